@@ -1,0 +1,5 @@
+import sys
+
+from smoking_eval.cli import main
+
+sys.exit(main())

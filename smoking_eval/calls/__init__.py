@@ -1,0 +1,1 @@
+"""Paid calls: cassettes, retries, concurrency, budget and prices."""

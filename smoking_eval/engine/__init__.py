@@ -1,0 +1,1 @@
+"""One run from settings to summary. pytest and the command line both call it."""

@@ -1,0 +1,14 @@
+"""SHA-256 fingerprints of text and of JSON values."""
+
+import hashlib
+import json
+
+
+def digest(content: str | bytes) -> str:
+    data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest_json(value: object) -> str:
+    """The same for equal values, whatever the order of their keys."""
+    return digest(json.dumps(value, sort_keys=True, separators=(",", ":")))

@@ -1,0 +1,1 @@
+"""A summary rendered for people: terminal, Markdown, LaTeX, CSV, HTML and plots."""

@@ -1,0 +1,1 @@
+"""Records, the run folder, statistics and gates. Knows nothing of any suite."""

@@ -1,0 +1,1 @@
+"""Smoking history: ten fields from one clinical note."""
