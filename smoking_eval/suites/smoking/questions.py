@@ -1,0 +1,124 @@
+"""What every provider is asked about a note: the same document, options and ten questions."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from smoking_eval.providers.base import Choose, Generate, Json, Option, Question
+from smoking_eval.suites.smoking.fields import FIELDS, LABELS, NUMBER_FIELDS, Value, show
+from smoking_eval.suites.smoking.patients import Note
+from smoking_eval.suites.smoking.reading import Candidate, Reading, read_note
+
+CHOOSE, GENERATE = "choose", "generate"
+
+# Four questions take candidates. This keeps within 255 options a question and 1,000 in all.
+MOST_CANDIDATES = 240
+
+_QUESTIONS = {
+    "smoking_status": "What is the patient's cigarette smoking status at this visit?",
+    "pack_years": "What is the patient's pack-year total?",
+    "pack_years_lower": "What lower bound on pack-years does the note document?",
+    "pack_years_upper": "What upper bound on pack-years does the note document?",
+    "pack_years_kind": "What kind of value is the pack-year total?",
+    "pack_years_basis": "Where does the pack-year total come from?",
+    "quit_date": "When did the patient last quit smoking?",
+    "quit_date_precision": "How precise is the quit date?",
+    "quit_date_basis": "Where does the quit date come from?",
+    "quit_date_status": "Is a quit date documented?",
+}
+
+
+def code_of(index: int) -> str:
+    return f"c{index + 1}"
+
+
+def _coded(meanings: Sequence[str]) -> tuple[Option, ...]:
+    return tuple(Option(code_of(index), meaning) for index, meaning in enumerate(meanings))
+
+
+_LABEL_QUESTIONS = {
+    name: Question(name, _QUESTIONS[name], _coded([show(label) for label in labels]))
+    for name, labels in LABELS.items()
+}
+_LABEL_OPTIONS: dict[str, list[Value]] = {name: list(labels) for name, labels in LABELS.items()}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One note, read once, with the options that the reading proposes."""
+
+    note: Note
+    reading: Reading
+    reading_s: float
+    options: dict[str, list[Value]]  # the code of a field's n-th option is `cn`
+    cut: bool
+
+    def meanings(self, field: str) -> list[str]:
+        """Each option as a model sees it, with how it was derived."""
+        if field in LABELS:
+            return [option.meaning for option in _LABEL_QUESTIONS[field].options]
+        candidates = self.reading.quit_dates if field == "quit_date" else self.reading.pack_years
+        derivations: dict[Value, str] = {candidate.value: candidate.derivation for candidate in candidates}
+        derivations |= {None: "none documented, or not applicable", 0.0: "never smoked"}
+        return [f"{show(value)} ({derivations[value]})" for value in self.options[field]]
+
+    def evidence(self) -> list[str]:
+        return [self.note.text[start:end].strip() for start, end in self.reading.evidence]
+
+
+def prepare(note: Note) -> Sheet:
+    started = time.perf_counter()
+    reading = read_note(note)
+    elapsed = time.perf_counter() - started
+    answers = set(reading.values.values())
+    numbers: list[Value] = [None, *sorted({0.0, *map(float, _kept(reading.pack_years, answers))})]
+    dates: list[Value] = [None, *sorted(map(str, _kept(reading.quit_dates, answers)))]
+    options = {**_LABEL_OPTIONS, **dict.fromkeys(NUMBER_FIELDS, numbers), "quit_date": dates}
+    cut = max(len(reading.pack_years), len(reading.quit_dates)) > MOST_CANDIDATES
+    return Sheet(note, reading, elapsed, {name: options[name] for name in FIELDS}, cut)
+
+
+def _kept(candidates: Sequence[Candidate], answers: set[Value]) -> list[float | str]:
+    # When some must go, the reader's own answer is the likeliest to be needed.
+    likeliest = sorted(candidates, key=lambda candidate: candidate.value not in answers)
+    return [candidate.value for candidate in likeliest[:MOST_CANDIDATES]]
+
+
+def inputs_of(note: Note) -> Json:
+    """What a provider is told beside the text."""
+    visit = note.encounter_date.isoformat() if note.encounter_date else None
+    return {"age": note.age, "sex": note.sex, "encounter_date": visit}
+
+
+def document(note: Note) -> str:
+    labels = {"age": "Age", "sex": "Sex", "encounter_date": "Visit date"}
+    facts = [f"{labels[name]}: {value}" for name, value in inputs_of(note).items() if value is not None]
+    return "\n".join([*facts, "Note:", note.text])
+
+
+def choice_task(policy: str, sheet: Sheet) -> Choose:
+    numbers, dates = _coded(sheet.meanings("pack_years")), _coded(sheet.meanings("quit_date"))
+    questions = tuple(
+        _LABEL_QUESTIONS.get(name)
+        or Question(name, _QUESTIONS[name], dates if name == "quit_date" else numbers)
+        for name in FIELDS
+    )
+    return Choose(policy, document(sheet.note), questions)
+
+
+def generation_task(policy: str, note: Note) -> Generate:
+    """The ten values with no candidates."""
+    schema = {
+        "type": "object",
+        "properties": {name: {**_value_schema(name), "description": _QUESTIONS[name]} for name in FIELDS},
+        "required": list(FIELDS),
+        "additionalProperties": False,
+    }
+    return Generate(policy, document(note), schema)
+
+
+def _value_schema(field: str) -> Json:
+    if field not in LABELS:
+        return {"anyOf": [{"type": "number" if field in NUMBER_FIELDS else "string"}, {"type": "null"}]}
+    labels = {"type": "string", "enum": [label for label in LABELS[field] if label]}
+    return {"anyOf": [labels, {"type": "null"}]} if None in LABELS[field] else labels
