@@ -1,0 +1,58 @@
+"""Servers that copy OpenAI's chat completions: llama.cpp, vLLM, Ollama, hosted gateways and Azure OpenAI."""
+
+from typing import ClassVar
+from urllib.parse import parse_qs, quote, urlsplit
+
+from smoking_eval.providers.base import Json
+from smoking_eval.providers.openai import OpenAI
+from smoking_eval.providers.request import bearer
+
+_AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com", ".azure.us")
+
+
+class Compatible(OpenAI):
+    name = "compatible"
+    default_model: str | None = None
+    default_url: str | None = None
+    url_variable = "COMPATIBLE_BASE_URL"
+    key_variable = "COMPATIBLE_API_KEY"
+    needs_key = False
+
+    # Ollama ignores `max_completion_tokens`, and Mistral rejects both it and `store`.
+    cap_field = "max_tokens"
+    fixed_fields: ClassVar[Json] = {}
+
+    def url(self, base_url: str, model: str) -> str:
+        parts = urlsplit(base_url)
+        if _is_azure(base_url) and parts.path.rstrip("/") in ("", "/openai"):
+            # Only the resource was given. On Azure the model's name is the deployment's.
+            versioned = "api-version" in parse_qs(parts.query)
+            path = f"/openai/deployments/{quote(model, safe='')}" if versioned else "/openai/v1"
+            base_url = parts._replace(path=path).geturl()
+        return super().url(base_url, model)
+
+    def headers(self, url: str, key: str | None) -> dict[str, str]:
+        if not key:
+            return {}
+        if _is_azure(url):
+            return {"api-key": key}
+        if "/openai/v1/" in urlsplit(url).path:
+            # Azure's v1 API behind a gateway, or another host with the same path: each reads its own header.
+            return {"api-key": key, **bearer(key)}
+        return bearer(key)
+
+    def content(self, message: object) -> str:
+        text = super().content(message)
+        # A server with no reasoning parser leaves the model's thoughts at the start of its message.
+        if text.lstrip().startswith("<think>"):
+            return text.partition("</think>")[2].lstrip()
+        return text
+
+
+def _is_azure(url: str) -> bool:
+    parts = urlsplit(url)
+    return (
+        (parts.hostname or "").endswith(_AZURE_HOSTS)
+        or "/openai/deployments/" in parts.path
+        or "api-version" in parse_qs(parts.query)
+    )

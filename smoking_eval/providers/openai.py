@@ -1,0 +1,76 @@
+"""OpenAI's chat completions, with a strict JSON schema."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Task
+from smoking_eval.providers.faults import http_fault, unanswered
+from smoking_eval.providers.prompt import answer_schema, system_text, turns
+from smoking_eval.providers.reply import (
+    count_at,
+    dig,
+    inclusive_usage,
+    list_at,
+    served_model,
+    text_at,
+    text_of_blocks,
+    written_answer,
+)
+from smoking_eval.providers.request import bearer, cap_in, default_cap, endpoint, overlay, with_one_cap
+
+# Besides OpenAI's own finish reasons, these hold Mistral's, OpenRouter's and DeepSeek's.
+_CUT_OFF = ("length", "content_filter", "model_length")
+_FAILED = ("error", "insufficient_system_resource")
+
+
+class OpenAI:
+    name = "openai"
+    default_model: str | None = "chat-latest"
+    default_url: str | None = "https://api.openai.com/v1"
+    url_variable = "OPENAI_BASE_URL"
+    key_variable = "OPENAI_API_KEY"
+    needs_key = True
+    tasks: tuple[type, ...] = (Choose, Generate, Chat)
+
+    cap_field = "max_completion_tokens"
+    fixed_fields: ClassVar[Json] = {"store": False}
+
+    def url(self, base_url: str, model: str) -> str:
+        return endpoint(base_url, "/chat/completions")
+
+    def headers(self, url: str, key: str | None) -> dict[str, str]:
+        return bearer(key)
+
+    def body(self, task: Task, model: str, parameters: Mapping[str, Any]) -> Json:
+        system = [{"role": "system", "content": text}] if (text := system_text(task)) else []
+        ours: Json = {"model": model, "messages": system + turns(task), **self.fixed_fields}
+        theirs = with_one_cap(parameters, self.cap_field, default_cap(task))
+        if isinstance(task, Chat):
+            # A provider set up for JSON answers must still be able to talk.
+            theirs.pop("response_format", None)
+        else:
+            schema = {"name": "answer", "strict": True, "schema": answer_schema(task)}
+            ours["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return overlay(ours, theirs)
+
+    def output_cap(self, body: Json) -> int | None:
+        cap = cap_in(body)
+        return cap and cap * (count_at(body, "n") or 1)
+
+    def read(self, kind: type, reply: object) -> Answer | Fault:
+        usage = inclusive_usage(reply, "prompt_tokens", "completion_tokens")
+        choice = next(iter(list_at(reply, "choices")), None)
+        message, finish = dig(choice, "message"), text_at(choice, "finish_reason")
+        if dig(choice, "error"):
+            return unanswered(choice, usage)
+        # Azure leaves the message out when it filters a completion.
+        if dig(reply, "error") or finish in _FAILED or not (isinstance(message, dict) or finish in _CUT_OFF):
+            return unanswered(reply, usage)
+        outcome = "refused" if text_at(message, "refusal") else "cut_off" if finish in _CUT_OFF else "ok"
+        return written_answer(kind, outcome, self.content(message), served_model(reply), usage)
+
+    def content(self, message: object) -> str:
+        return text_at(message, "content") or text_of_blocks(list_at(message, "content"))
+
+    def classify(self, status: int, reply: object) -> Fault:
+        return http_fault(status, reply)

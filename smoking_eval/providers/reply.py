@@ -1,0 +1,92 @@
+"""Reads the parts of a reply that wire formats share. A server can send any JSON, so nothing here raises."""
+
+import json
+from collections.abc import Iterable
+
+from smoking_eval.errors import InputError
+from smoking_eval.files.structured import parse_json
+from smoking_eval.providers.base import Answer, Chat, Choose, Json, Usage
+
+
+def dig(value: object, *path: str) -> object:
+    """The value under these keys, or None."""
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: object, *path: str) -> str:
+    found = dig(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def list_at(value: object, *path: str) -> list[object]:
+    found = dig(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def count_at(value: object, *path: str) -> int | None:
+    found = dig(value, *path)
+    if isinstance(found, bool) or not isinstance(found, int | float) or not 0 <= found < 2**53:
+        return None
+    return int(found)
+
+
+def probability_at(value: object, *path: str) -> float | None:
+    found = dig(value, *path)
+    # A certain choice can come out a rounding error above 1.
+    if isinstance(found, bool) or not isinstance(found, int | float) or not 0 <= found <= 1.001:
+        return None
+    return min(float(found), 1.0)
+
+
+def served_model(reply: object) -> str | None:
+    return text_at(reply, "model") or None
+
+
+def text_of_blocks(blocks: Iterable[object]) -> str:
+    """The text blocks of a message, without its thinking."""
+    return "".join(text_at(block, "text") for block in blocks if dig(block, "type") == "text")
+
+
+def inclusive_usage(reply: object, input_name: str, output_name: str) -> Usage | None:
+    """Usage as OpenAI counts it: cached and reasoning tokens are parts of the two totals."""
+    usage = dig(reply, "usage")
+    total, output = count_at(usage, input_name), count_at(usage, output_name)
+    if total is None or output is None:
+        return None
+    details = dig(usage, f"{input_name}_details")
+    # The second name is DeepSeek's.
+    read = min(count_at(details, "cached_tokens") or count_at(usage, "prompt_cache_hit_tokens") or 0, total)
+    written = min(count_at(details, "cache_write_tokens") or 0, total - read)
+    reasoning = min(count_at(usage, f"{output_name}_details", "reasoning_tokens") or 0, output)
+    return Usage(total - read - written, read, written, output, reasoning)
+
+
+def written_answer(kind: type, outcome: str, text: str, model: str | None, usage: Usage | None) -> Answer:
+    """The answer in a model's text. `outcome` is "ok" when the model finished of its own accord."""
+    if kind is Chat:
+        return Answer("invalid" if outcome == "ok" and not text.strip() else outcome, model, usage, text)
+    if outcome != "ok":
+        return Answer(outcome, model, usage)
+    fields = _json_object(text)
+    if fields is None:
+        return Answer("invalid", model, usage)
+    if kind is Choose:
+        # Codes are lower case, but Claude may change an enum value's case even under a schema.
+        fields = {name: code.lower() if isinstance(code, str) else code for name, code in fields.items()}
+    return Answer("ok", model, usage, fields=fields)
+
+
+def _json_object(text: str) -> Json | None:
+    """The text as one JSON object, bare or in its only code fence."""
+    before, _, rest = text.partition("```")
+    fenced, closed, _ = rest.rpartition("```")
+    if closed and not before.lstrip().startswith("{"):
+        text = fenced[4:] if fenced[:4].lower() == "json" else fenced
+    try:
+        value = parse_json(text, "the reply")
+        json.dumps(value, allow_nan=False)  # Python reads NaN and Infinity, which are not JSON
+    except (InputError, ValueError):
+        return None
+    return value if isinstance(value, dict) else None

@@ -1,0 +1,71 @@
+"""TypeSafe's System One, which picks among options and gives a probability for each."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from smoking_eval.providers.base import Answer, Choose, Fault, Json, Task
+from smoking_eval.providers.faults import http_fault, unanswered
+from smoking_eval.providers.prompt import document_text
+from smoking_eval.providers.reply import dig, inclusive_usage, probability_at, served_model, text_at
+from smoking_eval.providers.request import bearer, endpoint, overlay
+
+
+class TypeSafe:
+    name = "typesafe"
+    default_model: str | None = "jev-latest"
+    default_url: str | None = "https://api.typesafe.ai"
+    url_variable = "TYPESAFE_BASE_URL"
+    key_variable = "TYPESAFE_API_KEY"
+    needs_key = True
+    tasks: tuple[type, ...] = (Choose,)
+
+    def url(self, base_url: str, model: str) -> str:
+        return endpoint(base_url, "/v1/systemone")
+
+    def headers(self, url: str, key: str | None) -> dict[str, str]:
+        return bearer(key)
+
+    def body(self, task: Task, model: str, parameters: Mapping[str, Any]) -> Json:
+        if not isinstance(task, Choose):
+            raise TypeError(f"{self.name} can only choose among options")
+        questions = {
+            question.name: {
+                "type": "choice",
+                "instructions": question.text,
+                "criteria": {option.code: option.meaning for option in question.options},
+            }
+            for question in task.questions
+        }
+        # Every question sees the state, so the instructions are sent once, there.
+        state = f"{task.instructions.rstrip()}\n\n{document_text(task)}"
+        return overlay({"model": model, "state": state, "questions": questions}, parameters)
+
+    def output_cap(self, body: Json) -> int | None:
+        return 0  # output is not billed
+
+    def read(self, kind: type, reply: object) -> Answer | Fault:
+        usage, answers = inclusive_usage(reply, "input_tokens", "output_tokens"), dig(reply, "answers")
+        if dig(reply, "error") or not isinstance(answers, dict):
+            return unanswered(reply, usage)
+        chosen = {name: answer for name, answer in answers.items() if text_at(answer, "choice")}
+        return Answer(
+            "ok" if chosen else "invalid",
+            served_model(reply),
+            usage,
+            fields={name: answer["choice"] for name, answer in chosen.items()},
+            probabilities={name: odds for name, answer in chosen.items() if (odds := _probabilities(answer))},
+            confidence={
+                name: confidence
+                for name, answer in chosen.items()
+                if (confidence := probability_at(answer, "confidence")) is not None
+            },
+        )
+
+    def classify(self, status: int, reply: object) -> Fault:
+        return http_fault(status, reply)
+
+
+def _probabilities(answer: object) -> dict[str, float]:
+    given = dig(answer, "probabilities")
+    codes = given if isinstance(given, dict) else {}
+    return {code: p for code in codes if (p := probability_at(given, code)) is not None}
