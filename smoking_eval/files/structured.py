@@ -19,8 +19,8 @@ class _DuplicateKeyError(Exception):
     pass
 
 
-def parse_json(text: str, where: str) -> Any:
-    """The value of `text`. `where` begins any error message."""
+def parse_json(text: str, where: str, *, private: bool = False) -> Any:
+    """The value of `text`. `where` begins any error message, which with `private` quotes nothing."""
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -28,7 +28,8 @@ def parse_json(text: str, where: str) -> Any:
         cause = f"{error.msg.removesuffix(' at')} at {line}column {error.colno}"
         raise InputError(f"{where}: not valid JSON: {cause if text.strip() else 'it is empty'}") from None
     except _DuplicateKeyError as error:
-        raise InputError(f'{where}: the key "{one_line(str(error), 60)}" appears twice') from None
+        key = "a key" if private else f'the key "{one_line(str(error), 60)}"'
+        raise InputError(f"{where}: {key} appears twice") from None
     except RecursionError:
         raise InputError(f"{where}: {_TOO_DEEP}") from None
     except ValueError:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import zlib
 from pathlib import Path
 from typing import IO
@@ -50,8 +51,9 @@ def decode(data: bytes, where: str) -> str:
     """UTF-8, UTF-16 or Windows-1252, less any byte-order mark."""
     try:
         text = data.decode(json.detect_encoding(data), errors="smoking_eval.cp1252")
-        if "\0" not in text:
-            return text.lstrip("\ufeff")
+        # Fixed-width exports pad with NULs; binary files have other control characters too.
+        if "\0" not in text or not re.search("[\x01-\x08]", text):
+            return text.replace("\0", "").lstrip("\ufeff")
     except UnicodeDecodeError:
         pass
     raise InputError(f"{where}: this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")

@@ -1,0 +1,31 @@
+"""Picks the reader for a table by its content, since file names often mislead."""
+
+import re
+
+from smoking_eval.errors import InputError
+from smoking_eval.files.delimited import read_delimited
+from smoking_eval.files.json_rows import looks_like_json, read_json_rows
+from smoking_eval.files.table import Recognize, Table
+from smoking_eval.files.text import decode
+
+ZIP_MAGIC = b"PK\x03\x04"
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
+    b"PAR1": "a Parquet file",
+    b"%PDF-": "a PDF",
+}
+
+
+def read_tables(data: bytes, where: str, recognize: Recognize, *, private: bool = False) -> list[Table]:
+    """The file's one table, or one for each sheet. With `private`, no message quotes the file."""
+    for magic, name in _OTHER_FORMATS.items():
+        if data.startswith(magic):
+            raise InputError(f"{where}: this is {name}; save it as CSV, TSV, JSONL or xlsx with no password")
+    if data.startswith(ZIP_MAGIC):
+        from smoking_eval.files.workbook import read_workbook
+
+        return read_workbook(data, where, recognize)
+    text = decode(data, where)
+    if looks_like_json(text) or re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", where, re.IGNORECASE):
+        return [read_json_rows(text, where, private=private)]
+    return [read_delimited(text, where, recognize)]

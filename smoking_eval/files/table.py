@@ -1,0 +1,75 @@
+"""A table of text cells, whichever format held it, and how its header is found."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from smoking_eval.errors import InputError
+
+MAX_ROWS = 1_000_000
+MAX_CELLS = 20_000_000
+HEADER_WITHIN = 50  # rows from the top
+
+# How many of the caller's columns a row names.
+Recognize = Callable[[Sequence[str]], int]
+NumberedRow = tuple[int, list[str]]
+
+
+class Nested(str):
+    """A JSON list or object, as text."""
+
+
+@dataclass
+class Table:
+    where: str  # the file, and the sheet if there are several
+    kind: Literal["delimited", "xlsx", "json"]
+    header: list[str]
+    unit: str = "row"
+    numbers: list[int] = field(default_factory=list)  # of each row, as its user would count
+    rows: list[Sequence[str | None]] = field(default_factory=list)  # None where JSON has no such key
+    unreadable: list[tuple[int, str]] = field(default_factory=list)  # number and cause of rows left out
+    warnings: list[str] = field(default_factory=list)
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell and not cell.isspace())
+
+
+def find_header(rows: Sequence[NumberedRow], recognize: Recognize) -> tuple[tuple[int, int], int]:
+    """The rank and index of the likeliest header: the most known names, then the most names."""
+    best, index, fullest = (0, 0), 0, 0
+    for position, (_, cells) in enumerate(rows[:HEADER_WITHIN]):
+        known, count = recognize(cells), filled(cells)
+        if known == 1 and count <= fullest:
+            known = 0  # one familiar word in a row of data
+        if (known, count) > best:
+            best, index = (known, count), position
+        fullest = max(fullest, count)
+    return best, index
+
+
+def start_table(
+    where: str, kind: Literal["delimited", "xlsx"], rows: Sequence[NumberedRow], recognize: Recognize
+) -> tuple[Table, list[NumberedRow]]:
+    """A table with its header alone, and the rows below that, less any repeat of the header."""
+    (_, count), index = find_header(rows, recognize)
+    number, cells = rows[index]
+    header = [cell.strip() for cell in cells]
+    while header and not header[-1]:
+        header.pop()
+    table = Table(where, kind, header)
+    if count > 2 and any(filled(above) > max(2, count // 2) for _, above in rows[:index]):
+        table.warnings.append(f"{where}: the header is row {number}, and the rows above it were not read")
+    return table, [row for row in rows[index + 1 :] if row[1][1:] != cells[1:] or not _repeats(row[1], cells)]
+
+
+def check_size(where: str, rows: int, cells: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{where}: more than the limit of {MAX_ROWS:,} rows")
+    if cells > MAX_CELLS:
+        raise InputError(f"{where}: more than the limit of {MAX_CELLS:,} cells")
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    # Joined exports keep each part's byte-order mark.
+    return cells[0].lstrip("\ufeff").strip('"') == header[0]
