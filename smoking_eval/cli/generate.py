@@ -1,0 +1,71 @@
+"""`smoking-eval generate`: write a fictional cohort and its answer key."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from smoking_eval.cli.parser import Parser
+from smoking_eval.errors import Exit, InputError
+from smoking_eval.files.atomic import write_atomic
+from smoking_eval.files.hashing import digest
+from smoking_eval.files.plain import printable
+from smoking_eval.suites.smoking.cohort.tables import (
+    DEFAULT_PATIENTS,
+    DEFAULT_SEED,
+    MOST_PATIENTS,
+    cohort_files,
+)
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = _parser()
+    options = parser.parse_args(argv)
+    if not 1 <= options.patients <= MOST_PATIENTS:
+        parser.error(f"--patients must be from 1 to {MOST_PATIENTS:,}, not {options.patients:,}")
+    # Python seeds with the absolute value, so -1 would repeat the cohort of 1.
+    if options.seed < 0:
+        parser.error(f"--seed must be 0 or more, not {options.seed}")
+    files = cohort_files(options.seed, options.patients)
+    files["SHA256SUMS"] = "".join(f"{digest(text)}  {name}\n" for name, text in files.items())
+    contents = {options.out / name: text.encode("utf-8") for name, text in files.items()}
+    changed = [path for path, content in contents.items() if not _holds(path, content)]
+    if not options.force and (taken := [path.name for path in changed if path.exists()]):
+        raise InputError(
+            f"{options.out} already holds a different {', '.join(taken)}: "
+            "choose another --out, or add --force to overwrite"
+        )
+    for path in changed:
+        write_atomic(path, contents[path])
+    cohort = f"{options.patients:,} fictional patient{'s' * (options.patients != 1)} (seed {options.seed})"
+    print(
+        printable(f"Wrote {cohort} to {options.out}" if changed else f"{options.out} already holds {cohort}")
+    )
+    return Exit.PASSED
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise InputError(f"cannot use {path}: {error.strerror}") from None
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="smoking-eval generate",
+        description="Write a fictional cohort: model_inputs.csv (notes), patient_profiles.csv (answer key) "
+        "and SHA256SUMS. The defaults reproduce the bundled cohort.",
+    )
+    add = parser.add_argument
+    add("--seed", type=int, default=DEFAULT_SEED, metavar="S", help="0 or more (default: %(default)s)")
+    add(
+        "--patients",
+        type=int,
+        default=DEFAULT_PATIENTS,
+        metavar="N",
+        help=f"1 to {MOST_PATIENTS:,} (default: %(default)s)",
+    )
+    add("--out", type=Path, default=Path("data"), metavar="DIR", help="the folder (default: %(default)s)")
+    add("--force", action="store_true", help="overwrite files whose content differs")
+    return parser
