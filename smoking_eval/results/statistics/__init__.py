@@ -1,0 +1,1 @@
+"""Intervals, paired tests, class scores and calibration, in pure Python. See `docs/statistics.md`."""
