@@ -1,0 +1,99 @@
+"""One model at one address, and the requests that go to it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from smoking_eval.calls.pricing import Price
+from smoking_eval.errors import InputError
+from smoking_eval.files.hashing import digest_json
+from smoking_eval.files.plain import file_name
+from smoking_eval.providers.base import Json, Task, WireFormat
+
+# Makers add hidden prompt text of their own, such as instructions for structured output.
+_HIDDEN_PROMPT_TOKENS = 1000
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What the user chose about a request. It names the cassette."""
+
+    suite: str
+    folder: str
+    parts: dict[str, str]  # endpoint, model, parameters and the suite's own, each as a hash
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest_json(self.parts)[:32]
+
+
+def hash_parts(**parts: object) -> dict[str, str]:
+    return {name: digest_json(value)[:32] for name, value in parts.items()}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    name: str  # the spec as typed
+    wire: WireFormat
+    url: str
+    model: str
+    parameters: Json
+    price: Price | None
+    timeout_s: float
+    key_variable: str
+    needs_key: bool
+    key: str | None = field(repr=False)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc
+
+    @cached_property
+    def folder(self) -> str:
+        """Where its cassettes go. Lower case, so that every file system finds the same one."""
+        return file_name(f"{self.wire.name}-{self.model}".lower())
+
+    @cached_property
+    def _parts(self) -> dict[str, str]:
+        return hash_parts(endpoint=self.url, model=[self.wire.name, self.model], parameters=self.parameters)
+
+    def identify(self, suite: str, parts: Mapping[str, str]) -> Identity:
+        """`parts` come from `hash_parts`: all else that the user chose, and nothing of our own wording."""
+        return Identity(suite, self.folder, {**self._parts, **parts})
+
+    def body(self, task: Task) -> bytes:
+        return json.dumps(self.wire.body(task, self.model, self.parameters), separators=(",", ":")).encode()
+
+    def worst_cost(self, body: bytes) -> float:
+        """No tokenizer makes more tokens than there are bytes."""
+        if self.price is None or self.price.free:
+            return 0.0
+        cap = self.wire.output_cap(json.loads(body))
+        if cap is None and self.price.output:
+            return float("inf")
+        return self.price.at_most(len(body) + _HIDDEN_PROMPT_TOKENS, cap or 0)
+
+    def describe(self) -> Json:
+        return {"kind": self.wire.name, "model": self.model, "url": self.url, "parameters": self.parameters}
+
+    def require_price(self) -> None:
+        if self.price is None:
+            raise InputError(
+                f"{self.name}: no price is known for {self.model}. Put these lines in a file, with the maker's"
+                " rates in USD per million tokens, and pass it as --pricing=FILE:\n"
+                f'  {{"models": {{{json.dumps(self.model)}: {{"input": 0.0, "output": 0.0}}}}}}\n'
+                f'For a local model, write {{"models": {{{json.dumps(self.model)}: "free"}}}}'
+            )
+
+    def require_key(self) -> None:
+        if self.key is None and self.needs_key:
+            raise InputError(
+                f"{self.name}: calls are needed, but {self.key_variable} is not set. Set it in the environment"
+                " or in .env (or pass --env-file=FILE). --dry-run shows the cost with no key"
+            )
+        if self.key and not (self.key.isascii() and self.key.isprintable() and " " not in self.key):
+            raise InputError(
+                f"{self.key_variable} holds a space or a character that no key has; copy it again"
+            )

@@ -1,0 +1,103 @@
+"""One POST, timed. Redirects are never followed, so notes go only to the host that was announced."""
+
+import threading
+import time
+from dataclasses import dataclass
+from enum import Enum
+
+import requests
+import urllib3
+
+from smoking_eval.version import __version__
+
+CONNECT_TIMEOUT_S = 15
+MOST_REPLY_BYTES = 8 * 1024**2
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: dict[str, str]  # names in lower case
+    text: str
+    latency_s: float  # from sending the request until the last byte of the reply
+
+
+class Breakdown(Enum):
+    """No whole response came. Exceptions are not passed on, as their text can quote a header."""
+
+    UNREACHABLE = "could not connect"
+    UNTRUSTED = "the TLS connection failed (for a private certificate authority, set REQUESTS_CA_BUNDLE)"
+    TIMED_OUT = "timed out (--call-timeout allows longer)"
+    DROPPED = "the connection dropped before the reply was whole"
+    OVERSIZED = f"the reply is over {MOST_REPLY_BYTES // 1024**2} MB"
+
+
+class Client:
+    """Posts to one address, over a kept-alive connection for each thread."""
+
+    def __init__(self, url: str, headers: dict[str, str], timeout_s: float) -> None:
+        self._url = url
+        self._headers = {
+            "Content-Type": "application/json",
+            "Accept": "application/json",
+            "Accept-Encoding": "gzip",
+            "User-Agent": f"smoking-eval/{__version__}",
+            **headers,
+        }
+        self._timeout_s = timeout_s
+        self._local = threading.local()
+        self._sessions: list[requests.Session] = []
+        with requests.Session() as session:
+            self._environment = session.merge_environment_settings(url, {}, True, None, None)
+
+    def post(self, body: bytes) -> Response | Breakdown:
+        # Prepared outside the session, which would let ~/.netrc replace the key and would send cookies.
+        request = requests.Request("POST", self._url, self._headers, data=body).prepare()
+        timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
+        session = self._session()
+        started = time.perf_counter()
+        try:
+            with session.send(
+                request, timeout=timeout, allow_redirects=False, **self._environment
+            ) as response:
+                return self._receive(response, started)
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            return _breakdown(error)
+
+    def close(self) -> None:
+        for session in self._sessions:
+            session.close()
+
+    def _session(self) -> requests.Session:
+        if not hasattr(self._local, "session"):
+            self._local.session = requests.Session()
+            self._sessions.append(self._local.session)
+        session: requests.Session = self._local.session
+        return session
+
+    def _receive(self, response: requests.Response, started: float) -> Response | Breakdown:
+        content = bytearray()
+        for chunk in response.iter_content(16384):
+            content += chunk
+            if len(content) > MOST_REPLY_BYTES:
+                return Breakdown.OVERSIZED
+            # Some gateways send white space for ever to keep a connection open.
+            if time.perf_counter() - started > self._timeout_s and not content.strip():
+                return Breakdown.TIMED_OUT
+        latency_s = time.perf_counter() - started
+        headers = {name.lower(): value for name, value in response.headers.items()}
+        return Response(response.status_code, headers, content.decode("utf-8-sig", "replace"), latency_s)
+
+
+def _breakdown(error: Exception) -> Breakdown:
+    cause = error.args[0] if error.args else None
+    # urllib3 wraps only the failures from before a request was sent in MaxRetryError, TLS ones aside.
+    if isinstance(cause, urllib3.exceptions.MaxRetryError):
+        if not isinstance(error, requests.exceptions.SSLError):
+            return Breakdown.UNREACHABLE
+        return Breakdown.DROPPED if "EOF" in str(cause.reason) else Breakdown.UNTRUSTED
+    if isinstance(error, requests.Timeout) or isinstance(cause, urllib3.exceptions.ReadTimeoutError):
+        return Breakdown.TIMED_OUT
+    if not isinstance(error, requests.RequestException | urllib3.exceptions.HTTPError):
+        return Breakdown.UNTRUSTED  # requests raises a bare OSError for a CA bundle that is not there
+    return Breakdown.DROPPED

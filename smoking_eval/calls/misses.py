@@ -1,0 +1,53 @@
+"""Why a request has no cassette: which part differs from the nearest one that is recorded."""
+
+import contextlib
+import itertools
+import threading
+from collections import defaultdict
+
+from smoking_eval.calls.cassettes import Cassettes, read_cassette
+from smoking_eval.calls.endpoint import Identity
+from smoking_eval.errors import InputError
+
+# Every suite gives these two parts: what the request is about, and which repeat it is.
+SUBJECT, TRIAL = "note", "trial"
+
+
+class Misses:
+    def __init__(self, cassettes: Cassettes) -> None:
+        self._cassettes = cassettes
+        self._lock = threading.Lock()
+        self._by_subject: dict[str | None, list[dict[str, str]]] | None = None
+        self._setups: list[dict[str, str]] = []
+
+    def explain(self, identity: Identity) -> str:
+        with self._lock:
+            if self._by_subject is None:
+                self._by_subject = self._index()
+        nearby = self._by_subject.get(identity.parts.get(SUBJECT), [])
+        changes = [_changed(identity.parts, parts) for parts in itertools.chain(nearby, self._setups)]
+        if not changes:
+            return f"nothing is recorded in {self._cassettes.root}"
+        nearest = min(changes, key=len)
+        if nearest == [SUBJECT]:
+            return f"the {SUBJECT} is new or has changed"
+        if nearest == [TRIAL]:
+            return "this trial was never run"
+        return f"the {' and '.join(nearest) or 'cassette'} changed"
+
+    def _index(self) -> dict[str | None, list[dict[str, str]]]:
+        by_subject = defaultdict(list)
+        setups = {}
+        for path in self._cassettes.paths():
+            # A damaged cassette that this run does not use must not stop it.
+            with contextlib.suppress(InputError):
+                parts = read_cassette(path).parts
+                by_subject[parts.get(SUBJECT)].append(parts)
+                setup = {**parts, SUBJECT: ""}
+                setups[tuple(setup.items())] = setup
+        self._setups = list(setups.values())
+        return dict(by_subject)
+
+
+def _changed(wanted: dict[str, str], recorded: dict[str, str]) -> list[str]:
+    return [name for name in wanted if wanted[name] != recorded.get(name)]

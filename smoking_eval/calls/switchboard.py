@@ -1,0 +1,54 @@
+"""What all of a run's providers share: the cassettes, the record mode, the budget and the off switch."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from urllib.parse import urlsplit
+
+from smoking_eval.calls.budget import Budget
+from smoking_eval.calls.cassettes import Cassettes
+from smoking_eval.calls.misses import Misses
+
+RECORD_MODES = ("once", "new_episodes", "none", "all", "rewrite")
+RECORD_AGAIN = ("all", "rewrite")
+# pytest-recording's --disable-recording: call, and neither read nor write cassettes.
+DISABLED = "disabled"
+
+
+def now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+@dataclass
+class Switchboard:
+    cassettes: Cassettes
+    mode: str
+    budget: Budget
+    workers: int
+    say: Callable[[str], None]
+    private: bool = False  # a server's message can quote the note
+    allowed_hosts: Sequence[str] | None = None  # patterns; None when the network is not blocked
+    # When recording again, cassettes since this time were bought for this very job and are kept.
+    fresh_since: str = field(default_factory=now)
+    halted: threading.Event = field(default_factory=threading.Event)
+    halt_reason: str | None = None
+    misses: Misses = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.misses = Misses(self.cassettes)
+
+    def halt(self, reason: str) -> None:
+        """Make no new calls to any provider. Those in flight are still saved."""
+        self.halt_reason = self.halt_reason or reason
+        self.halted.set()
+
+    def barrier(self, url: str) -> str | None:
+        """The option that forbids calling this address, if one does."""
+        if self.mode == "none":
+            return "--record-mode=none"
+        host = urlsplit(url).hostname or ""
+        if self.allowed_hosts is not None and not any(re.match(each, host) for each in self.allowed_hosts):
+            return "--block-network"
+        return None
