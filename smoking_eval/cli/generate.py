@@ -24,6 +24,8 @@ def main(argv: Sequence[str]) -> int:
     # Python seeds with the absolute value, so -1 would repeat the cohort of 1.
     if options.seed < 0:
         parser.error(f"--seed must be 0 or more, not {options.seed}")
+    if options.out.is_file():
+        parser.error(f"--out {options.out} is not a folder")
     files = cohort_files(options.seed, options.patients)
     files["SHA256SUMS"] = "".join(f"{digest(text)}  {name}\n" for name, text in files.items())
     contents = {options.out / name: text.encode("utf-8") for name, text in files.items()}

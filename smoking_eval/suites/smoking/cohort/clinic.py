@@ -12,13 +12,17 @@ from smoking_eval.suites.smoking.cohort.phrasebook import Writer, table, wording
 _VITALS = {"systolic": "{#110-134}", "diastolic": "{#64-82}", "pulse": "{#60-92}", "oxygen": "{#95-99}"}
 
 
-def draw_context(dice: Dice, person: Person, history: History) -> str:
+def draw_context(dice: Dice, person: Person, history: History, family: str) -> str:
     total = pack_years(history.exposure)
     traits = {person.sex}
     if history.status in ("current", "former") and total and midpoint(total) >= 18:
         traits.add("long_smoker")
     contexts = wordings("contexts")
-    fitting = [name for name, context in contexts.items() if traits.issuperset(context.get("only", []))]
+    fitting = [
+        name
+        for name, context in contexts.items()
+        if traits.issuperset(context.get("only", [])) and family not in context.get("not_in", [])
+    ]
     # A context that few patients fit is drawn twice as often among them.
     return dice.pick(fitting + [name for name in fitting if "only" in contexts[name]])
 
@@ -36,7 +40,9 @@ def describe_visit(writer: Writer, person: Person, history: History, name: str) 
         return every([line for other in others for line in other[part]])
 
     names = each_other("name")
-    story = every(context["story"])
+    exam = [writer.say("appearance"), *every(context["exam"])]
+    if writer.voice != "prose":
+        exam = [finding.removeprefix("a ").removeprefix("an ") for finding in exam]
     plan = every(context["plan"])
     if history.status in ("current", "former") and writer.dice.chance(
         0.5 if history.status == "current" else 0.15
@@ -44,10 +50,10 @@ def describe_visit(writer: Writer, person: Person, history: History, name: str) 
         plan.append(writer.say(f"plan_{history.status}"))
     parts: dict[str, str | list[str]] = {
         "reason": every(context["reason"])[0],
-        "story": [writer.say("story_item", item=item) for item in story],
+        "story": _story(writer, every(context["story"])),
         "problems": every(context.get("known", [])) + names,
         "medications": every(context.get("medications", [])) + each_other("medication"),
-        "exam": [writer.say("appearance"), *every(context["exam"])],
+        "exam": exam,
         "remote_exam": [writer.say("appearance"), writer.say("on_camera")],
         "results": every(context["results"]),
         "assessment": every(context["assessment"])[0],
@@ -65,11 +71,20 @@ def describe_visit(writer: Writer, person: Person, history: History, name: str) 
             part: _abbreviated(text) if isinstance(text, str) else [_abbreviated(item) for item in text]
             for part, text in parts.items()
         }
-    return parts | _vitals(writer, person, context)
+    return {**parts, **_vitals(writer, person, context)}
 
 
-def suits_video(name: str) -> bool:
-    return "in_person" not in wordings("contexts")[name]
+def _story(writer: Writer, items: list[str]) -> list[str]:
+    """Prose gives each item a subject, which two simple neighbours share."""
+    if writer.voice != "prose":
+        return items
+    told: list[str] = []
+    for item in items:
+        if told and not re.search(r",| and | or ", told[-1] + item):
+            told[-1] += f" and {item}"
+        else:
+            told.append(item)
+    return [writer.say("story_item", item=item) for item in told]
 
 
 def _other_problems(dice: Dice, context: dict[str, list[str]]) -> list[dict[str, list[str]]]:
@@ -80,7 +95,7 @@ def _other_problems(dice: Dice, context: dict[str, list[str]]) -> list[dict[str,
     return [problems[name] for name in chosen]
 
 
-def _vitals(writer: Writer, person: Person, context: dict[str, list[str]]) -> dict[str, str | list[str]]:
+def _vitals(writer: Writer, person: Person, context: dict[str, list[str]]) -> dict[str, str]:
     inches = writer.dice.between(*((60, 68) if person.sex == "female" else (65, 74)))
     pounds = writer.dice.between(215, 345) * inches * inches // 7030
     tenths = pounds * 7030 // (inches * inches)

@@ -151,7 +151,8 @@ def _several_rates(dice: Dice, began: int, ended: int, frame: str) -> Exposure:
     periods: list[Period] = []
     for start, end in pairwise([began, *changes, ended]):
         used = [_packs(period.rate) for period in periods]
-        periods.append(_period(dice.pick([rate for rate in _DAILY if _packs(rate) not in used]), start, end))
+        distinct = [rate for rate in _DAILY if all(abs(_packs(rate) - packs) * 4 >= 1 for packs in used)]
+        periods.append(_period(dice.pick(distinct), start, end))
     if frame == "durations" and dice.chance(0.2):
         periods[0] = replace(periods[0], years=replace(periods[0].years, kind="approximate"))
     return Exposure(periods=tuple(periods), frame=frame)

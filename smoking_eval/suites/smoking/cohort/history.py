@@ -10,7 +10,7 @@ from smoking_eval.suites.smoking.cohort.quits import draw_quit
 
 _FIRST_MONDAY = date(2024, 1, 8)
 _WEEKS = 101
-_CLINIC_CLOSED = ((1, 1), (7, 4), (12, 24), (12, 25))
+_CLINIC_CLOSED = ((1, 1), (7, 4), (11, 27), (11, 28), (12, 24), (12, 25))
 _OLDEST_CHART_ENTRY = 2008
 OTHER_PRODUCTS = ("vaping", "cannabis", "cigars", "smokeless")
 
@@ -38,8 +38,8 @@ def draw_history(dice: Dice, person: Person, slot: Slot) -> History:
 
 
 def _may_have_paused(slot: Slot, exposure: Exposure, quit: Quit | None) -> bool:
-    """A pause beside a duration would leave it unclear whether the duration includes it."""
-    if exposure.periods or exposure.lone_years:
+    """A duration might or might not include a pause, and a lone rate would invite a sum from its dates."""
+    if exposure.periods or exposure.lone_years or exposure.lone_rate:
         return False
     return slot.status == "current" or (quit is not None and quit.precision is not None)
 

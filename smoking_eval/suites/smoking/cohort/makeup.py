@@ -7,6 +7,7 @@ from smoking_eval.suites.smoking.cohort.dice import Dice
 
 STATUSES = {"current": 300, "former": 300, "never": 250, "unknown": 150}
 MISSPELLED = {"misspelled": 20, "clean": 980}
+FORM_VOICES = ("fields", "interview")
 
 _SMOKERS = {
     "stated_exact": 44,
@@ -69,8 +70,8 @@ class Slot:
     misspelled: bool = False
 
 
-def draw_slots(dice: Dice, patients: int, families: Sequence[str]) -> list[Slot]:
-    """The cohort in its final order, in which any run of patients is a fair mix."""
+def draw_slots(dice: Dice, patients: int, voices: Mapping[str, str]) -> list[Slot]:
+    """The cohort in its final order, in which any run of patients is a fair mix. `voices` is by family."""
     placed = []
     for status, count in _scaled(STATUSES, patients).items():
         scenarios = _deck(dice, SCENARIOS[status], count)
@@ -79,10 +80,15 @@ def draw_slots(dice: Dice, patients: int, families: Sequence[str]) -> list[Slot]
             placed.append(((rank + dice.fraction()) / count, status, scenario, quit_form))
     placed.sort(key=lambda entry: entry[0])
     sexes = _in_rounds(dice, ("female", "male"), patients)
-    formats = _in_rounds(dice, families, patients)
+    formats = _in_rounds(dice, list(voices), patients)
     slots = [Slot(*entry[1:], sex, family) for entry, sex, family in zip(placed, sexes, formats, strict=True)]
-    with_history = dice.shuffled(index for index, slot in enumerate(slots) if slot.status != "unknown")
-    for index in with_history[: _scaled(MISSPELLED, patients)["misspelled"]]:
+    # Slips go in a history that someone typed, not in the labels of a form.
+    typed = dice.shuffled(
+        index
+        for index, slot in enumerate(slots)
+        if slot.status != "unknown" and voices[slot.family] not in FORM_VOICES
+    )
+    for index in typed[: _scaled(MISSPELLED, patients)["misspelled"]]:
         slots[index] = replace(slots[index], misspelled=True)
     return slots
 

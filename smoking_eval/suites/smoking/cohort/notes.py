@@ -78,7 +78,7 @@ def _surgery(writer: Writer, person: Person, history: History) -> list[str]:
 
 def _asides(writer: Writer, person: Person, history: History) -> list[str]:
     """Distractors that follow the account. None comes before it, where it could capture a pronoun."""
-    clauses = []
+    clauses: list[str] = []
     for name in history.distractors:
         if name == "future_quit_date":
             target = person.visit + timedelta(writer.dice.between(7, 45))

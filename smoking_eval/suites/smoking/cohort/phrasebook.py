@@ -55,8 +55,12 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def stopped(text: str) -> str:
+    return text if text.endswith((".", '."', "_", "*")) else text + "."
+
+
 def sentence(text: str) -> str:
-    return capital(text) + ("" if text.endswith((".", '"', "_", "*")) else ".")
+    return capital(stopped(text))
 
 
 def _with_and(items: Sequence[str]) -> str:

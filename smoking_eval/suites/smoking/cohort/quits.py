@@ -41,7 +41,7 @@ def draw_quit(dice: Dice, person: Person, form: str) -> Quit:
             )
         case "quit_at_event":
             return Quit(form, day, "year", dice.pick((0, 0, 2, 3)))
-    return Quit(form, _day_in(dice, min(year, person.visit.year - 6)), None)
+    return Quit(form, _day_in(dice, min(year, person.visit.year - 9)), None)
 
 
 def _years_since(dice: Dice, person: Person) -> int:

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 
 from smoking_eval.suites.smoking.cohort.answers import answer_key, scenario_tags
-from smoking_eval.suites.smoking.cohort.clinic import draw_context, suits_video
+from smoking_eval.suites.smoking.cohort.clinic import draw_context
 from smoking_eval.suites.smoking.cohort.dice import Dice
 from smoking_eval.suites.smoking.cohort.history import draw_history, draw_person
 from smoking_eval.suites.smoking.cohort.makeup import draw_slots
@@ -33,14 +33,12 @@ def cohort_files(seed: int = DEFAULT_SEED, patients: int = DEFAULT_PATIENTS) -> 
 
 def _rows(dice: Dice, patients: int) -> Iterator[tuple[list[str], list[str]]]:
     written: set[str] = set()
-    for position, slot in enumerate(draw_slots(dice, patients, list(table("families"))), 1):
-        template = layout(slot.family)
-        person = draw_person(dice, slot.sex, birth_date_shown="{dob}" in template)
+    voices = {family: lines[0] for family, lines in table("families").items()}
+    for position, slot in enumerate(draw_slots(dice, patients, voices), 1):
+        person = draw_person(dice, slot.sex, birth_date_shown="{dob}" in layout(slot.family))
         history = draw_history(dice, person, slot)
         while True:
-            context = draw_context(dice, person, history)
-            if "{remote_exam" in template and not suits_video(context):
-                continue
+            context = draw_context(dice, person, history, slot.family)
             note = write_note(dice, slot, person, history, context)
             if len(note.text) in _NOTE_LENGTHS and note.text not in written:
                 break

@@ -1,13 +1,11 @@
 """Writes the patient's own smoking history as it is given at the visit: the evidence for the key."""
 
-from itertools import pairwise
-
 from smoking_eval.suites.smoking.cohort import figures
 from smoking_eval.suites.smoking.cohort.facts import Exposure, History, Period, Person, Quantity, Quit
 from smoking_eval.suites.smoking.cohort.history import OTHER_PRODUCTS
-from smoking_eval.suites.smoking.cohort.phrasebook import Writer, capital, sentence
+from smoking_eval.suites.smoking.cohort.makeup import FORM_VOICES
+from smoking_eval.suites.smoking.cohort.phrasebook import Writer, capital, sentence, stopped
 
-_LINE_VOICES = ("fields", "interview")
 _LONGEST_JOINED_SENTENCE = 130
 
 
@@ -25,16 +23,17 @@ def tell(writer: Writer, person: Person, history: History) -> list[str]:
 
 
 def finish(writer: Writer, clauses: list[str]) -> list[str]:
-    if writer.voice in _LINE_VOICES:
+    if writer.voice in FORM_VOICES:
         return [capital(clause) for clause in clauses]
     sentences = clauses[:1]
-    for previous, clause in pairwise(clauses):
-        short = len(sentences[-1] + clause) < _LONGEST_JOINED_SENTENCE
-        if short and (writer.voice != "prose" or sentences[-1] == previous) and writer.dice.chance(0.55):
+    for clause in clauses[1:]:
+        both = sentences[-1] + clause
+        rambles = writer.voice == "prose" and (" and " in both or ";" in both)
+        if len(both) < _LONGEST_JOINED_SENTENCE and not rambles and writer.dice.chance(0.55):
             sentences[-1] = writer.say("joined", first=sentences[-1], second=clause)
         else:
             sentences.append(clause)
-    return [text + "." if writer.voice == "shorthand" else sentence(text) for text in sentences]
+    return [stopped(text) if writer.voice == "shorthand" else sentence(text) for text in sentences]
 
 
 def _not_a_known_smoker(writer: Writer, history: History) -> list[str]:
@@ -68,7 +67,9 @@ def _current(writer: Writer, person: Person, history: History) -> list[str]:
         return [writer.say("some_days"), *amounts]
     if not exposure.periods and not exposure.lone_rate and writer.dice.chance(0.12):
         return [writer.say("cutting_down"), *amounts]
-    return [writer.say("current"), *amounts]
+    if "future_quit_date" in history.distractors:
+        return [writer.say("current"), *amounts]
+    return [writer.say("current", "current_unwilling"), *amounts]
 
 
 def _former(writer: Writer, person: Person, history: History, quit: Quit) -> list[str]:
@@ -85,8 +86,8 @@ def _former(writer: Writer, person: Person, history: History, quit: Quit) -> lis
         return [writer.say("former"), *amounts, *(quits if writer.voice != "fields" else reversed(quits))]
     if writer.voice != "fields" and writer.dice.chance(0.3):
         return [writer.say("former_and_quit", **values), *amounts]
-    stopped = writer.say("quit", **values)
-    return [writer.say("former"), *([stopped, *amounts] if writer.dice.chance(0.45) else [*amounts, stopped])]
+    ended = writer.say("quit", **values)
+    return [writer.say("former"), *([ended, *amounts] if writer.dice.chance(0.45) else [*amounts, ended])]
 
 
 def _when(writer: Writer, person: Person, quit: Quit) -> str:
