@@ -53,7 +53,7 @@ def seconds(*times: float | None) -> str:
 def multiple(value: float | None, base: float | None) -> str:
     if value is None or not base:
         return UNKNOWN
-    return f"{value / base:,.{2 if value < 10 * base else 0}f}x"
+    return f"{value / base:,.{2 if value < 10 * base else 1}f}x"
 
 
 def decimal(value: float | None, places: int = 3) -> str:

@@ -47,7 +47,10 @@ def metric_sections(fields: Sequence[str], metrics: Json) -> list[dict[str, str]
             main[name] = label
     if len(fields) > 1:
         main["complete"] = all_fields(fields)
-    main |= {"pack_years_smokers": "Pack-years, ever smokers", "quit_date_dated": "Quit date, dated quitters"}
+    main |= {
+        "pack_years_smokers": "Pack-years, current and former",
+        "quit_date_dated": "Quit date, former with a date",
+    }
     others = {name: name for name in fields if name not in main}
     screening = {name: f"{label} decision" for name, label in GUIDELINE_NAMES.items()}
     sections = [
@@ -68,6 +71,11 @@ def headline(summary: Json) -> list[list[Row]]:
         for section in metric_sections(summary["dataset"]["fields"], providers[0]["metrics"])
     ]
     return [*sections, _cost_and_time(summary)]
+
+
+def columns(sections: list[list[Row]], chosen: Sequence[int]) -> list[list[Row]]:
+    """The part of a table that one panel shows."""
+    return [[[row[index] for index in chosen] for row in section] for section in sections]
 
 
 def _cost_and_time(summary: Json) -> list[Row]:

@@ -17,11 +17,10 @@ _MOST_PAIRS = 6
 _FEWEST_USEFUL_CLUSTERS = 6
 
 
-def remarks(summary: Json, names: Names) -> list[str]:
-    """What qualifies the table, then what adds to it."""
+def findings(summary: Json, names: Names) -> list[str]:
+    """What adds to the table."""
     providers = [(names[spec], provider) for spec, provider in summary["providers"].items()]
     return [
-        *warnings(summary, names),
         intervals(summary["clusters"], summary["trials"]),
         *_coverage(summary),
         *(line for name, provider in providers for line in _screening(name, provider)),

@@ -1,5 +1,6 @@
 """The summary as a terminal shows it: ASCII, within 100 columns."""
 
+import re
 import textwrap
 from collections.abc import Collection, Sequence
 
@@ -7,22 +8,22 @@ from tabulate import SEPARATING_LINE, tabulate
 
 from smoking_eval.files.plain import printable
 from smoking_eval.report.formats import Json
-from smoking_eval.report.headline import Row, headline, title
-from smoking_eval.report.remarks import remarks
+from smoking_eval.report.headline import Row, columns, headline, title
+from smoking_eval.report.remarks import findings, warnings
 
 WIDTH = 100
-_LONGEST_NAME = 32
+_LONGEST_NAME = 30
 _GAP = 2
 
 
 def render_summary(summary: Json) -> str:
     names = short_names(summary["providers"])
-    legend = [f"{name} is {spec}" for spec, name in names.items() if name.startswith("[")]
+    legend = [f"{name} is {spec}" for spec, name in names.items() if name != spec]
     heads = [_heading(spec, name) for spec, name in names.items()]
     blocks = [
         "\n".join(map(wrap, [title(summary), *legend])),
         *_panels(["", *heads], headline(summary)),
-        "\n".join(map(wrap, remarks(summary, names))),
+        "\n".join(map(wrap, [*warnings(summary, names), *findings(summary, names)])),
     ]
     return "\n\n".join(blocks)
 
@@ -51,7 +52,12 @@ def table(heads: Row, sections: Sequence[Sequence[Row]]) -> str:
 
 
 def _heading(spec: str, name: str) -> str:
-    return plain(spec) if name == spec else f"{name} ...{plain(spec)[len(name) + 4 - _LONGEST_NAME :]}"
+    if name == spec:
+        return plain(spec)
+    # A path is best told apart by its last folder and its stem.
+    tail = "/".join(re.sub(r"(\.[a-z]+)+$", "", plain(spec)).split("/")[-2:])
+    room = _LONGEST_NAME - len(name) - 1
+    return f"{name} {tail if len(tail) <= room else '...' + tail[3 - room :]}"
 
 
 def _panels(heads: Row, sections: list[list[Row]]) -> list[str]:
@@ -63,9 +69,4 @@ def _panels(heads: Row, sections: list[list[Row]]) -> list[str]:
         if len(panels[-1]) > 2 and sum(widths[i] + _GAP for i in panels[-1]) + widths[index] > WIDTH:
             panels.append([0])
         panels[-1].append(index)
-    return [
-        table(
-            [heads[i] for i in panel], [[[row[i] for i in panel] for row in section] for section in sections]
-        )
-        for panel in panels
-    ]
+    return [table([heads[index] for index in panel], columns(sections, panel)) for panel in panels]

@@ -102,15 +102,15 @@ def compare(before: Run, after: Run, where: str) -> Json:
             "after": [spec for spec in after.manifest.providers if all(spec != new for _, new in pairings)],
         },
         "pairs": [
-            _pair(specs, pairing, tests["metrics"], scoring)
+            _pair(list(zip((before, after), specs, strict=True)), pairing, tests["metrics"], scoring)
             for (specs, pairing), tests in zip(pairings.items(), tested, strict=True)
         ],
     }
 
 
-def _pair(specs: tuple[str, str], pairing: Pairing, tests: Json, scoring: Scoring) -> Json:
+def _pair(specs: Sequence[tuple[Run, str]], pairing: Pairing, tests: Json, scoring: Scoring) -> Json:
     sides = {
-        side: _side(specs[index], [case for note in pairing.notes for case in note[index]], scoring)
+        side: _side(*specs[index], [case for note in pairing.notes for case in note[index]], scoring)
         for index, side in enumerate(("before", "after"))
     }
     renamed = {"first_better": "broke", "second_better": "fixed"}
@@ -124,10 +124,11 @@ def _pair(specs: tuple[str, str], pairing: Pairing, tests: Json, scoring: Scorin
     }
 
 
-def _side(spec: str, cases: Sequence[Case], scoring: Scoring) -> Json:
+def _side(run: Run, spec: str, cases: Sequence[Case], scoring: Scoring) -> Json:
     records = [case.record for case in cases]
     return {
         "provider": spec,
+        "kind": run.manifest.providers[spec].get("kind"),
         "missing": calls.failures(records)["missing"],
         "served_models": calls.provenance(records)["served_models"],
         "metrics": shares(cases, scoring.metrics),

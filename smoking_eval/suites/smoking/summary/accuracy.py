@@ -94,7 +94,11 @@ def screening(cases: Sequence[Case], scoring: Scoring) -> Json:
     """Who would go unscreened, and who would be flagged though the key does not make them eligible."""
     if GUIDELINES[0] not in scoring.metrics:
         return {}
-    decided = [(case, scoring.decisions(case.record, case.record.prediction)) for case in cases]
+    # Where the prediction is known to be right, only the key's side is still needed.
+    decided = [
+        (case, scoring.decisions(case.record, None if all(case.right.values()) else case.record.prediction))
+        for case in cases
+    ]
     result = {}
     for guideline in GUIDELINES:
         eligible, missed, flagged = 0, [], []
@@ -102,7 +106,7 @@ def screening(cases: Sequence[Case], scoring: Scoring) -> Json:
             predicted, true = decisions[guideline]
             if set(true) == {"eligible"}:
                 eligible += 1
-                if predicted != "eligible":
+                if not case.right[guideline]:
                     missed.append(case.record.patient_id)
             elif predicted == "eligible" and predicted not in true:
                 flagged.append(case.record.patient_id)

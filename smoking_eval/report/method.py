@@ -1,0 +1,98 @@
+"""How a run was made, in enough detail to repeat it or to write a paper's method."""
+
+import json
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from smoking_eval.report.formats import Json, count
+from smoking_eval.report.headline import profile
+from smoking_eval.report.remarks import intervals
+from smoking_eval.results.manifest import Manifest
+from smoking_eval.suites.smoking.patients import ACCEPTED_RANGES
+
+_METHODS = {
+    "choose": "a model chooses each field from options that a shared parser proposes",
+    "generate": "a model writes each field's value, with no candidates",
+}
+
+
+def method(summary: Json, manifest: Manifest) -> list[str]:
+    """Plain sentences."""
+    asked = _METHODS.get(manifest.method, manifest.method)
+    tests = " Paired tests are exact and two-sided, with Holm's correction." if summary["comparisons"] else ""
+    return [
+        _dataset(manifest.dataset),
+        f"Task: {asked}, and shared code normalizes every answer; {count(manifest.trials, 'trial')} a note.",
+        *(
+            f"Provider {spec}: {'; '.join(_provider(described, summary['providers'][spec]))}."
+            for spec, described in manifest.providers.items()
+        ),
+        _scoring(manifest),
+        "Statistics: Clopper-Pearson with the Korn-Graubard effective sample size. "
+        f"{intervals(summary['clusters'], manifest.trials)}{tests}",
+        *_prices(summary, manifest.pricing),
+        *_inputs(manifest),
+        f"Software: smoking-eval {manifest.version}"
+        + "".join(f", {name} {version}" for name, version in manifest.libraries.items())
+        + ".",
+    ]
+
+
+def _dataset(dataset: Json) -> str:
+    chosen = f", at most the first {dataset['limit']:,}" if dataset.get("limit") else ""
+    if dataset.get("sample"):
+        chosen += f", sampled with seed {dataset.get('seed')}"
+    fictional = " The patients are fictional." if dataset.get("bundled") else ""
+    return f"Dataset: {dataset['name']}, {count(dataset['notes'], 'note')}{chosen}.{fictional}"
+
+
+def _provider(described: Json, provider: Json) -> Iterator[str]:
+    yield f"kind {described.get('kind')}"
+    if described.get("model"):
+        host = urlsplit(described.get("url") or "").hostname
+        yield f"asked for {described['model']}" + (f" at {host}" if host else "")
+    if described.get("parameters"):
+        yield f"parameters {json.dumps(described['parameters'], sort_keys=True)}"
+    if provider["served_models"]:
+        yield "served " + ", ".join(
+            f"{name} ({times:,})" for name, times in provider["served_models"].items()
+        )
+    if called := provider["called"]:
+        yield f"called {' to '.join(dict.fromkeys((called['first'][:10], called['last'][:10])))} (UTC)"
+    if price := described.get("price"):
+        rates = [f"{kind.replace('_', ' ')} {rate}" for kind, rate in price.items() if rate is not None]
+        yield f"USD per million tokens: {', '.join(rates)}"
+
+
+def _scoring(manifest: Manifest) -> str:
+    dataset, scoring = manifest.dataset, manifest.scoring
+    if dataset["profile"] == ACCEPTED_RANGES:
+        rules = f"Numbers match within {scoring['tolerance']:g} of the key's range, and dates by year"
+    else:
+        rules = f"Numbers match within {scoring['tolerance']:g}, and dates to the {scoring['date_precision']}"
+    return (
+        f"Scoring: profile {dataset['profile']}, {profile(dataset)}. {rules}; labels and nulls match "
+        "exactly. A missing or failed prediction is wrong in every field."
+    )
+
+
+def _prices(summary: Json, pricing: Json) -> Iterator[str]:
+    if pricing.get("date") and any(provider["tokens"] for provider in summary["providers"].values()):
+        sources = f" Sources: {'; '.join(pricing['sources'])}." if pricing.get("sources") else ""
+        yield f"Prices: the list of {pricing['date']}; a replayed call keeps the price of its day.{sources}"
+
+
+def _inputs(manifest: Manifest) -> Iterator[str]:
+    files = [
+        *((source["role"], source) for source in manifest.dataset.get("sources", ())),
+        ("policy", manifest.policy),
+        ("prices", manifest.pricing),
+        *(("predictions", described) for described in manifest.providers.values()),
+    ]
+    for role, file in files:
+        if file.get("sha256"):
+            yield (
+                f"SHA-256 of {role}"
+                + (f" ({file['path']})" if file.get("path") else "")
+                + f": {file['sha256']}"
+            )
