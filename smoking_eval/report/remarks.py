@@ -45,8 +45,8 @@ def warnings(summary: Json, names: Names) -> Iterator[str]:
         yield from _doubts(name, provider)
         if provider["kind"] == "rules" and summary["dataset"]["bundled"]:
             yield (
-                f"Circular: {name} and the bundled cohort come from the same project, so this score says "
-                "nothing about other notes."
+                f"The score of {name} is circular: it and the bundled cohort come from the same project, so "
+                "the score says nothing about other notes."
             )
 
 

@@ -34,7 +34,7 @@ def beta_quantile(probability: float, a: float, b: float) -> float:
         if abs(step) < _PRECISION * x or high - low < _PRECISION * high:
             break
         x -= step
-    return x
+    return min(max(x, low), high)
 
 
 def t_critical(confidence: float, degrees: int) -> float:
