@@ -34,7 +34,7 @@ RATE = AMOUNT + r" ?(ppd|cpd|(?:pack|pk|cig|carton)\w*(?:/| a | per | )(?:d|w))"
 YEARS = AMOUNT + r" (?:years|yrs?|y)\b(?! ago| after)|years (?:smoked|of use): " + AMOUNT
 PAUSE = (
     r"(?:stopped|off cigarettes|abstinent|none|off) (?:for|x) \d+ y\w+"
-    r"|(\d+)-year break|for (\d+) years (?:in|when)"
+    r"|(\d+)-year break|(?:for|from) (\d+) years (?:in|when)"
 )
 EARLIER_QUIT = r"(?:first quit|1st quit|earlier quit|attempt|tries\?)\D*\d{4}\D*\d{4}"
 MONTH = rf"\b({'|'.join(MONTHS)})[a-z]*"

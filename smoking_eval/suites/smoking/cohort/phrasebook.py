@@ -18,7 +18,8 @@ Filling = str | int | list[str]
 _FOLDER = Path(__file__).parent
 _ALTERNATIVES = re.compile(r"\[([^\[\]|]*\|[^\[\]]*)\]")
 _PLACEHOLDER = re.compile(r"\{(?:#([\d.]+)-([\d.]+)|(\w+)(?::(\w+))?)\}")
-_BEFORE_VOWEL_SOUND = re.compile(r"\b([Aa]) (?=(?:8\d?|11|18)\b|eight|eleven)")
+_STRAY_SPACE = re.compile(r"^ (?=\S)|(?<=\S) +(?= |$)")
+_BEFORE_VOWEL_SOUND = re.compile(r" (?<=\b[Aa] )(?=(?:8\d?|11|18)\b|eight|eleven)")
 
 
 @cache
@@ -98,8 +99,10 @@ class Writer:
         found = 1
         while found:
             template, found = _ALTERNATIVES.subn(lambda match: self.dice.pick(match[1].split("|")), template)
+        if "{" not in template:
+            return template
         text = _PLACEHOLDER.sub(lambda match: self._placeholder(match, values), template)
-        return _BEFORE_VOWEL_SOUND.sub(r"\1n ", text)
+        return _BEFORE_VOWEL_SOUND.sub("n ", text)
 
     def page(self, template: str, **values: Filling) -> str:
         """Fill a layout, without the lines that have nothing to show."""
@@ -109,7 +112,7 @@ class Writer:
             if not names or any(values.get((name or "").lower(), True) for name in names):
                 filled = self.fill(line, **values)
                 # An empty value leaves a stray space; a list may start with an indent that it means.
-                lines.append(re.sub(r"^ (?=\S)|(?<=\S) +(?= |$)", "", filled))
+                lines.append(_STRAY_SPACE.sub("", filled))
         return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
     def _placeholder(self, match: re.Match[str], values: Mapping[str, Filling]) -> str:
