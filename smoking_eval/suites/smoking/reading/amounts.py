@@ -1,0 +1,50 @@
+"""Numbers as notes give them: exact, approximate, bounded or a range, and arithmetic that keeps that."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# When amounts combine, the result takes the first of these kinds that any of them has.
+_KINDS = ("range", "lower_bound", "upper_bound", "approximate", "exact")
+
+
+class Amount(NamedTuple):
+    low: float
+    high: float
+    kind: str = "exact"
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def hedged(self, kind: str) -> "Amount":
+        return Amount(self.low, self.high, min(self.kind, kind, key=_KINDS.index))
+
+    def scaled(self, factor: float) -> "Amount":
+        return Amount(self.low * factor, self.high * factor, self.kind)
+
+    def times(self, other: "Amount") -> "Amount":
+        return Amount(self.low * other.low, self.high * other.high, self.kind).hedged(other.kind)
+
+    def plus(self, other: "Amount") -> "Amount":
+        return Amount(self.low + other.low, self.high + other.high, self.kind).hedged(other.kind)
+
+    def minus(self, other: "Amount") -> "Amount":
+        return Amount(self.low - other.high, self.high - other.low, self.kind).hedged(other.kind)
+
+    def same_as(self, other: "Amount") -> bool:
+        return abs(self.middle - other.middle) < 0.02
+
+    def __str__(self) -> str:
+        low, high = (f"{round(end, 2):g}" for end in (self.low, self.high))
+        return low if low == high else f"{low}-{high}"
+
+
+def exactly(number: float) -> Amount:
+    return Amount(number, number)
+
+
+def total(amounts: Iterable[Amount]) -> Amount:
+    result = exactly(0)
+    for amount in amounts:
+        result = result.plus(amount)
+    return result

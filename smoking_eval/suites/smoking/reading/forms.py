@@ -1,0 +1,88 @@
+"""Tidies the habits of forms: tick boxes, lists of choices, and asides within a label."""
+
+from smoking_eval.suites.smoking.reading.lexicon import Token
+from smoking_eval.suites.smoking.reading.times import Anchor
+
+_BOXES = ("TICKED", "UNTICKED")
+_CHOICES = frozenset({"NEVER", "FORMER", "CURRENT", "YES", "NEG", "EVER"})
+_IN_CHOICES = _CHOICES | {"SLASH", "STOP", "SMOKER", "SMOKED", "HABIT", "UNKNOWN", "OPEN", "CLOSE"}
+_NAMES = frozenset({"TOBACCO", "SMOKING", "SMOKER", "CIGARETTE", "HISTORY", "SECTION", "COLON", "OTHER", "INHALED"})
+_KEPT_IN_LABEL = frozenset({"STALE", "WRONG", "FRESH", "THEN", "RESTART", "RELATIVE", "INHALED"})
+
+
+def _ticked_only(tokens: list[Token]) -> list[Token]:
+    """Drops each choice whose box is empty. Boxes come before their choices, unless one ends the line."""
+    first = next(i for i, token in enumerate(tokens) if token.tag in _BOXES)
+    trailing = tokens[-1].tag in _BOXES and first > 0 and tokens[first - 1].tag != "COLON"
+    if trailing:
+        first = max((i + 1 for i in range(first) if tokens[i].tag == "COLON"), default=0)
+    kept: list[Token] = []
+    keep = True
+    for token in reversed(tokens[first:]) if trailing else tokens[first:]:
+        if token.tag in _BOXES:
+            keep = token.tag == "TICKED"
+        elif keep:
+            kept.append(token)
+    return tokens[:first] + ((kept[::-1] if trailing else kept) or [Token("BLANK")])
+
+
+def _without_choices(tokens: list[Token]) -> list[Token]:
+    """ "Never / Former / Current" is a question that nobody answered."""
+    start = len(tokens)
+    while start and tokens[start - 1].tag in _IN_CHOICES:
+        start -= 1
+    tail = [token.tag for token in tokens[start:]]
+    choices = _CHOICES.intersection(tail)
+    unanswered = choices >= {"YES", "NEG"} or ("NEVER" in choices and len(choices - {"NEG"}) > 1)
+    return [*tokens[:start], Token("BLANK")] if unanswered and "SLASH" in tail else tokens
+
+
+def _is_old(token: Token, anchor: Anchor) -> bool:
+    day = token.value.day if token.tag == "POINT" and token.value.form == "date" else None
+    return bool(day and anchor.visit and day.order < anchor.visit.order[: sum(map(bool, day))])
+
+
+def _plain_labels(tokens: list[Token], anchor: Anchor) -> list[Token]:
+    """ "Tobacco (2019):" becomes a stale "Tobacco:", and "Tobacco - none" becomes "Tobacco: none"."""
+    result: list[Token] = []
+    opened = None
+    for token in tokens:
+        if token.tag == "OPEN":
+            opened = len(result)
+        elif token.tag == "COLON" and opened and result[-1].tag == "CLOSE":
+            aside = result[opened:]
+            result[opened:] = [item for item in aside if item.tag in _KEPT_IN_LABEL]
+            if any(_is_old(item, anchor) for item in aside) and not any(item.tag == "SMOKER" for item in result):
+                result.insert(0, Token("STALE"))
+            opened = None
+        elif token.tag == "DASH" and result and result[-1].tag != "COLON" and all(t.tag in _NAMES for t in result):
+            token = Token("COLON")
+        result.append(token)
+    return result
+
+
+def _mark_old_entries(tokens: list[Token], anchor: Anchor) -> list[Token]:
+    """The date in "as of 3/2019" or "2019 visit:" dates an entry, not a smoking habit."""
+    for i, token in enumerate(tokens):
+        if token.tag != "POINT":
+            continue
+        before = {item.tag for item in tokens[:i]}
+        near = {item.tag for item in tokens[max(i - 3, 0) : i]}
+        heads = any(item.tag == "COLON" for item in tokens[i + 1 : i + 4]) and before <= {"WORD", "SECTION", "OPEN", "FROM", "IN"}
+        if (near & {"DATED", "STALE", "FRESH"} and not near & {"QUIT", "SINCE", "START", "RESTART", "ABSTINENT"} and token.value.form == "date" and "QUIT" not in before) or heads:
+            marker = Token("STALE" if _is_old(token, anchor) else "DATED")
+            return [*(item for item in tokens[:i] if item.tag != "FRESH" or marker.tag != "STALE"), marker, *tokens[i + 1 :]]
+    return tokens
+
+
+def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
+    tags = {token.tag for token in tokens}
+    while tokens and tokens[0].tag == "DASH":
+        tokens = tokens[1:]
+    if not tags.isdisjoint(_BOXES):
+        tokens = _ticked_only(tokens)
+    if "SLASH" in tags:
+        tokens = _without_choices(tokens)
+    if "DASH" in tags or "COLON" in tags:
+        tokens = _plain_labels(tokens, anchor)
+    return _mark_old_entries(tokens, anchor) if "POINT" in tags else tokens

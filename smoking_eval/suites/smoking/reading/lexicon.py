@@ -1,0 +1,123 @@
+"""Loads the vocabulary, and derives the misspellings that it tolerates."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Token(NamedTuple):
+    tag: str
+    value: Any = None
+    text: str = ""
+
+
+# Maps a word to the node for what may follow it, and None to the tokens of a phrase that ends here.
+Trie = dict[str | None, Any]
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_SMALL = f"{_UNITS} sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
+_MONTHS = "january february march april may june july august september october november december"
+MONTHS = {name: n for n, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3])} | {"sept": 9}
+ABBREVIATIONS = frozenset(MONTHS) | frozenset(
+    "approx appx est pt hx tob pk pks cig cigs yr yrs mo mos wk wks ppd o d e g y p avg vs etc".split()
+)
+TITLES = frozenset({"dr", "mr", "mrs", "ms", "st", "approx", "vs"})
+
+# Words whose misspellings are corrected, and real words that are one slip away from them.
+_CORRECTED = (
+    "smoke smoker smokes smoked smoking nonsmoker tobacco cigarette cigarettes nicotine pack packs quit quitting "
+    "stopped started restarted relapsed resumed former formerly current currently never denies denied history "
+    "years year months daily since until previously continues approximately quarter marijuana alcohol "
+    "drinking husband father mother birthday lifelong cessation smokeless secondhand"
+)
+_REAL_WORDS = frozenset(
+    "smoky smokey smoko stooped stepped stated starred stared startled restated formed forme farmer firmer formally "
+    "currant nerve newer ever denes defies dense ears yeas tears yearn moths mouths dairy dally sine "
+    "unit pick picks peck pecks puck pucks pacs pac quiet quite quilt suit farther fatter feather moth other "
+    "smoke smoker smokes smoked relapses resumes continue continued relaxed cessations quitter".split()
+)
+
+
+def _expand(phrase: str) -> Iterator[list[str]]:
+    parts = [part.split("|") for part in re.split(r"[()]", phrase)]
+    return (" ".join(choice).split() for choice in product(*parts))
+
+
+def _heading(line: str) -> tuple[Token, ...]:
+    items = (item.partition("=") for item in line.strip("[]").split())
+    return tuple(Token(tag, float(value) if value[:1].isdigit() else value or None) for tag, _, value in items)
+
+
+def read_sections(name: str) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each line of a data file as its heading and its phrases, a phrase being a list of words."""
+    heading = ""
+    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            heading = line
+        elif line and not line.startswith("#"):
+            yield heading, [words for phrase in line.split(", ") for words in _expand(phrase)]
+
+
+def _numerals() -> Iterator[tuple[list[str], Token]]:
+    for value, word in enumerate(_SMALL.split()):
+        yield [word], Token("NUMBER", float(value))
+    for index, tens in enumerate(_TENS.split()):
+        value = 20 + 10 * index
+        yield [tens], Token("NUMBER", float(value))
+        yield [tens[:-1] + "ieth"], Token("ORDINAL", value)
+        for more, (unit, ordinal) in enumerate(zip(_SMALL.split()[1:10], _ORDINALS.split(), strict=True), 1):
+            yield [tens, unit], Token("NUMBER", float(value + more))
+            yield [tens, ordinal], Token("ORDINAL", value + more)
+    for name, month in MONTHS.items():
+        yield [name], Token("MONTH", month)
+
+
+def _build() -> Trie:
+    root: Trie = {}
+
+    def add(words: list[str], tokens: tuple[Token, ...]) -> None:
+        node = root
+        for word in words:
+            node = node.setdefault(word, {})
+        node[None] = tuple(Token(token.tag, token.value, " ".join(words)) for token in tokens)
+
+    for name in ("vocabulary.txt", "calendar.txt"):
+        for heading, phrases in read_sections(name):
+            tokens = _heading(heading)
+            for words in phrases:
+                add(words, tokens)
+    for words, token in _numerals():
+        add(words, (token,))
+    return root
+
+
+def _slips(word: str) -> Iterator[str]:
+    """The word with two letters swapped, or one dropped, doubled or (a vowel) replaced."""
+    for i in range(1, len(word)):
+        yield word[:i] + word[i + 1 : i + 2] + word[i] + word[i + 2 :]
+        yield word[:i] + word[i] + word[i:]
+        if len(word) > 4:
+            yield word[1] + word[0] + word[2:]
+            yield word[:i] + word[i + 1 :]
+        if len(word) > 5 and word[i] in "aeiou":
+            yield from (word[:i] + vowel + word[i + 1 :] for vowel in "aeiou")
+
+
+PHRASES = _build()
+SPELLING = {
+    slip: word
+    for word in _CORRECTED.split()
+    for slip in _slips(word)
+    if slip not in PHRASES and slip not in _REAL_WORDS
+}
+
+# A sentence is read only if it has one of these words, or follows a sentence about smoking.
+_STEMS = ("smok", "smk", "nonsmok", "exsmok", "neversmok", "tob", "taba", "cig", "nicotine", "pack", "pk", "quit")
+_SHORT = "ppd ppds ppw cpd py pys pyh pyhx ppy carton cartons relapsed relapse abstinent kicked tud rollies qt"
+TRIGGERS = frozenset(
+    word for word in (*PHRASES, *SPELLING) if word and SPELLING.get(word, word).startswith(_STEMS)
+) - {"quite"} | frozenset(_SHORT.split())

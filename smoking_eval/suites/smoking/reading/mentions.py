@@ -1,0 +1,52 @@
+"""Finds the sentences that may bear on smoking, and reads them into resolved clauses."""
+
+import re
+from collections.abc import Iterator
+
+from smoking_eval.suites.smoking.reading.clauses import Clause, split_clauses
+from smoking_eval.suites.smoking.reading.forms import tidy
+from smoking_eval.suites.smoking.reading.lexicon import TRIGGERS
+from smoking_eval.suites.smoking.reading.quantities import parse
+from smoking_eval.suites.smoking.reading.scope import Scope
+from smoking_eval.suites.smoking.reading.sentences import Sentence
+from smoking_eval.suites.smoking.reading.staleness import Staleness
+from smoking_eval.suites.smoking.reading.times import Anchor
+
+_WORD = re.compile(r"[a-z]+")
+_BLOCK_WORDS = frozenset({"copied", "carried", "imported", "forward", "pulled"})
+_REACH = 3  # sentences after a mention that may go on about it without naming it
+
+
+def _wanted(sentence: Sentence) -> bool:
+    words = _WORD.findall(sentence.text)
+    return not (TRIGGERS.isdisjoint(words) and _BLOCK_WORDS.isdisjoint(words))
+
+
+def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
+    """The clauses of each sentence that was worth reading, in order."""
+    sex = (anchor.note.sex or "").strip().lower()[:1].replace("w", "f")
+    scope, staleness = Scope(sex if sex in ("m", "f") else None), Staleness()
+    wanted = [*map(_wanted, sentences), False]
+    last_read = last_mention = -_REACH - 1
+    passage = 0
+    earlier: list[Clause] = []
+    for i, sentence in enumerate(sentences):
+        joined = i > 0 and (sentences[i - 1].paragraph == sentence.paragraph or sentences[i - 1].text[-1] == ":")
+        follows = joined and last_read == i - 1 and i - last_mention <= _REACH
+        leads = wanted[i + 1] and sentences[i + 1].paragraph == sentence.paragraph
+        if not (wanted[i] or follows or leads):
+            continue
+        if not joined or last_read < i - 1:
+            scope.forget()
+            earlier = []
+        if not follows:
+            passage += 1
+        clauses = split_clauses(sentence, tidy(parse(sentence.text, anchor), anchor))
+        scope.resolve(clauses, i - last_mention)
+        staleness.resolve(clauses, earlier)
+        for clause in clauses:
+            clause.passage = passage
+            if clause.ours and (clause.tokens or clause.label):
+                last_mention = i
+        last_read, earlier = i, clauses
+        yield clauses

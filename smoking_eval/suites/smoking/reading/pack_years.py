@@ -1,0 +1,177 @@
+"""Pack-years: the total that the note states, or else the sum over its smoking periods."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+from smoking_eval.suites.smoking.reading.amounts import Amount, exactly, total
+from smoking_eval.suites.smoking.reading.facts import Fact
+from smoking_eval.suites.smoking.reading.periods import Account, Period
+from smoking_eval.suites.smoking.reading.times import Point, years_between
+
+MOST_ACCOUNTS = 20
+Term = tuple[Amount, Amount]  # packs a day, and years
+
+
+class Sum(NamedTuple):
+    terms: tuple[Term, ...]
+
+    @property
+    def amount(self) -> Amount:
+        return total(rate.times(years) for rate, years in self.terms)
+
+    def __str__(self) -> str:
+        return " + ".join(f"{rate} packs/day x {years} years" for rate, years in self.terms)
+
+
+class Gaps(NamedTuple):
+    """The breaks that the note mentions anywhere."""
+
+    dated: tuple[tuple[Point, Point], ...] = ()
+    undated: Amount | None = None
+
+
+def find_gaps(facts: list[Fact], is_current: bool) -> Gaps:
+    dated: dict[object, tuple[Point, Point]] = {}
+    lengths: dict[float, Amount] = {}
+    quit_at, idle = None, None
+    for fact in facts:
+        when = fact.value if isinstance(fact.value, Point) else None
+        if fact.kind == "quit":
+            quit_at, idle = when, None
+        elif fact.kind == "break" or (fact.kind == "idle" and is_current):
+            lengths[fact.value.years.middle] = fact.value.years
+        elif fact.kind in ("idle", "later"):
+            idle = fact.value.years
+        elif fact.kind == "restart":
+            if quit_at and when and years_between(quit_at, when):
+                dated[quit_at.day or quit_at.age] = quit_at, when
+            elif idle:
+                lengths[idle.middle] = idle
+            quit_at, idle = None, None
+    for pair in dated.values():
+        lengths.pop(years_between(*pair).middle, None)  # type: ignore[union-attr]
+    return Gaps(tuple(dated.values())[:8], total(lengths.values()) if lengths else None)
+
+
+def _later(when: Point, years: Amount) -> Point:
+    step = years.middle
+    day = when.day.shifted(step, 365) if when.day else None
+    return when._replace(day=day, age=when.age and when.age + step, ago=None if when.ago is None else when.ago - step)
+
+
+def _is_before(first: Point, second: Point) -> bool:
+    gap = years_between(first, second)
+    return gap is not None and gap.middle > 0
+
+
+def _with_starts(periods: list[Period]) -> list[Period]:
+    """Copies in which a period takes its start and, if it has none, its rate from the one before."""
+    filled: list[Period] = []
+    for period in map(replace, periods):
+        if filled:
+            before = filled[-1]
+            ended = before.end or (_later(before.start, before.years) if before.start and before.years else None)
+            if period.follows and period.rate is None and (period.timed or period.follows == "restart") and period.follows != "change":
+                period.rate = before.rate
+            if period.start is None and ended and (period.follows or period.end):
+                if before.pause:
+                    period.start = _later(ended, before.pause)
+                elif not before.stopped and (period.end is None or _is_before(ended, period.end)):
+                    period.start = ended
+        filled.append(period)
+    return filled
+
+
+def _span(period: Period, periods: list[Period], last: Point | None, gaps: Gaps) -> Amount | None:
+    """The years from a period's start to its end, less the breaks within them."""
+    start = period.start
+    if start is None:
+        return None
+    later = [other.start for other in periods if other.start and _is_before(start, other.start)]
+    end = period.end if period.end and years_between(start, period.end) else None
+    end = end or min(later, key=lambda other: years_between(start, other).middle, default=last)  # type: ignore[union-attr]
+    years = years_between(start, end) if end else None
+    if years is None or end is None:
+        return None
+    for stop, resume in gaps.dated:
+        if _is_before(start, stop) and _is_before(resume, end):
+            years = years.minus(years_between(stop, resume) or exactly(0))
+    if gaps.undated and sum(other.timed for other in periods) == 1:
+        years = years.minus(gaps.undated)
+    return years if years.low >= 0 else None
+
+
+def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
+    """`last` is when smoking ended: the visit, or the final quit."""
+    periods = _with_starts(periods)
+    terms = []
+    for period in periods:
+        if period.follows in ("restart", "change") and not terms and not periods[0].timed or (period.follows == "restart" and not terms):
+            return None  # an earlier period is of unknown size
+        years = period.years or _span(period, periods, last, gaps)
+        if period.years and period.pause and period.years_from and len(periods) == 1 and "EXCEPT" in period.years_from.clause.tags:
+            years = period.years.minus(period.pause)
+        if period.rate and years and years.high > 0:
+            terms.append((period.rate, years))
+    return Sum(tuple(terms)) if terms else None
+
+
+def _pooled(accounts: list[Account]) -> list[Period]:
+    """One period from facts that stand apart, such as a rate in one section and the years in another."""
+    periods = [period for account in accounts for period in account.periods]
+    rates = [period.rate for period in periods if period.rate]
+    if not rates or any(not rate.same_as(rates[0]) for rate in rates):
+        return []
+    return [
+        Period(
+            rates[0],
+            next((period.years for period in periods if period.years), None),
+            next((period.start for period in periods if period.start and period.follows != "restart"), None),
+        )
+    ]
+
+
+def calculate(accounts: list[Account], last: Point | None, gaps: Gaps) -> Sum | None:
+    """The sum from the fullest account, preferring those that are not stale."""
+    accounts = accounts[:MOST_ACCOUNTS]
+    for chosen in ([account for account in accounts if not account.stale], accounts):
+        sums = [found for account in chosen if (found := add_up(account.periods, last, gaps))]
+        if sums:
+            best = max(sums, key=lambda found: len(found.terms))
+            # Another section may tell of a different period.
+            for other in sums:
+                if all(not rate.same_as(r) and not years.same_as(y) for rate, years in other.terms for r, y in best.terms):
+                    best = Sum(best.terms + other.terms)
+            return best
+        ends = [period.end for account in chosen for period in account.periods if period.end]
+        if found := add_up(_pooled(chosen), last or (ends[-1] if ends else None), gaps):
+            return found
+    return None
+
+
+def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
+    """ "Screening requires 20 pack-years" is not the patient's total."""
+    own = "HISTORY" in fact.clause.tags and fact.clause.tags & {"PRONOUN", "PATIENT"} and "GUIDELINE" not in fact.clause.tags
+    quoted = fact.clause.sentence.start in guideline_sentences and (fact.value.kind != "exact" or "GUIDELINE" in fact.clause.tags or "PLAN" in fact.clause.tags)
+    return fact.value.low in (20, 30) and fact.value.kind != "range" and quoted and not own
+
+
+def stated(facts: list[Fact], guideline_sentences: set[int], stale: bool) -> Amount | None:
+    totals = [
+        fact
+        for fact in facts
+        if fact.kind == "total" and fact.clause.stale == stale and fact.value.high > 0 and not _is_threshold(fact, guideline_sentences)
+    ]
+    if not totals:
+        return None
+    counts = Counter(fact.value.middle for fact in totals)
+    whole = sum(counts)
+
+    def rank(fact: Fact) -> tuple[bool, ...]:
+        is_sum = len(counts) > 2 and abs(2 * fact.value.middle - whole) < 0.02
+        is_cutoff = fact.value.kind == "lower_bound" and fact.value.low in (20, 30) and len(counts) > 1
+        return is_sum, not is_cutoff, "TOTAL_WORD" in fact.clause.tags, fact.clause.fresh
+
+    best: Amount = max(totals, key=lambda fact: (rank(fact), counts[fact.value.middle], fact.value.middle)).value
+    return best

@@ -1,0 +1,98 @@
+"""Splits a note into sentences. Every step keeps character positions, so spans refer to the original."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from smoking_eval.suites.smoking.reading.lexicon import ABBREVIATIONS, TITLES
+
+# Work within a sentence may be quadratic, so longer ones are cut.
+LONGEST = 900
+_NARROWEST_WRAP, _WIDEST_WRAP = 30, 132
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("‐‑‒–−", "-")
+    | dict.fromkeys("‘’′`", "'")
+    | dict.fromkeys("\xa0\u2002\u2003\u2009\u202f\u200b\ufeff", " ")
+    | dict.fromkeys("\x85\u2028\u2029", "\n")
+    | {"⁄": "/", "：": ":", "İ": "i", "―": "—"}
+)
+_END = re.compile(r"\n|[.!][\"')\]”]{0,3}(?=\s)|\?(?=\s)(?!\s{1,9}(?:yes|no|never|none|\d))")
+_LAST_WORD = re.compile(r"[a-z]*\Z")
+_NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
+_LABEL = re.compile(r"\s*[a-z][a-z/&()' -]{0,36}:")
+_UNFINISHED = re.compile(r"(?:,|\b(?:a|an|the|of|for|in|to|and|or|at|since|about|per|his|her|with|not|has|is))\Z")
+
+
+class Sentence(NamedTuple):
+    start: int
+    end: int
+    text: str  # in lower case, with plain punctuation
+    line: int  # where its line starts
+    paragraph: int
+
+
+def simplify(text: str) -> str:
+    """Lower case with plain dashes, quotes and line ends, and of the same length."""
+    if not text.isascii():
+        text = text.translate(_PLAIN)
+    return text.replace("\r\n", " \n").replace("\r", "\n").lower()
+
+
+def _continues(line: str, following: str, width: int, in_lower_case: bool) -> bool:
+    """Whether the break between two lines falls inside a sentence."""
+    if not line or line[-1] in ".!":
+        return False
+    if _NEW_ITEM.match(following):
+        return False
+    if _UNFINISHED.search(line[-8:]) and len(line) > 20:
+        return True
+    if _LABEL.match(following):
+        return False
+    if line[-1] in ":?":
+        return len(following) < 25 or len(line) > 30
+    next_word = following.split(None, 1)[0]
+    full = _NARROWEST_WRAP <= width <= _WIDEST_WRAP and len(line) + 1 + len(next_word) >= width
+    return full or (in_lower_case and len(line) > 50)
+
+
+def _unwrap(simple: str, original: str) -> str:
+    lines = simple.split("\n")
+    widths = [len(line.rstrip()) for line in lines]
+    width = max(widths)
+    if sum(other > width - 15 for other in widths) < 2 and len(lines) > 2:
+        width = 0
+    pieces, position = [], 0
+    for line, following in pairwise(lines):
+        position += len(line) + 1
+        joined = _continues(line.rstrip(), following, width, original[position : position + 1].islower())
+        pieces += (line, " " if joined else "\n")
+    return "".join(pieces) + lines[-1]
+
+
+def _is_abbreviation(simple: str, original: str, dot: int) -> bool:
+    word = _LAST_WORD.search(simple[max(dot - 10, 0) : dot]).group()  # type: ignore[union-attr]
+    if word in TITLES:
+        return True
+    following = original[dot + 2 : dot + 3]
+    return word in ABBREVIATIONS and (following.islower() or following.isdigit())
+
+
+def split(text: str) -> list[Sentence]:
+    simple = _unwrap(simplify(text), text) + "\n"
+    sentences: list[Sentence] = []
+    start = paragraph = line_start = 0
+    for match in _END.finditer(simple):
+        mark, end = match.group(), match.end()
+        if mark == "." and simple[end] != "\n" and _is_abbreviation(simple, text, end - 1):
+            continue
+        for left in range(start, end, LONGEST):
+            piece = simple[left : min(left + LONGEST, end)]
+            if words := piece.strip():
+                first = left + len(piece) - len(piece.lstrip())
+                sentences.append(Sentence(first, first + len(words), words, line_start, paragraph))
+        if mark == "\n":
+            paragraph += simple[line_start:end].isspace()
+            line_start = end
+        start = end
+    return sentences
