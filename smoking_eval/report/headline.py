@@ -85,7 +85,7 @@ def _cost_and_time(summary: Json) -> list[Row]:
     executed = summary["execution"].get("providers", {})
     walls = [executed.get(spec, {}).get("wall_s") for spec in summary["providers"]]
     rows = [
-        ["Estimated cost", *(formats.dollars(cost["usd"]) for cost in costs)],
+        ["Estimated cost", *map(_total, costs)],
         ["Cost per 1,000 notes", *(formats.dollars(cost["usd_per_1000"]) for cost in costs)],
         ["Latency: mean, median, p95", *(formats.seconds(t["mean"], t["median"], t["p95"]) for t in times)],
         ["Wall time, this run", *map(formats.seconds, walls)],
@@ -94,6 +94,11 @@ def _cost_and_time(summary: Json) -> list[Row]:
         rows.append(["Cost ratio", *_ratios([cost["usd_per_1000"] for cost in costs])])
         rows.append(["Latency ratio (mean)", *_ratios([time["mean"] for time in times])])
     return rows
+
+
+def _total(cost: Json) -> str:
+    partly_known = cost["priced"] and cost["unpriced"]
+    return f"{'at least ' if partly_known else ''}{formats.dollars(cost['usd'])}"
 
 
 def _ratios(values: Sequence[float | None]) -> list[str]:

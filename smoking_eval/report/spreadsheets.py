@@ -1,6 +1,7 @@
 """`predictions.csv` and `errors.csv`. No cell can run as a formula."""
 
 import csv
+import functools
 import io
 from collections.abc import Iterable, Sequence
 
@@ -70,6 +71,7 @@ def _csv(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
+@functools.lru_cache(maxsize=1024, typed=True)
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.12f}".rstrip("0").rstrip(".")

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
@@ -20,6 +20,7 @@ def independent(right, total):
 
 
 @given(st.sampled_from([0.025, 0.5, 0.975]), SHAPES, SHAPES)
+@example(0.025, 0.102, 0.0133)
 def test_beta_quantile_matches_scipy(probability, a, b):
     assert beta_quantile(probability, a, b) == pytest.approx(stats.beta.ppf(probability, a, b), abs=1e-8)
 

@@ -107,6 +107,7 @@ def test_warnings():
         "40 predictions, counted wrong: P0000, P0001, P0002, P0003, P0004 and 35 more (HTTP 503)",
         "Stale, a: 1 recording",
         "Mixed models, a: m1 (1), m2 (1)",
+        "Estimated cost at least $0.10",
         "unknown for 1 request",
         "$0.50; 2 calls made, 1 replayed",
     ):

@@ -5,7 +5,8 @@ import math
 from statistics import NormalDist
 
 _TINY = 1e-300
-_PRECISION = 1e-12
+# Each step doubles the right digits, so the one after this would be lost in rounding.
+_LAST_STEP = 1e-7
 _MOST_STEPS = 200
 
 
@@ -31,9 +32,10 @@ def beta_quantile(probability: float, a: float, b: float) -> float:
             excess = 1 - weight * _continued_fraction(1 - x, b, a) / b - probability
         low, high = (low, x) if excess > 0 else (x, high)
         step = excess * x * (1 - x) / max(weight, _TINY)
-        if abs(step) < _PRECISION * x or high - low < _PRECISION * high:
-            break
+        settled = abs(step) < _LAST_STEP * min(x, 1 - x)
         x -= step
+        if settled:
+            break
     return min(max(x, low), high)
 
 
@@ -47,7 +49,7 @@ def _continued_fraction(x: float, a: float, b: float) -> float:
     """The fraction in the incomplete beta function (DLMF 8.17.22), by Lentz's method."""
     upper, lower = 1.0, 1 / (1 - (a + b) * x / (a + 1) or _TINY)
     value, change, m = lower, 0.0, 0
-    while abs(change - 1) > 1e-14:
+    while abs(change - 1) > 1e-13:
         m += 1
         even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
         odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
