@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8" ?>
+<root>
+<TEXT><![CDATA[
+Record date: 2086-10-22
+
+Orla Venn (MRN 7730412) returns after a heart attack in June 2085, treated at Dunmere General.
+She quit smoking that month, after 40 pack-years. Diabetes is steady on metformin.
+We will start atorvastatin tomorrow. Call 555-0142 with the lipid results.
+
+Tobias Marsh, MD
+]]></TEXT>
+<TAGS>
+<CAD id="DOC0" time="before DCT" indicator="event" start="66" end="91" text="heart attack in June 2085" />
+<DIABETES id="DOC1" time="before DCT" indicator="mention" start="171" end="179" text="Diabetes" />
+<DIABETES id="DOC2" time="during DCT" indicator="mention" start="171" end="179" text="Diabetes" />
+<DIABETES id="DOC3" time="after DCT" indicator="mention" start="171" end="179" text="Diabetes" />
+<MEDICATION id="DOC4" time="before DCT" type1="metformin" type2="" start="193" end="202" text="metformin" />
+<MEDICATION id="DOC5" time="during DCT" type1="metformin" type2="" start="193" end="202" text="metformin" />
+<MEDICATION id="DOC6" time="after DCT" type1="metformin" type2="" start="193" end="202" text="metformin" />
+<MEDICATION id="DOC7" time="after DCT" type1="statin" type2="" start="218" end="230" text="atorvastatin" />
+<SMOKER id="DOC8" status="past" start="125" end="137" text="quit smoking" />
+<FAMILY_HIST id="DOC9" indicator="not present" />
+<MEDICATION id="DOC10" time="during DCT" type1="statin" type2="" start="218" end="230" text="atorvastatin" />
+</TAGS>
+</root>
