@@ -69,18 +69,23 @@ class Caller:
         self._found[identity.fingerprint] = recording
         return recording
 
-    def check_ready(self) -> None:
-        """Raise InputError for whatever would make a live call fail, or lose its reply."""
-        self.endpoint.require_price()
-        self.endpoint.require_key()
-        if self.board.mode != DISABLED:
-            folder = self.board.cassettes.root / self.endpoint.folder
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-                with tempfile.TemporaryFile(dir=folder) as probe:
-                    probe.write(bytes(16384))
-            except OSError as error:
-                raise InputError(f"cannot record into {folder}: {error.strerror or error}") from None
+    def may_call(self, identity: Identity) -> bool:
+        """False when the request is sure to be settled without the network."""
+        return not self.barrier and (self.board.mode == "new_episodes" or self.recorded(identity) is None)
+
+    def connect(self) -> "Line":
+        """Get ready for live calls. Raises InputError for whatever would fail one, or lose its reply."""
+        with self._lock:
+            if self._line is None:
+                # Imported here, so that a replay never loads an HTTP library.
+                from smoking_eval.calls.live import Line
+
+                self.endpoint.require_price()
+                self.endpoint.require_key()
+                if self.board.mode != DISABLED:
+                    self.board.cassettes.open_for_recording(self.endpoint.folder)
+                self._line = Line(self.endpoint, self.board)
+            return self._line
 
     def call(self, request: Request) -> Reply:
         """Blocks for a live call. A failure is a Reply with an error, never an exception."""
@@ -91,7 +96,7 @@ class Caller:
             if self.barrier:
                 why = self.board.misses.explain(request.identity)
                 return Reply(error=f"not recorded: {why}; {self.barrier} forbids the call")
-            line = self._connect()
+            line = self.connect()
             if reason := line.stopped or self.board.halt_reason:
                 return Reply(error=f"not called: {reason}")
             with self._exclusive(request.identity):
@@ -135,16 +140,6 @@ class Caller:
         with self._lock:
             self._replayed += 1
         return Reply(answer, recording, stale, usd=recording.usd, retries=recording.retries)
-
-    def _connect(self) -> "Line":
-        with self._lock:
-            if self._line is None:
-                # Imported here, so that a replay never loads an HTTP library.
-                from smoking_eval.calls.live import Line
-
-                self.check_ready()
-                self._line = Line(self.endpoint, self.board)
-            return self._line
 
     @contextlib.contextmanager
     def _exclusive(self, identity: Identity) -> Iterator[None]:
@@ -190,6 +185,7 @@ class Caller:
         try:
             write_cassette(path, recording)
         except StorageError as error:
+            self.board.lost_replies = True
             self._halt(str(error))
             try:
                 rescued = Path(tempfile.mkdtemp(prefix="smoking-eval-")) / path.name

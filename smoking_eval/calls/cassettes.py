@@ -1,6 +1,8 @@
 """One paid reply a file, in vcrpy's JSON layout with our own facts beside the interaction."""
 
+import importlib
 import json
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,6 +74,19 @@ class Cassettes:
         if recording.parts != identity.parts:
             raise _damaged(path, "it records another request")
         return recording
+
+    def open_for_recording(self, name: str) -> None:
+        """Find out now, not after a reply is paid for, whether it could be saved."""
+        # Loaded before any thread needs them: a package's first import is not safe to race.
+        for library in ("filelock", "vcr.serialize"):
+            importlib.import_module(library)
+        folder = self.root / name
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryFile(dir=folder) as probe:
+                probe.write(bytes(16384))
+        except OSError as error:
+            raise InputError(f"cannot record into {folder}: {error.strerror or error}") from None
 
 
 def read_cassette(path: Path) -> Recording:

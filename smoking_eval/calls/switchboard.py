@@ -11,7 +11,6 @@ from smoking_eval.calls.budget import Budget
 from smoking_eval.calls.cassettes import Cassettes
 from smoking_eval.calls.misses import Misses
 
-RECORD_MODES = ("once", "new_episodes", "none", "all", "rewrite")
 RECORD_AGAIN = ("all", "rewrite")
 # pytest-recording's --disable-recording: call, and neither read nor write cassettes.
 DISABLED = "disabled"
@@ -34,6 +33,7 @@ class Switchboard:
     fresh_since: str = field(default_factory=now)
     halted: threading.Event = field(default_factory=threading.Event)
     halt_reason: str | None = None
+    lost_replies: bool = False  # a paid reply could not be put in its place
     misses: Misses = field(init=False)
 
     def __post_init__(self) -> None:

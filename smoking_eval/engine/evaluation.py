@@ -1,7 +1,6 @@
 """What a suite's run looks like to either door."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -44,8 +43,8 @@ class Evaluation(Protocol):
     def start(self, keys: Sequence[Key] | None) -> None:
         """Begin on these keys, or with None on the whole run. Raises InputError before any call."""
 
-    def result(self, key: Key) -> "Future[Json]":
-        """The scored result, begun now if `start` did not cover it. Never waits for the network."""
+    def result(self, key: Key) -> Json:
+        """Wait for the scored result, begun now if `start` did not cover it. Called from any thread."""
 
     def cancel(self) -> None:
         """Make no new calls. Those in flight are still saved."""

@@ -44,14 +44,35 @@ _LABEL_OPTIONS: dict[str, list[Value]] = {name: list(labels) for name, labels in
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """One note, read once, with the options that the reading proposes."""
-
-    note: Note
+class _Proposal:
     reading: Reading
     reading_s: float
-    options: dict[str, list[Value]]  # the code of a field's n-th option is `cn`
-    cut: bool
+    options: dict[str, list[Value]]
+
+
+class Sheet:
+    """One note and the options proposed for it. It is read once, when first needed."""
+
+    def __init__(self, note: Note) -> None:
+        self.note = note
+        self._proposal: _Proposal | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return self._proposed().reading
+
+    @property
+    def reading_s(self) -> float:
+        return self._proposed().reading_s
+
+    @property
+    def options(self) -> dict[str, list[Value]]:
+        """The code of a field's n-th option is `cn`."""
+        return self._proposed().options
+
+    @property
+    def cut(self) -> bool:
+        return max(len(self.reading.pack_years), len(self.reading.quit_dates)) > MOST_CANDIDATES
 
     def meanings(self, field: str) -> list[str]:
         """Each option as a model sees it, with how it was derived."""
@@ -65,8 +86,13 @@ class Sheet:
     def evidence(self) -> list[str]:
         return [self.note.text[start:end].strip() for start, end in self.reading.evidence]
 
+    def _proposed(self) -> _Proposal:
+        if self._proposal is None:
+            self._proposal = _propose(self.note)
+        return self._proposal
 
-def prepare(note: Note) -> Sheet:
+
+def _propose(note: Note) -> _Proposal:
     started = time.perf_counter()
     reading = read_note(note)
     elapsed = time.perf_counter() - started
@@ -74,8 +100,7 @@ def prepare(note: Note) -> Sheet:
     numbers: list[Value] = [None, *sorted({0.0, *map(float, _kept(reading.pack_years, answers))})]
     dates: list[Value] = [None, *sorted(map(str, _kept(reading.quit_dates, answers)))]
     options = {**_LABEL_OPTIONS, **dict.fromkeys(NUMBER_FIELDS, numbers), "quit_date": dates}
-    cut = max(len(reading.pack_years), len(reading.quit_dates)) > MOST_CANDIDATES
-    return Sheet(note, reading, elapsed, {name: options[name] for name in FIELDS}, cut)
+    return _Proposal(reading, elapsed, {name: options[name] for name in FIELDS})
 
 
 def _kept(candidates: Sequence[Candidate], answers: set[Value]) -> list[float | str]:

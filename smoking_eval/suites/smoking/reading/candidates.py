@@ -19,7 +19,10 @@ def near_smoking(sentences: list[list[Clause]]) -> list[Token]:
     chosen = [
         clauses
         for clauses in sentences
-        if any(clause.ours or "QUIT" in clause.tags or not clause.tags.isdisjoint(ABOUT_SMOKING) for clause in clauses)
+        if any(
+            clause.ours or "QUIT" in clause.tags or not clause.tags.isdisjoint(ABOUT_SMOKING)
+            for clause in clauses
+        )
         or any(token.text == "quit" for clause in clauses for token in clause.tokens)
     ]
     ordered = sorted((clause for clauses in chosen for clause in clauses), key=lambda clause: not clause.ours)
@@ -45,10 +48,14 @@ def _values(amount: Amount, derivation: str) -> Iterator[Candidate]:
 
 
 def _first(amounts: Iterable[Amount | None]) -> list[Amount]:
-    return list({amount[:2]: amount for amount in amounts if amount and amount.high > 0}.values())[:_MOST_FACTORS]
+    return list({amount[:2]: amount for amount in amounts if amount and amount.high > 0}.values())[
+        :_MOST_FACTORS
+    ]
 
 
-def pack_year_candidates(total: Amount | None, sums: list[Sum], tokens: list[Token], ends: list[Point]) -> tuple[Candidate, ...]:
+def pack_year_candidates(
+    total: Amount | None, sums: list[Sum], tokens: list[Token], ends: list[Point]
+) -> tuple[Candidate, ...]:
     def generate() -> Iterator[Candidate]:
         totals = [token.value for token in tokens if token.tag == "TOTAL"]
         for amount in ([total] if total else []) + totals[:_MOST_FACTORS]:
@@ -61,7 +68,9 @@ def pack_year_candidates(total: Amount | None, sums: list[Sum], tokens: list[Tok
             for term in found.terms:
                 yield from _values(Sum((term,)).amount, str(Sum((term,))))
         rates = _first(token.value for token in tokens if token.tag in ("RATE", "QUANTITY", "COUNT"))
-        lengths = _first(token.value.years for token in tokens if token.tag == "DURATION" and token.value.unit >= 30)
+        lengths = _first(
+            token.value.years for token in tokens if token.tag == "DURATION" and token.value.unit >= 30
+        )
         points = [token.value for token in tokens if token.tag == "POINT"][:_MOST_FACTORS]
         spans = _first(years_between(start, end) for start in points for end in (*ends, *points))
         for term in product(rates, lengths + spans):

@@ -6,15 +6,28 @@ from smoking_eval.suites.smoking.reading.lexicon import Token
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 
 SMOKE_WORDS = frozenset({"SMOKES", "HAS_SMOKED", "SMOKED", "SMOKING", "SMOKER"})  # may take any product
-CIGARETTE_WORDS = frozenset({"TOBACCO", "CIGARETTE", "DEPENDENCE", "RATE", "TOTAL", "PACK_YEARS", "RATE_FIELD"})
+CIGARETTE_WORDS = frozenset(
+    {"TOBACCO", "CIGARETTE", "DEPENDENCE", "RATE", "TOTAL", "PACK_YEARS", "RATE_FIELD"}
+)
 ABOUT_SMOKING = SMOKE_WORDS | CIGARETTE_WORDS | {"EXPERIMENT"}
 OTHER_SUBSTANCES = frozenset({"OTHER", "INHALED"})
 CHANGES = frozenset({"QUIT", "START", "RESTART", "CHANGE"})
 LINKS = frozenset({"AFTER", "BEFORE", "WHEN", "SINCE"})
 
 _SUBSTANCES = SMOKE_WORDS - {"SMOKES", "HAS_SMOKED"} | {"TOBACCO", "CIGARETTE"} | OTHER_SUBSTANCES
-_BOUNDARIES = frozenset({"COMMA", "STOP", "DASH", "OPEN", "CLOSE", "AND", "BUT", "THEN", "EARLIER", "WHO", "WITH"})
-_IN_LABEL = _SUBSTANCES | {"HISTORY", "SECTION", "FAMILY", "QUIT", "START", "RATE_FIELD", "PACK_YEARS", "DAYS"}
+_BOUNDARIES = frozenset(
+    {"COMMA", "STOP", "DASH", "OPEN", "CLOSE", "AND", "BUT", "THEN", "EARLIER", "WHO", "WITH"}
+)
+_IN_LABEL = _SUBSTANCES | {
+    "HISTORY",
+    "SECTION",
+    "FAMILY",
+    "QUIT",
+    "START",
+    "RATE_FIELD",
+    "PACK_YEARS",
+    "DAYS",
+}
 
 
 @dataclass(slots=True)
@@ -49,7 +62,11 @@ def _changes_something_else(tokens: list[Token], i: int) -> bool:
         rest = rest[1:]
     if not rest or rest[0] not in ("WORD", "OTHER", "INHALED", "AID"):
         return False
-    return ABOUT_SMOKING.isdisjoint(rest[1:4]) or not {"AND", "SLASH", "OR"}.intersection(rest[1:3]) and rest[0] != "WORD"
+    return (
+        ABOUT_SMOKING.isdisjoint(rest[1:4])
+        or (not {"AND", "SLASH", "OR"}.intersection(rest[1:3])
+        and rest[0] != "WORD")
+    )
 
 
 def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
@@ -59,7 +76,13 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
     for i, token in enumerate(tokens):
         tag = token.tag
         if tag in _BOUNDARIES:
-            if tag == "AND" and 0 < i < last and tokens[i - 1].tag in _SUBSTANCES and tokens[i + 1].tag in _SUBSTANCES - {"SMOKED"} and tokens[i + 1].text not in ("drinks", "vapes", "chews", "drank"):
+            if (
+                tag == "AND"
+                and 0 < i < last
+                and tokens[i - 1].tag in _SUBSTANCES
+                and tokens[i + 1].tag in _SUBSTANCES - {"SMOKED"}
+                and tokens[i + 1].text not in ("drinks", "vapes", "chews", "drank")
+            ):
                 clause.tokens.append(Token("OR"))
             elif not clause.tokens and clause.label and tag != "STOP":
                 continue

@@ -35,17 +35,31 @@ def _as_statement(clause: Clause) -> list[Token]:
         asserts = not value and "SMOKER" in asked and len(asked) > 1 and "?" not in clause.sentence.text
         return label if asserts else value[:1] if asked <= {"TOBACCO", "SMOKING", "HISTORY", "SMOKER"} else []
     nothing = value[0].tag == "NEG" or (value[0].tag == "AMOUNT" and value[0].value.high == 0)
-    if nothing and given <= {"NEG", "AMOUNT", "REPORTS", "PATIENT", "WORD"} and (len(value) == 1 or "WORD" not in given):
-        return [] if asked & {"NEVER", "FORMER", "QUIT", "START", "RATE_FIELD", "PACK_YEARS", "DAYS"} else [Token("NEG"), *label]
+    if (
+        nothing
+        and given <= {"NEG", "AMOUNT", "REPORTS", "PATIENT", "WORD"}
+        and (len(value) == 1 or "WORD" not in given)
+    ):
+        return (
+            []
+            if asked & {"NEVER", "FORMER", "QUIT", "START", "RATE_FIELD", "PACK_YEARS", "DAYS"}
+            else [Token("NEG"), *label]
+        )
     if "PLAN" in asked:
         return value
     if value[0].tag == "YES":
         return label + value
-    if asked & CHANGES and (given.isdisjoint({"POINT", "DURATION", "AFTER", "WHEN", "VAGUE"}) or given & CHANGES):
+    if asked & CHANGES and (
+        given.isdisjoint({"POINT", "DURATION", "AFTER", "WHEN", "VAGUE"}) or given & CHANGES
+    ):
         return value
     if given & _STATUS_WORDS or "SMOKER" not in asked:
         keep_current = "NEG" in given or given & _AMOUNTS
-        label = [t for t in label if t.tag not in ("HISTORY", "SMOKER", "EVER") and (t.tag != "CURRENT" or keep_current)]
+        label = [
+            t
+            for t in label
+            if t.tag not in ("HISTORY", "SMOKER", "EVER") and (t.tag != "CURRENT" or keep_current)
+        ]
         if given & _STATUS_WORDS and "WORD" not in given:
             names = [Token("SMOKING")] if given.isdisjoint(_NAMES) and not asked.isdisjoint(_NAMES) else []
             return [t for t in label if t.tag not in _NAMES] + value + names
@@ -63,7 +77,9 @@ def _without_plans(tokens: list[Token], clause: Clause) -> tuple[list[Token], li
         head, rest = tokens[:i], tokens[i + 1 :]
         before, after = {t.tag for t in head}, {t.tag for t in rest}
         if token.tag == "UNKNOWN":
-            unsure = before.isdisjoint(CHANGES | _VALUES | {"FORMER", "DAYS", "RATE_FIELD"}) and after.isdisjoint(CHANGES | {"WHEN", "DAYS", "PACK_YEARS", "PACKS"})
+            unsure = before.isdisjoint(
+                CHANGES | _VALUES | {"FORMER", "DAYS", "RATE_FIELD"}
+            ) and after.isdisjoint(CHANGES | {"WHEN", "DAYS", "PACK_YEARS", "PACKS"})
             if unsure and before.isdisjoint({"SMOKES", "SMOKED", "HAS_SMOKED"}):
                 return [], [("unknown", LIKELY)]
             return [t for t in head if t.value != "noun"], []
@@ -71,14 +87,26 @@ def _without_plans(tokens: list[Token], clause: Clause) -> tuple[list[Token], li
             return head, []
         if token.tag == "ATTEMPT" and ("QUIT" in after or "QUIT" in before):
             succeeded = any(t.tag in ("LASTED", "DURATION") for t in tokens)
-            return [t for t in tokens if t.tag in ("LASTED", "DURATION")] if succeeded and "LASTED" in clause.tags else [], [("current", HINT)]
+            return [
+                t for t in tokens if t.tag in ("LASTED", "DURATION")
+            ] if succeeded and "LASTED" in clause.tags else [], [("current", HINT)]
         if token.tag == "ATTEMPT":
             return tokens, []
         states = "SMOKER" in after or "SMOKES" in after or "CURRENT" in after
-        happened = "QUIT" in after and any(t.tag == "POINT" for t in rest) and token.value != "intent" and token.text not in ("will", "should", "must") and not clause.planned
+        happened = (
+            "QUIT" in after
+            and any(t.tag == "POINT" for t in rest)
+            and token.value != "intent"
+            and token.text not in ("will", "should", "must")
+            and not clause.planned
+        )
         if happened:
             return head + rest, []
-        kept = [t for t in rest if (states and t.tag not in CHANGES and t.tag != "POINT") or t.tag in ("TOTAL", "RATE")]
+        kept = [
+            t
+            for t in rest
+            if (states and t.tag not in CHANGES and t.tag != "POINT") or t.tag in ("TOTAL", "RATE")
+        ]
         if any(t.value == "noun" for t in head) and "POINT" not in before and "SMOKER" not in before:
             head = []
         elif "QUIT" in before and not before & {"POINT", "SMOKING", "PRONOUN", "PATIENT"}:
@@ -99,7 +127,12 @@ def _negation(tokens: list[Token], clause: Clause) -> Token | None:
         if token.tag in _NEGATIONS:
             found = token if found is None or token.tag != "NEG" or found.tag == "NEG" else found
         elif token.tag in _NAMES or token.tag in CHANGES:
-            if found and token.tag == "SMOKES" and found.tag == "NEG" and tokens[i - 1].tag not in ("NEG", "PRONOUN"):
+            if (
+                found
+                and token.tag == "SMOKES"
+                and found.tag == "NEG"
+                and tokens[i - 1].tag not in ("NEG", "PRONOUN")
+            ):
                 return None
             if found and token.tag in ("RATE", "TOTAL"):
                 return None
@@ -107,8 +140,17 @@ def _negation(tokens: list[Token], clause: Clause) -> Token | None:
                 return found
             rest = tokens[i + 1 :]
             trailing = [t for t in rest[:3] if t.tag in _NEGATIONS]
-            bare = all(t.tag in _NAMES or t.tag in (*_NEGATIONS, "HISTORY", "IS", "WAS", "PATIENT", "IN", "OTHER", "SLASH", "OR") for t in rest)
-            if trailing and bare and token.tag not in ("SMOKES", "RATE", "TOTAL") and rest[-1].tag not in ("OTHER",):
+            bare = all(
+                t.tag in _NAMES
+                or t.tag in (*_NEGATIONS, "HISTORY", "IS", "WAS", "PATIENT", "IN", "OTHER", "SLASH", "OR")
+                for t in rest
+            )
+            if (
+                trailing
+                and bare
+                and token.tag not in ("SMOKES", "RATE", "TOTAL")
+                and rest[-1].tag not in ("OTHER",)
+            ):
                 return trailing[0]
     return found if all(token.tag not in _NAMES for token in tokens) else None
 
@@ -116,7 +158,15 @@ def _negation(tokens: list[Token], clause: Clause) -> Token | None:
 def _denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
     named = not tags.isdisjoint(_NAMES)
     first_change = next((token.tag for token in tokens if token.tag in CHANGES), None)
-    timed = "SINCE" in tags or "AFTER" in tags and "POINT" in tags or (not tags.isdisjoint({"DURATION", "VAGUE", "DAYS"}) and not tags.isdisjoint({"FOR", "IN", "RECENT"}))
+    timed = (
+        "SINCE" in tags
+        or ("AFTER" in tags
+        and "POINT" in tags)
+        or (
+            not tags.isdisjoint({"DURATION", "VAGUE", "DAYS"})
+            and not tags.isdisjoint({"FOR", "IN", "RECENT"})
+        )
+    )
     if timed and (first_change in (None, "QUIT")) and (named or "WORD" not in tags):
         if first_change and "SINCE" not in tags:
             return Said([], [])
@@ -130,9 +180,20 @@ def _denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
     if not named:
         if "WORD" in tags:
             return Said([], [])
-        return Said([], [("not_now", 2)] if "CURRENT" in tags else [("never", LIKELY)] if negation.tag == "NEVER" or "EVER" in tags else [])
+        return Said(
+            [],
+            [("not_now", 2)]
+            if "CURRENT" in tags
+            else [("never", LIKELY)]
+            if negation.tag == "NEVER" or "EVER" in tags
+            else [],
+        )
     if negation.tag == "NEVER" or "EVER" in tags:
-        heavy = any(token.text in ("heavy", "heavily") for token in tokens) or "RATE" in tags or "QUANTITY" in tags
+        heavy = (
+            any(token.text in ("heavy", "heavily") for token in tokens)
+            or "RATE" in tags
+            or "QUANTITY" in tags
+        )
         return Said([], [] if heavy else [("never", PLAIN)])
     if "CURRENT" in tags:
         return Said([], [("not_now", 2)])
@@ -151,28 +212,49 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
         return "current", PLAIN
     former = [i for i, token in enumerate(tokens) if token.tag == "FORMER"]
     current = [i for i, token in enumerate(tokens) if token.tag == "CURRENT"]
-    if current and not former and not ("SMOKED" in tags or "TOTAL" in tags and "SMOKER" not in tags and "SMOKING" not in tags):
+    if (
+        current
+        and not former
+        and not ("SMOKED" in tags or ("TOTAL" in tags and "SMOKER" not in tags and "SMOKING" not in tags))
+    ):
         past = any(token.text.startswith("continued") for token in tokens) or "WAS" in tags
         near = any(token.tag in _NAMES for i in current for token in tokens[max(i - 3, 0) : i + 4])
         if past and ("UNTIL" in tags or "FOR" in tags):
             return None
-        return ("current", LIKELY if past or "HISTORY" in tags else PLAIN) if near else ("current", LIKELY) if not named and not past else None
+        return (
+            ("current", LIKELY if past or "HISTORY" in tags else PLAIN)
+            if near
+            else ("current", LIKELY)
+            if not named and not past
+            else None
+        )
     if former:
         near = any(token.tag in _NAMES for i in former for token in tokens[max(i - 3, 0) : i + 4])
         if near or not named:
-            return "former", 2 if "SMOKED" in tags or "RATE" in tags and "SMOKER" not in tags or not named else PLAIN
+            return (
+                "former",
+                2 if "SMOKED" in tags or ("RATE" in tags and "SMOKER" not in tags) or not named else PLAIN,
+            )
     if "HAS_SMOKED" in tags:
         return "current", LIKELY + 0.2
     if "SMOKED" in tags or ("WAS" in tags and "SMOKER" in tags):
         return "former", LIKELY - 0.2
-    if "SMOKER" in tags or "YES" in tags and "HISTORY" not in tags:
+    if "SMOKER" in tags or ("YES" in tags and "HISTORY" not in tags):
         return "current", LIKELY
     if "HISTORY" in tags:
-        leads = next(token.tag for token in tokens if token.tag == "HISTORY" or token.tag in _NAMES) == "HISTORY"
+        leads = (
+            next(token.tag for token in tokens if token.tag == "HISTORY" or token.tag in _NAMES) == "HISTORY"
+        )
         return ("history", HINT) if leads or "RATE" in tags else None
     if "RATE" in tags or "COUNT" in tags or (named and not tags.isdisjoint({"HABIT", "SINCE"})):
         return "current", 1.0
-    if "DEPENDENCE" in tags or (named and "WORD" not in tags and tags.isdisjoint({"TOTAL", "PACK_YEARS", "RATE_FIELD", "START"}) and not clause.label and ("REPORTS" in tags or "DURATION" in tags)):
+    if "DEPENDENCE" in tags or (
+        named
+        and "WORD" not in tags
+        and tags.isdisjoint({"TOTAL", "PACK_YEARS", "RATE_FIELD", "START"})
+        and not clause.label
+        and ("REPORTS" in tags or "DURATION" in tags)
+    ):
         return "current", HINT
     return None
 
@@ -189,7 +271,9 @@ def interpret(clause: Clause) -> Said:
         if tags.isdisjoint({"POINT", "DURATION", "SINCE"}):
             return Said([], [*votes, ("former", LIKELY if "IS" in tags or "DEPENDENCE" in tags else HINT)])
         return Said(tokens, votes, stopped=True)
-    if any(token.value == "noun" for token in tokens) and tags.isdisjoint({"POINT", "DURATION", "AFTER", "WHEN", "VAGUE"}):
+    if any(token.value == "noun" for token in tokens) and tags.isdisjoint(
+        {"POINT", "DURATION", "AFTER", "WHEN", "VAGUE"}
+    ):
         tokens = [token for token in tokens if token.value != "noun"]
         tags.discard("QUIT")
     if "EXCEPT" in tags or "BREAK" in tags:

@@ -92,7 +92,9 @@ def _yearly(tokens: list[Token], i: int, anchor: Anchor, day: int | None = None)
         return [point(anchor.on(found))], year_at + 1
     if tokens[at].tag in ("RECENT", "THIS") and tokens[at + 1].value == YEAR and anchor.visit:
         found, at = _within(anchor.visit.year - (tokens[at].tag == "RECENT"), token, day), at + 2
-    elif before.tag in ("RECENT", "THIS") or (before.tag in ("IN", "SINCE", "HEDGE") and token.text != "fall"):
+    elif before.tag in ("RECENT", "THIS") or (
+        before.tag in ("IN", "SINCE", "HEDGE") and token.text != "fall"
+    ):
         found = _latest(token, day, anchor, before.tag == "RECENT")
     else:
         return [Token("WORD", None, token.text)], i + 1
@@ -109,7 +111,9 @@ def _numeric_date(tokens: list[Token], i: int, anchor: Anchor) -> Found:
 
 def _month_and_short_year(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     month, year = tokens[i].value
-    dated = tokens[i - 1].tag in ("QUIT", "IN", "SINCE", "SMOKING", "COLON") and tokens[i + 1].tag not in UNITS
+    dated = (
+        tokens[i - 1].tag in ("QUIT", "IN", "SINCE", "SMOKING", "COLON") and tokens[i + 1].tag not in UNITS
+    )
     found = calendar_day(anchor.full_year(year), month) if dated else None
     if found is None or anchor.is_future(anchor.on(found)):
         return None
@@ -138,7 +142,7 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
             return _span(anchor.on(Day(year)), anchor.on(Day(int(amount.high)))), i + 1
         return [point(anchor.on(Day(min(int(amount.high), LATEST - 1))))], i + 1
     unitless = following.tag not in UNITS and following.tag not in ("INHALED", "OTHER")
-    if following.tag == "A" and tokens[i + 2].tag == "DAYS" or following.text == "daily":
+    if (following.tag == "A" and tokens[i + 2].tag == "DAYS") or following.text == "daily":
         return None
     if 5 <= amount.low < 100 and unitless and _follows_age_cue(tokens, i):
         return _ages(amount, tokens[i - 1].tag == "FROM", anchor), i + 1 + (following.tag == "OLD")

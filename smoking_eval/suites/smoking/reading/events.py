@@ -18,7 +18,9 @@ _NAMES: dict[str, list[str]] = {
 _GENERAL = frozenset(_NAMES.pop("[general]"))
 _EVENT_OF = {name: heading for heading, names in _NAMES.items() for name in names}
 _SEPARATORS = {"COMMA": 3, "STOP": 8, "AND": 3, "CLOSE": 2, "BUT": 4}
-_CHILDREN = frozenset({"child", "baby", "firstborn", "youngest", "oldest", "eldest", "grandchild", "grandbaby"})
+_CHILDREN = frozenset(
+    {"child", "baby", "firstborn", "youngest", "oldest", "eldest", "grandchild", "grandbaby"}
+)
 
 
 def _positions(tokens: list[Token], names: frozenset[str]) -> Iterator[int]:
@@ -46,16 +48,26 @@ def _age_of_relative(tokens: list[Token], anchor: Anchor) -> Point | None:
     for i, token in enumerate(tokens):
         before = {item.tag for item in tokens[max(i - 2, 0) : i]}
         after = {item.tag for item in tokens[i + 1 : i + 2]}
-        if token.tag == "POINT" and token.value.form != "age" and ("BORN" in before or ("IN" in before and any(t.tag == "BORN" for t in tokens[:i]))):
+        if (
+            token.tag == "POINT"
+            and token.value.form != "age"
+            and ("BORN" in before or ("IN" in before and any(t.tag == "BORN" for t in tokens[:i])))
+        ):
             born: Point = token.value
             return born
         if "WAS" in before:
             continue
         if token.tag == "POINT" and token.value.form == "age":
             return anchor.before_visit(exactly(token.value.age), YEAR)
-        if token.tag == "DURATION" and (before & {"IS", "CURRENT"} or any(t.text == "old" for t in tokens[i + 1 : i + 2])):
+        if token.tag == "DURATION" and (
+            before & {"IS", "CURRENT"} or any(t.text == "old" for t in tokens[i + 1 : i + 2])
+        ):
             return anchor.before_visit(*token.value)
-        if token.tag == "AMOUNT" and token.value.high < 80 and ("OLD" in after or before & {"IS", "CURRENT"} or ("OPEN" in before and "CLOSE" in after)):
+        if (
+            token.tag == "AMOUNT"
+            and token.value.high < 80
+            and ("OLD" in after or before & {"IS", "CURRENT"} or ("OPEN" in before and "CLOSE" in after))
+        ):
             return anchor.before_visit(token.value, YEAR)
     return None
 
@@ -78,7 +90,9 @@ class Events:
 
     def _neighbour(self, sentence: Sentence, step: int) -> list[Sentence]:
         at = self.sentences.index(sentence) + step
-        return [other for other in self.sentences[max(at, 0) : at + 1] if other.paragraph == sentence.paragraph]
+        return [
+            other for other in self.sentences[max(at, 0) : at + 1] if other.paragraph == sentence.paragraph
+        ]
 
     def _named(self, names: frozenset[str], home: Sentence) -> list[tuple[Point, Sentence]]:
         dated = []
@@ -91,7 +105,14 @@ class Events:
         return [(when, sentence) for _, when, sentence in sorted(dated, key=lambda item: item[0])]
 
     def _child(self, link: Link, relative: Token, home: Sentence) -> list[tuple[Point, Sentence]]:
-        then = next((t.value.age if t.tag == "POINT" else t.value.middle for t in link.tokens if t.tag == "AMOUNT" or (t.tag == "POINT" and t.value.form == "age")), 0)
+        then = next(
+            (
+                t.value.age if t.tag == "POINT" else t.value.middle
+                for t in link.tokens
+                if t.tag == "AMOUNT" or (t.tag == "POINT" and t.value.form == "age")
+            ),
+            0,
+        )
         if any(token.tag == "BORN" for token in link.tokens[:4]):
             then = 0
         names = frozenset({relative.text})
@@ -102,7 +123,9 @@ class Events:
             rest = tokens[at:] if sentence is home or not at else tokens[at : at + 8]
             if sentence is home and then:
                 rest = rest[next((i + 1 for i, t in enumerate(rest) if t.tag in ("AMOUNT", "POINT")), 0) :]
-            birth = _age_of_relative(rest, self.anchor) or _age_of_relative(tokens[max(at - 2, 0) : at], self.anchor)
+            birth = _age_of_relative(rest, self.anchor) or _age_of_relative(
+                tokens[max(at - 2, 0) : at], self.anchor
+            )
             if birth and birth.day and (day := birth.day.shifted(then, YEAR) if then else birth.day):
                 return [(birth._replace(day=day), sentence)]
         return []
@@ -111,25 +134,51 @@ class Events:
         for sentence in (home, *self._neighbour(home, -1)):
             tokens = self._tokens(sentence)
             if sentence is home:
-                tokens = tokens[: max((i for i, token in enumerate(tokens) if token.tag in ("QUIT", "NEG", "ABSTINENT")), default=0)]
+                tokens = tokens[
+                    : max(
+                        (i for i, token in enumerate(tokens) if token.tag in ("QUIT", "NEG", "ABSTINENT")),
+                        default=0,
+                    )
+                ]
             points = [token.value for token in tokens if token.tag == "POINT" and token.value.day]
             if points:
                 return [(points[-1], sentence)]
         return []
 
     def _find(self, link: Link, home: Sentence) -> list[tuple[Point, Sentence]]:
-        words = [token.text for token in link.tokens[:10] if token.tag in ("WORD", "BORN", "RELATIVE", "SEASON")]
-        events = {_EVENT_OF[name] for name in (*words, *map(" ".join, zip(words, words[1:], strict=False))) if name in _EVENT_OF}
-        relative = next((token for token in link.tokens if token.tag == "RELATIVE" and token.text not in _CHILDREN), None) or next((t for t in link.tokens if t.tag == "RELATIVE"), None)
-        aged = any(token.tag == "AMOUNT" or (token.tag == "POINT" and token.value.form == "age") for token in link.tokens)
-        inside = [token.value for token in link.tokens if token.tag == "POINT" and token.value.day and not (relative and token.value.form == "age")]
+        words = [
+            token.text for token in link.tokens[:10] if token.tag in ("WORD", "BORN", "RELATIVE", "SEASON")
+        ]
+        events = {
+            _EVENT_OF[name]
+            for name in (*words, *map(" ".join, zip(words, words[1:], strict=False)))
+            if name in _EVENT_OF
+        }
+        relative = next(
+            (token for token in link.tokens if token.tag == "RELATIVE" and token.text not in _CHILDREN), None
+        ) or next((t for t in link.tokens if t.tag == "RELATIVE"), None)
+        aged = any(
+            token.tag == "AMOUNT" or (token.tag == "POINT" and token.value.form == "age")
+            for token in link.tokens
+        )
+        inside = [
+            token.value
+            for token in link.tokens
+            if token.tag == "POINT" and token.value.day and not (relative and token.value.form == "age")
+        ]
         if inside:
             return [(inside[0], home)]
-        if relative and ("[birth]" in events or (aged and not events) or "[pregnancy]" in events) and (found := self._child(link, relative, home)):
+        if (
+            relative
+            and ("[birth]" in events or (aged and not events) or "[pregnancy]" in events)
+            and (found := self._child(link, relative, home))
+        ):
             return found
         specific = events - {"[hospital]"} or events
         known = frozenset(name for event in specific for name in _NAMES[event])
-        own = frozenset(token.text for token in link.tokens[:10] if token.tag == "WORD" and len(token.text) > 2)
+        own = frozenset(
+            token.text for token in link.tokens[:10] if token.tag == "WORD" and len(token.text) > 2
+        )
         for names in (known, own - _GENERAL, own & _GENERAL):
             if names and (found := self._named(names, home)):
                 return found
@@ -140,7 +189,9 @@ class Events:
         for sentence in self._neighbour(home, 1):
             tokens = self._tokens(sentence)
             if all(token.tag not in ("WORD", "OTHER", "START") for token in tokens):
-                return [(token.value, sentence) for token in tokens if token.tag == "POINT" and token.value.day]
+                return [
+                    (token.value, sentence) for token in tokens if token.tag == "POINT" and token.value.day
+                ]
         return []
 
     def resolve(self, link: Link, home: Sentence) -> list[tuple[Point, Sentence]]:
@@ -150,7 +201,13 @@ class Events:
             day = when.day.shifted(link.offset, link.unit) if when.day and link.offset else when.day
             if day and when.day:
                 unit = {365: "years", 30: "months", 7: "weeks", 1: "days"}.get(int(link.unit), "decades")
-                offset = f" {'+' if link.offset > 0 else '-'} {abs(link.offset):g} {unit}" if link.offset else ""
-                derivation = f"an event's date ({when.day}){offset}" if when.form == "date" else f"an event dated by {when.derivation}{offset}"
+                offset = (
+                    f" {'+' if link.offset > 0 else '-'} {abs(link.offset):g} {unit}" if link.offset else ""
+                )
+                derivation = (
+                    f"an event's date ({when.day}){offset}"
+                    if when.form == "date"
+                    else f"an event dated by {when.derivation}{offset}"
+                )
                 resolved.append((self.anchor.on(day, derivation)._replace(form="event"), sentence))
         return resolved

@@ -66,7 +66,14 @@ class _Reader:
             self.open_cue = None
 
     def point(self, when: Point, before: list[str], said: Said, clause: Clause) -> None:
-        preposition = next((tag for tag in reversed(before[-3:]) if tag in ("SINCE", "FROM", "TO", "UNTIL", "BEFORE", "AFTER")), "")
+        preposition = next(
+            (
+                tag
+                for tag in reversed(before[-3:])
+                if tag in ("SINCE", "FROM", "TO", "UNTIL", "BEFORE", "AFTER")
+            ),
+            "",
+        )
         if "POINT" in before[-2:] and before[-1] == "DASH":
             preposition = "TO"
         cued = not CHANGES.isdisjoint(before) or said.stopped
@@ -77,18 +84,32 @@ class _Reader:
         elif preposition == "FROM" and self.role == "quit" and cued:
             self.date_cue(when, clause)
             self.role = "paused"
-        elif preposition in ("TO", "UNTIL") and (self.role == "paused" or (self.role == "quit" and cued and "QUIT" not in before[-2:])):
+        elif preposition in ("TO", "UNTIL") and (
+            self.role == "paused" or (self.role == "quit" and cued and "QUIT" not in before[-2:])
+        ):
             self.cue("restart", clause)
             self.date_cue(when, clause)
         elif preposition in ("TO", "UNTIL") and "QUIT" not in before[-2:]:
             self.add("end", when, clause)
             self.role, self.open_cue = "end", None
-        elif preposition in ("SINCE", "FROM") and not (cued and self.open_cue is not None) and not (said.stopped and self.role == "quit"):
+        elif (
+            preposition in ("SINCE", "FROM")
+            and not (cued and self.open_cue is not None)
+            and not (said.stopped and self.role == "quit")
+        ):
             self.add("start", when, clause)
             self.role, self.open_cue = "start", None
-        elif self.open_cue is not None or (self.role == "quit" and (cued or clause.tags <= {"POINT", "IN", "AT", "WHEN", "PRONOUN", "WAS", "HEDGE"})):
+        elif self.open_cue is not None or (
+            self.role == "quit"
+            and (cued or clause.tags <= {"POINT", "IN", "AT", "WHEN", "PRONOUN", "WAS", "HEDGE"})
+        ):
             self.date_cue(when, clause)
-        elif "FORMER" in clause.tags and "SMOKER" in clause.tags and when.form != "age" and "WORD" not in clause.tags:
+        elif (
+            "FORMER" in clause.tags
+            and "SMOKER" in clause.tags
+            and when.form != "age"
+            and "WORD" not in clause.tags
+        ):
             self.add("quit", when, clause)
         else:
             self.loose = when
@@ -104,12 +125,21 @@ class _Reader:
             return
         if "EXCEPT" in before or "BREAK" in after[:2] or ("BREAK" in before and "RATE" not in before):
             self.add("break", length, clause)
-        elif "LASTED" in before or after[:1] == ["ABSTINENT"] or (self.role == "quit" and self._times_the_quit(before, after, said)):
+        elif (
+            "LASTED" in before
+            or after[:1] == ["ABSTINENT"]
+            or (self.role == "quit" and self._times_the_quit(before, after, said))
+        ):
             self.add("idle", length, clause)
         elif self.role == "restart" and before[-1:] == ["AFTER"]:
             self.facts.insert(self.open_cue or len(self.facts), Fact("break", length, clause))
             self.open_cue = None
-        elif "WORD" in before[-2:] and ABOUT_SMOKING.isdisjoint(before) or after[:1] == ["WORD"] or after[:2] == ["HISTORY", "WORD"]:
+        elif (
+            ("WORD" in before[-2:]
+            and ABOUT_SMOKING.isdisjoint(before))
+            or after[:1] == ["WORD"]
+            or after[:2] == ["HISTORY", "WORD"]
+        ):
             return
         elif "RECENT" in before[-2:] and self.role in ("restart", "change") and self.open_cue is not None:
             self.date_cue(self.anchor.before_visit(*length), clause)
@@ -135,9 +165,18 @@ class _Reader:
         """Ties the open quit to an event, if the words from `i` name one."""
         rest = tokens[i + 1 :]
         tags = [token.tag for token in rest]
-        if tags[:1] == ["POINT"] or tags[:2] in (["HEDGE", "POINT"], ["PRONOUN", "POINT"]) or tags[:3] == ["PRONOUN", "WAS", "POINT"]:
+        if (
+            tags[:1] == ["POINT"]
+            or tags[:2] in (["HEDGE", "POINT"], ["PRONOUN", "POINT"])
+            or tags[:3] == ["PRONOUN", "WAS", "POINT"]
+        ):
             return False
-        if {"WORD", "RELATIVE", "BORN"}.isdisjoint(tags) or not {"RATE", "TOTAL", "SMOKING", "QUIT"}.isdisjoint(tags[:3]):
+        if {"WORD", "RELATIVE", "BORN"}.isdisjoint(tags) or not {
+            "RATE",
+            "TOTAL",
+            "SMOKING",
+            "QUIT",
+        }.isdisjoint(tags[:3]):
             return False
         offset, unit = 0.0, 365.0
         if i and tokens[i - 1].tag == "DURATION" and tokens[i].tag in ("AFTER", "BEFORE"):
@@ -150,8 +189,14 @@ class _Reader:
         token = tokens[i]
         if token.tag == "TOTAL":
             self.add("total", token.value, clause)
-        elif token.tag == "QUANTITY" and (clause.tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"} and "DURATION" not in clause.tags or token.value.high >= _LIFETIME_TRIAL):
-            if token.value.middle < _LIFETIME_TRIAL or (token.value.kind == "upper_bound" and token.value.high == _LIFETIME_TRIAL):
+        elif token.tag == "QUANTITY" and (
+            (clause.tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"}
+            and "DURATION" not in clause.tags)
+            or token.value.high >= _LIFETIME_TRIAL
+        ):
+            if token.value.middle < _LIFETIME_TRIAL or (
+                token.value.kind == "upper_bound" and token.value.high == _LIFETIME_TRIAL
+            ):
                 self.add("vote", ("tried", 3), clause)
         elif token.value.high > 0:
             if i and tokens[i - 1].tag == "FROM" and self.role == "change" and self.open_cue is not None:
@@ -165,7 +210,9 @@ class _Reader:
         tokens = said.tokens
         if clause.opener in ("THEN", "EARLIER"):
             self.add("next", None, clause)
-        if clause.opener in ("THEN", "EARLIER", "STOP", "BUT") or (not said.stopped and not clause.tags.isdisjoint({"SMOKED", "SMOKES", "HAS_SMOKED"})):
+        if clause.opener in ("THEN", "EARLIER", "STOP", "BUT") or (
+            not said.stopped and not clause.tags.isdisjoint({"SMOKED", "SMOKES", "HAS_SMOKED"})
+        ):
             self.role, self.open_cue = "", None
         if said.stopped:
             self.cue("quit", clause)
@@ -178,7 +225,12 @@ class _Reader:
             elif tag == "POINT":
                 self.point(token.value, [t.tag for t in tokens[:i]], said, clause)
             elif tag == "DURATION":
-                if not (waiting and tokens[i + 1 : i + 2] and tokens[i + 1].tag in ("AFTER", "BEFORE") and "QUIT" in {t.tag for t in tokens[:i]}):
+                if not (
+                    waiting
+                    and tokens[i + 1 : i + 2]
+                    and tokens[i + 1].tag in ("AFTER", "BEFORE")
+                    and "QUIT" in {t.tag for t in tokens[:i]}
+                ):
                     self.duration(tokens, i, said, clause)
             elif tag in ("TOTAL", "RATE", "QUANTITY", "COUNT"):
                 self.amount(tokens, i, said, clause)
@@ -190,7 +242,14 @@ class _Reader:
                 return
             elif waiting and tag in ("THAT_TIME", "NEXT_YEAR"):
                 self.date_cue(Link([], float(tag == "NEXT_YEAR")), clause)
-            elif waiting and tag == "FRESH" and token.text == "today" and i and tokens[i - 1].tag in ("QUIT", "SMOKING") and self.anchor.visit:
+            elif (
+                waiting
+                and tag == "FRESH"
+                and token.text == "today"
+                and i
+                and tokens[i - 1].tag in ("QUIT", "SMOKING")
+                and self.anchor.visit
+            ):
                 self.date_cue(self.anchor.before_visit(exactly(0), 1, "today"), clause)
 
 

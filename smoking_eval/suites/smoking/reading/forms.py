@@ -6,7 +6,9 @@ from smoking_eval.suites.smoking.reading.times import Anchor
 _BOXES = ("TICKED", "UNTICKED")
 _CHOICES = frozenset({"NEVER", "FORMER", "CURRENT", "YES", "NEG", "EVER"})
 _IN_CHOICES = _CHOICES | {"SLASH", "STOP", "SMOKER", "SMOKED", "HABIT", "UNKNOWN", "OPEN", "CLOSE"}
-_NAMES = frozenset({"TOBACCO", "SMOKING", "SMOKER", "CIGARETTE", "HISTORY", "SECTION", "COLON", "OTHER", "INHALED"})
+_NAMES = frozenset(
+    {"TOBACCO", "SMOKING", "SMOKER", "CIGARETTE", "HISTORY", "SECTION", "COLON", "OTHER", "INHALED"}
+)
 _KEPT_IN_LABEL = frozenset({"STALE", "WRONG", "FRESH", "THEN", "RESTART", "RELATIVE", "INHALED"})
 
 
@@ -52,10 +54,17 @@ def _plain_labels(tokens: list[Token], anchor: Anchor) -> list[Token]:
         elif token.tag == "COLON" and opened and result[-1].tag == "CLOSE":
             aside = result[opened:]
             result[opened:] = [item for item in aside if item.tag in _KEPT_IN_LABEL]
-            if any(_is_old(item, anchor) for item in aside) and not any(item.tag == "SMOKER" for item in result):
+            if any(_is_old(item, anchor) for item in aside) and not any(
+                item.tag == "SMOKER" for item in result
+            ):
                 result.insert(0, Token("STALE"))
             opened = None
-        elif token.tag == "DASH" and result and result[-1].tag != "COLON" and all(t.tag in _NAMES for t in result):
+        elif (
+            token.tag == "DASH"
+            and result
+            and result[-1].tag != "COLON"
+            and all(t.tag in _NAMES for t in result)
+        ):
             token = Token("COLON")
         result.append(token)
     return result
@@ -68,10 +77,25 @@ def _mark_old_entries(tokens: list[Token], anchor: Anchor) -> list[Token]:
             continue
         before = {item.tag for item in tokens[:i]}
         near = {item.tag for item in tokens[max(i - 3, 0) : i]}
-        heads = any(item.tag == "COLON" for item in tokens[i + 1 : i + 4]) and before <= {"WORD", "SECTION", "OPEN", "FROM", "IN"}
-        if (near & {"DATED", "STALE", "FRESH"} and not near & {"QUIT", "SINCE", "START", "RESTART", "ABSTINENT"} and token.value.form == "date" and "QUIT" not in before) or heads:
+        heads = any(item.tag == "COLON" for item in tokens[i + 1 : i + 4]) and before <= {
+            "WORD",
+            "SECTION",
+            "OPEN",
+            "FROM",
+            "IN",
+        }
+        if (
+            near & {"DATED", "STALE", "FRESH"}
+            and not near & {"QUIT", "SINCE", "START", "RESTART", "ABSTINENT"}
+            and token.value.form == "date"
+            and "QUIT" not in before
+        ) or heads:
             marker = Token("STALE" if _is_old(token, anchor) else "DATED")
-            return [*(item for item in tokens[:i] if item.tag != "FRESH" or marker.tag != "STALE"), marker, *tokens[i + 1 :]]
+            return [
+                *(item for item in tokens[:i] if item.tag != "FRESH" or marker.tag != "STALE"),
+                marker,
+                *tokens[i + 1 :],
+            ]
     return tokens
 
 

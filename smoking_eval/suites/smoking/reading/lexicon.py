@@ -23,7 +23,7 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = {name: n for n, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3])} | {"sept": 9}
 ABBREVIATIONS = frozenset(MONTHS) | frozenset(
-    "approx appx est pt hx tob pk pks cig cigs yr yrs mo mos wk wks ppd o d e g y p avg vs etc".split()
+    ["approx", "appx", "est", "pt", "hx", "tob", "pk", "pks", "cig", "cigs", "yr", "yrs", "mo", "mos", "wk", "wks", "ppd", "o", "d", "e", "g", "y", "p", "avg", "vs", "etc"]
 )
 TITLES = frozenset({"dr", "mr", "mrs", "ms", "st", "approx", "vs"})
 
@@ -35,10 +35,7 @@ _CORRECTED = (
     "drinking husband father mother birthday lifelong cessation smokeless secondhand"
 )
 _REAL_WORDS = frozenset(
-    "smoky smokey smoko stooped stepped stated starred stared startled restated formed forme farmer firmer formally "
-    "currant nerve newer ever denes defies dense ears yeas tears yearn moths mouths dairy dally sine "
-    "unit pick picks peck pecks puck pucks pacs pac quiet quite quilt suit farther fatter feather moth other "
-    "smoke smoker smokes smoked relapses resumes continue continued relaxed cessations quitter".split()
+    ["smoky", "smokey", "smoko", "stooped", "stepped", "stated", "starred", "stared", "startled", "restated", "formed", "forme", "farmer", "firmer", "formally", "currant", "nerve", "newer", "ever", "denes", "defies", "dense", "ears", "yeas", "tears", "yearn", "moths", "mouths", "dairy", "dally", "sine", "unit", "pick", "picks", "peck", "pecks", "puck", "pucks", "pacs", "pac", "quiet", "quite", "quilt", "suit", "farther", "fatter", "feather", "moth", "other", "smoke", "smoker", "smokes", "smoked", "relapses", "resumes", "continue", "continued", "relaxed", "cessations", "quitter"]
 )
 
 
@@ -49,7 +46,9 @@ def _expand(phrase: str) -> Iterator[list[str]]:
 
 def _heading(line: str) -> tuple[Token, ...]:
     items = (item.partition("=") for item in line.strip("[]").split())
-    return tuple(Token(tag, float(value) if value[:1].isdigit() else value or None) for tag, _, value in items)
+    return tuple(
+        Token(tag, float(value) if value[:1].isdigit() else value or None) for tag, _, value in items
+    )
 
 
 def read_sections(name: str) -> Iterator[tuple[str, list[list[str]]]]:
@@ -116,8 +115,23 @@ SPELLING = {
 }
 
 # A sentence is read only if it has one of these words, or follows a sentence about smoking.
-_STEMS = ("smok", "smk", "nonsmok", "exsmok", "neversmok", "tob", "taba", "cig", "nicotine", "pack", "pk", "quit")
-_SHORT = "ppd ppds ppw cpd py pys pyh pyhx ppy carton cartons relapsed relapse abstinent kicked tud rollies qt"
+_STEMS = (
+    "smok",
+    "smk",
+    "nonsmok",
+    "exsmok",
+    "neversmok",
+    "tob",
+    "taba",
+    "cig",
+    "nicotine",
+    "pack",
+    "pk",
+    "quit",
+)
+_SHORT = (
+    "ppd ppds ppw cpd py pys pyh pyhx ppy carton cartons relapsed relapse abstinent kicked tud rollies qt"
+)
 TRIGGERS = frozenset(
     word for word in (*PHRASES, *SPELLING) if word and SPELLING.get(word, word).startswith(_STEMS)
 ) - {"quite"} | frozenset(_SHORT.split())

@@ -31,7 +31,9 @@ def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Cla
     passage = 0
     earlier: list[Clause] = []
     for i, sentence in enumerate(sentences):
-        joined = i > 0 and (sentences[i - 1].paragraph == sentence.paragraph or sentences[i - 1].text[-1] == ":")
+        joined = i > 0 and (
+            sentences[i - 1].paragraph == sentence.paragraph or sentences[i - 1].text[-1] == ":"
+        )
         follows = joined and last_read == i - 1 and i - last_mention <= _REACH
         leads = wanted[i + 1] and sentences[i + 1].paragraph == sentence.paragraph
         if not (wanted[i] or follows or leads):

@@ -57,7 +57,9 @@ def find_gaps(facts: list[Fact], is_current: bool) -> Gaps:
 def _later(when: Point, years: Amount) -> Point:
     step = years.middle
     day = when.day.shifted(step, 365) if when.day else None
-    return when._replace(day=day, age=when.age and when.age + step, ago=None if when.ago is None else when.ago - step)
+    return when._replace(
+        day=day, age=when.age and when.age + step, ago=None if when.ago is None else when.ago - step
+    )
 
 
 def _is_before(first: Point, second: Point) -> bool:
@@ -71,8 +73,15 @@ def _with_starts(periods: list[Period]) -> list[Period]:
     for period in map(replace, periods):
         if filled:
             before = filled[-1]
-            ended = before.end or (_later(before.start, before.years) if before.start and before.years else None)
-            if period.follows and period.rate is None and (period.timed or period.follows == "restart") and period.follows != "change":
+            ended = before.end or (
+                _later(before.start, before.years) if before.start and before.years else None
+            )
+            if (
+                period.follows
+                and period.rate is None
+                and (period.timed or period.follows == "restart")
+                and period.follows != "change"
+            ):
                 period.rate = before.rate
             if period.start is None and ended and (period.follows or period.end):
                 if before.pause:
@@ -107,10 +116,21 @@ def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
     periods = _with_starts(periods)
     terms = []
     for period in periods:
-        if period.follows in ("restart", "change") and not terms and not periods[0].timed or (period.follows == "restart" and not terms):
+        if (
+            (period.follows in ("restart", "change")
+            and not terms
+            and not periods[0].timed)
+            or (period.follows == "restart" and not terms)
+        ):
             return None  # an earlier period is of unknown size
         years = period.years or _span(period, periods, last, gaps)
-        if period.years and period.pause and period.years_from and len(periods) == 1 and "EXCEPT" in period.years_from.clause.tags:
+        if (
+            period.years
+            and period.pause
+            and period.years_from
+            and len(periods) == 1
+            and "EXCEPT" in period.years_from.clause.tags
+        ):
             years = period.years.minus(period.pause)
         if period.rate and years and years.high > 0:
             terms.append((period.rate, years))
@@ -141,7 +161,11 @@ def calculate(accounts: list[Account], last: Point | None, gaps: Gaps) -> Sum | 
             best = max(sums, key=lambda found: len(found.terms))
             # Another section may tell of a different period.
             for other in sums:
-                if all(not rate.same_as(r) and not years.same_as(y) for rate, years in other.terms for r, y in best.terms):
+                if all(
+                    not rate.same_as(r) and not years.same_as(y)
+                    for rate, years in other.terms
+                    for r, y in best.terms
+                ):
                     best = Sum(best.terms + other.terms)
             return best
         ends = [period.end for account in chosen for period in account.periods if period.end]
@@ -152,8 +176,14 @@ def calculate(accounts: list[Account], last: Point | None, gaps: Gaps) -> Sum | 
 
 def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
     """ "Screening requires 20 pack-years" is not the patient's total."""
-    own = "HISTORY" in fact.clause.tags and fact.clause.tags & {"PRONOUN", "PATIENT"} and "GUIDELINE" not in fact.clause.tags
-    quoted = fact.clause.sentence.start in guideline_sentences and (fact.value.kind != "exact" or "GUIDELINE" in fact.clause.tags or "PLAN" in fact.clause.tags)
+    own = (
+        "HISTORY" in fact.clause.tags
+        and fact.clause.tags & {"PRONOUN", "PATIENT"}
+        and "GUIDELINE" not in fact.clause.tags
+    )
+    quoted = fact.clause.sentence.start in guideline_sentences and (
+        fact.value.kind != "exact" or "GUIDELINE" in fact.clause.tags or "PLAN" in fact.clause.tags
+    )
     return fact.value.low in (20, 30) and fact.value.kind != "range" and quoted and not own
 
 
@@ -161,7 +191,10 @@ def stated(facts: list[Fact], guideline_sentences: set[int], stale: bool) -> Amo
     totals = [
         fact
         for fact in facts
-        if fact.kind == "total" and fact.clause.stale == stale and fact.value.high > 0 and not _is_threshold(fact, guideline_sentences)
+        if fact.kind == "total"
+        and fact.clause.stale == stale
+        and fact.value.high > 0
+        and not _is_threshold(fact, guideline_sentences)
     ]
     if not totals:
         return None
@@ -173,5 +206,7 @@ def stated(facts: list[Fact], guideline_sentences: set[int], stale: bool) -> Amo
         is_cutoff = fact.value.kind == "lower_bound" and fact.value.low in (20, 30) and len(counts) > 1
         return is_sum, not is_cutoff, "TOTAL_WORD" in fact.clause.tags, fact.clause.fresh
 
-    best: Amount = max(totals, key=lambda fact: (rank(fact), counts[fact.value.middle], fact.value.middle)).value
+    best: Amount = max(
+        totals, key=lambda fact: (rank(fact), counts[fact.value.middle], fact.value.middle)
+    ).value
     return best

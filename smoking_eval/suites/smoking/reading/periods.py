@@ -52,10 +52,18 @@ class Account:
     def add_rate(self, fact: Fact) -> None:
         period = self.periods[-1]
         if period.rate is not None:
-            same_sentence = period.rate_from is not None and period.rate_from.clause.sentence is fact.clause.sentence
-            if period.rate.same_as(fact.value) and (not period.timed or (same_sentence and fact.clause.opener == "OPEN")):
+            same_sentence = (
+                period.rate_from is not None and period.rate_from.clause.sentence is fact.clause.sentence
+            )
+            if period.rate.same_as(fact.value) and (
+                not period.timed or (same_sentence and fact.clause.opener == "OPEN")
+            ):
                 return
-            if fact.clause.opener == "OPEN" and same_sentence and abs(period.rate.middle - fact.value.middle) <= 0.11:
+            if (
+                fact.clause.opener == "OPEN"
+                and same_sentence
+                and abs(period.rate.middle - fact.value.middle) <= 0.11
+            ):
                 return
             period = self.open()
         period.rate, period.rate_from = fact.value, fact
@@ -78,7 +86,13 @@ class Account:
             if gap is not None and gap.middle <= 1:
                 return
             period = self.open()
-        elif first.start is None and first is not period and first.end and years_between(when, first.end) and first.end.day != when.day:
+        elif (
+            first.start is None
+            and first is not period
+            and first.end
+            and years_between(when, first.end)
+            and first.end.day != when.day
+        ):
             period = first
         period.start = when
 
@@ -114,7 +128,9 @@ def _repeats(period: Period, earlier: Period) -> bool:
         return period.years.same_as(earlier.years)
     if period.start and earlier.start:
         return period.start.day == earlier.start.day
-    return bool(period.rate and earlier.rate and period.timed and earlier.timed and not (period.start and earlier.end))
+    return bool(
+        period.rate and earlier.rate and period.timed and earlier.timed and not (period.start and earlier.end)
+    )
 
 
 def _retellings(account: Account) -> list[Account]:

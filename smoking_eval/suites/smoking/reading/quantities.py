@@ -38,7 +38,12 @@ def _per(tokens: list[Token], i: int) -> tuple[float, int] | None:
         return 1, i + 1
     if token.tag in ("PER", "A", "SLASH") and following.tag == "DAYS":
         return following.value, i + 2
-    if token.tag == "PER" and following.tag == "AMOUNT" and tokens[i + 2].tag == "DAYS" and following.value.low:
+    if (
+        token.tag == "PER"
+        and following.tag == "AMOUNT"
+        and tokens[i + 2].tag == "DAYS"
+        and following.value.low
+    ):
         return following.value.middle * tokens[i + 2].value, i + 3
     if token.tag == "PER" and following.text == "other" and tokens[i + 2].tag == "DAYS":
         return 2 * tokens[i + 2].value, i + 3
@@ -125,8 +130,17 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         return _duration(amount, tokens, at, anchor)
     if unit.tag not in _SMOKING and (per := _per(tokens, at)):  # "smokes 10 a day"
         return [Token("COUNT", amount.scaled(CIGARETTE / per[0]))], per[1]
-    cued = tokens[i - 1].tag in ("FOR", "ANOTHER") and unit.tag in ("", "COMMA", "STOP", "AND", "THEN", "BEFORE")
-    if cued and 1 < amount.high < 80 and tokens[i - 1].text not in ("x", "times"):  # "and 2 ppd for another 10"
+    cued = tokens[i - 1].tag in ("FOR", "ANOTHER") and unit.tag in (
+        "",
+        "COMMA",
+        "STOP",
+        "AND",
+        "THEN",
+        "BEFORE",
+    )
+    if (
+        cued and 1 < amount.high < 80 and tokens[i - 1].text not in ("x", "times")
+    ):  # "and 2 ppd for another 10"
         return [Token("DURATION", Duration(amount, YEAR))], i + 1
     return None
 
@@ -139,10 +153,17 @@ def _field_value(tokens: list[Token], i: int) -> int | None:
     label_end = at
     while tokens[at].tag in _BEFORE_VALUE:
         at += 1
-    if tokens[at].tag != "AMOUNT" or tokens[at + 1].tag in _NOT_A_FIELD_VALUE and tokens[at + 2].tag != "COLON":
-        if not (tokens[at].tag == "AMOUNT" and _field_value(tokens, at + 2)):
-            return None
-    return at if at > label_end or all(token.tag in _SMOKING or token.tag == "HISTORY" for token in tokens[i:at]) else None
+    if (
+        tokens[at].tag != "AMOUNT"
+        or (tokens[at + 1].tag in _NOT_A_FIELD_VALUE
+        and tokens[at + 2].tag != "COLON")
+    ) and not (tokens[at].tag == "AMOUNT" and _field_value(tokens, at + 2)):
+        return None
+    return (
+        at
+        if at > label_end or all(token.tag in _SMOKING or token.tag == "HISTORY" for token in tokens[i:at])
+        else None
+    )
 
 
 def _label(tokens: list[Token]) -> list[Token]:
@@ -158,10 +179,15 @@ def _unit_first(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     """ "Packs/day: 1", and "a pack-a-day smoker"."""
     per = _per(tokens, i + 1)
     if per is None:
-        return _rate(exactly(1), tokens, i) if tokens[i].text == "pack" and tokens[i + 1].tag == "AND" else None
+        return (
+            _rate(exactly(1), tokens, i) if tokens[i].text == "pack" and tokens[i + 1].tag == "AND" else None
+        )
     if (at := _field_value(tokens, per[1])) is not None:
         rate = tokens[at].value.scaled((tokens[i].value or CIGARETTE) / per[0])
-        return [*_label(tokens[i:at]), Token("RATE", rate) if rate.high <= _MOST_PACKS_A_DAY else Token("VAGUE")], at + 1
+        return [
+            *_label(tokens[i:at]),
+            Token("RATE", rate) if rate.high <= _MOST_PACKS_A_DAY else Token("VAGUE"),
+        ], at + 1
     if tokens[i].text == "pack" and tokens[per[1]].tag != "COLON":
         return _rate(exactly(1), tokens, i)
     return [Token("CIGARETTE" if tokens[i].tag == "CIGARETTE" else "RATE_FIELD")], per[1]
@@ -187,9 +213,21 @@ def _ago_field(tokens: list[Token], i: int, anchor: Anchor) -> Found:
 
 def _article(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     """ "a year ago", "for a decade"; any other article is dropped."""
-    if tokens[i + 1].tag == "DAYS" and tokens[i + 1].value > 1 and tokens[i - 1].tag not in ("FOR", "INHALED", "OTHER"):
-        if tokens[i + 2].tag not in ("AGO", "AFTER", "BEFORE", "LATER", "AND", "AFTER_HEDGE", "FORMER", "ANOTHER"):
-            return [], i + 2
+    if (
+        tokens[i + 1].tag == "DAYS"
+        and tokens[i + 1].value > 1
+        and tokens[i - 1].tag not in ("FOR", "INHALED", "OTHER")
+    ) and tokens[i + 2].tag not in (
+        "AGO",
+        "AFTER",
+        "BEFORE",
+        "LATER",
+        "AND",
+        "AFTER_HEDGE",
+        "FORMER",
+        "ANOTHER",
+    ):
+        return [], i + 2
     return _duration(exactly(1), tokens, i + 1, anchor) if tokens[i + 1].tag == "DAYS" else ([], i + 1)
 
 

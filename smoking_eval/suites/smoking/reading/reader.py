@@ -21,8 +21,12 @@ def _pack_year_values(amount: Amount | None, basis: str) -> Values:
     kind = amount.kind if amount else "unknown"
     return {
         "pack_years": round(float(amount.middle), 2) if amount else None,
-        "pack_years_lower": round(float(amount.low), 2) if amount and kind in ("range", "lower_bound") else None,
-        "pack_years_upper": round(float(amount.high), 2) if amount and kind in ("range", "upper_bound") else None,
+        "pack_years_lower": round(float(amount.low), 2)
+        if amount and kind in ("range", "lower_bound")
+        else None,
+        "pack_years_upper": round(float(amount.high), 2)
+        if amount and kind in ("range", "upper_bound")
+        else None,
         "pack_years_kind": kind,
         "pack_years_basis": basis if amount else "not_documented",
     }
@@ -31,7 +35,12 @@ def _pack_year_values(amount: Amount | None, basis: str) -> Values:
 def _quit_values(status: str, quit_at: Point | None) -> Values:
     if quit_at is None or quit_at.day is None:
         absent = "not_applicable" if status in ("current", "never") else "not_documented"
-        return {"quit_date": None, "quit_date_precision": None, "quit_date_basis": None, "quit_date_status": absent}
+        return {
+            "quit_date": None,
+            "quit_date_precision": None,
+            "quit_date_basis": None,
+            "quit_date_status": absent,
+        }
     return {
         "quit_date": str(quit_at.day),
         "quit_date_precision": precision_of(str(quit_at.day)),
@@ -70,11 +79,17 @@ def read_note(note: Note) -> Reading:
     sums += [pack_years.add_up(account.periods, end, gaps) for account in accounts[:6] for end in ends]
     tokens = candidates.near_smoking(read)
     quits = [quit_at] if quit_at else []
-    quits += [fact.value for fact in facts if fact.kind == "quit" and fact.value] + [when for when, _ in meanings]
+    quits += [fact.value for fact in facts if fact.kind == "quit" and fact.value] + [
+        when for when, _ in meanings
+    ]
 
-    evidence = {fact.clause.sentence for fact in facts if fact.kind != "next"} | {s for when, s in meanings if when is quit_at}
+    evidence = {fact.clause.sentence for fact in facts if fact.kind != "next"} | {
+        s for when, s in meanings if when is quit_at
+    }
     if status == "unknown":
-        evidence |= {clause.sentence for clause in clauses if not clause.tags.isdisjoint(ABOUT_SMOKING | {"INHALED"})}
+        evidence |= {
+            clause.sentence for clause in clauses if not clause.tags.isdisjoint(ABOUT_SMOKING | {"INHALED"})
+        }
     return Reading(
         {"smoking_status": status, **pack_year_values, **_quit_values(status, quit_at)},
         candidates.pack_year_candidates(total, [found for found in sums if found], tokens, ends),

@@ -18,8 +18,31 @@ _PREDICATES = ABOUT_SMOKING | CHANGES
 _BEFORE_PRODUCT = frozenset({"AMOUNT", "HABIT", "WORD", "VAGUE", "COUNT", "HEDGE", "FRACTION"})
 # A clause with one of these says something of its own, so it is no mere item in a list.
 _STATEMENTS = CHANGES | {
-    *("SMOKES", "HAS_SMOKED", "SMOKED", "SMOKER", "RATE", "TOTAL", "QUANTITY", "DURATION", "POINT", "YES", "IS"),
-    *("WAS", "REPORTS", "PRONOUN", "PATIENT", "HABIT", "FORMER", "CURRENT", "PLAN", "ABSTINENT", "DEPENDENCE"),
+    *(
+        "SMOKES",
+        "HAS_SMOKED",
+        "SMOKED",
+        "SMOKER",
+        "RATE",
+        "TOTAL",
+        "QUANTITY",
+        "DURATION",
+        "POINT",
+        "YES",
+        "IS",
+    ),
+    *(
+        "WAS",
+        "REPORTS",
+        "PRONOUN",
+        "PATIENT",
+        "HABIT",
+        "FORMER",
+        "CURRENT",
+        "PLAN",
+        "ABSTINENT",
+        "DEPENDENCE",
+    ),
 }
 _LIST_OPENERS = ("COMMA", "AND")
 _SPOUSES = ("husband", "wife", "boyfriend", "girlfriend")
@@ -44,7 +67,11 @@ def _substance(clause: Clause) -> str | None:
         return "cigarettes" if named else None
     label = {token.tag for token in clause.label}
     if label & OTHER_SUBSTANCES and not label & ABOUT_SMOKING:
-        return "cigarettes" if tags & {"CIGARETTE", "TOTAL"} and "secondhand" not in clause.label[0].text.replace(" ", "") else other
+        return (
+            "cigarettes"
+            if tags & {"CIGARETTE", "TOTAL"} and "secondhand" not in clause.label[0].text.replace(" ", "")
+            else other
+        )
     if label & ABOUT_SMOKING and not tags & {"NEG", "NEVER", "RATE", "TOTAL"}:
         clause_names = {token.tag for token in clause.tokens}
         if not clause_names & ABOUT_SMOKING:
@@ -53,7 +80,9 @@ def _substance(clause: Clause) -> str | None:
     if not tags.isdisjoint(CIGARETTE_WORDS):
         return "cigarettes"
     tokens = clause.tokens + clause.label
-    ours = any(token.tag in SMOKE_WORDS and not _names_other_product(tokens, i) for i, token in enumerate(tokens))
+    ours = any(
+        token.tag in SMOKE_WORDS and not _names_other_product(tokens, i) for i, token in enumerate(tokens)
+    )
     return "cigarettes" if ours else other
 
 
@@ -63,11 +92,21 @@ def _is_plain(clause: Clause) -> bool:
         return True
     tokens = clause.label + clause.tokens
     for i, token in enumerate(tokens):
-        if token.tag == "QUIT" and (token.value != "weak" or all(t.tag != "WORD" for t in tokens[:i]) or tokens[i - 1].tag == "PRONOUN"):
+        if token.tag == "QUIT" and (
+            token.value != "weak"
+            or all(t.tag != "WORD" for t in tokens[:i])
+            or tokens[i - 1].tag == "PRONOUN"
+        ):
             return True
-        if token.tag in ("RESTART", "START", "CHANGE", "BREAK", "EXCEPT", "ABSTINENT") and all(t.tag not in ("WORD", "AID") for t in tokens[: i + 2]):
+        if token.tag in ("RESTART", "START", "CHANGE", "BREAK", "EXCEPT", "ABSTINENT") and all(
+            t.tag not in ("WORD", "AID") for t in tokens[: i + 2]
+        ):
             return True
-    return bool(clause.label) and all(token.tag != "WORD" for token in clause.label) and not clause.tags.isdisjoint(CHANGES)
+    return (
+        bool(clause.label)
+        and all(token.tag != "WORD" for token in clause.label)
+        and not clause.tags.isdisjoint(CHANGES)
+    )
 
 
 @dataclass
@@ -99,7 +138,11 @@ class Scope:
         # It could be either of them.
         if relative.value is None or clause.tags & {"NEG", "NEVER", "REPORTS"} or clause.opener == "BUT":
             return False
-        return bool(clause.opener) and self.about_relative and (self.relative_smokes or "QUIT" not in clause.tags)
+        return (
+            bool(clause.opener)
+            and self.about_relative
+            and (self.relative_smokes or "QUIT" not in clause.tags)
+        )
 
     def _subject(self, clause: Clause, previous: Clause | None) -> None:
         tokens = clause.label + clause.tokens
@@ -107,7 +150,9 @@ class Scope:
             self.about_relative = False
             return
         if clause.opener == "WHO" and previous and "RELATIVE" in previous.tags:
-            self.relative = [token for token in previous.label + previous.tokens if token.tag == "RELATIVE"][-1]
+            self.relative = [token for token in previous.label + previous.tokens if token.tag == "RELATIVE"][
+                -1
+            ]
             self.about_relative = True
         elif "FAMILY" in clause.tags:
             self.about_relative, self.family_section = True, bool(clause.label)
@@ -117,7 +162,9 @@ class Scope:
         for i, token in enumerate(tokens):
             if token.tag in _PREDICATES and i >= len(clause.label):
                 after = [item.tag for item in tokens[i + 1 : i + 3]]
-                self.about_relative |= after == ["IN", "RELATIVE"] or (after[:1] == ["RELATIVE"] and token.tag == "SMOKING")
+                self.about_relative |= after == ["IN", "RELATIVE"] or (
+                    after[:1] == ["RELATIVE"] and token.tag == "SMOKING"
+                )
                 if token.tag != "SMOKING" or after[:1] != ["RELATIVE"]:
                     break
             elif token.tag == "PATIENT":
@@ -137,7 +184,9 @@ class Scope:
         if clause.opener in ("", "STOP") and not self.family_section:
             follows_on = self.relative_smokes and clause.tags.isdisjoint(ABOUT_SMOKING)
             return not follows_on
-        return not clause.opener and not clause.tags.isdisjoint({"NEVER", "NEG", "FORMER", "CURRENT", "TOTAL"})
+        return not clause.opener and not clause.tags.isdisjoint(
+            {"NEVER", "NEG", "FORMER", "CURRENT", "TOTAL"}
+        )
 
     @staticmethod
     def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
@@ -145,11 +194,15 @@ class Scope:
         after = tokens[i + 1 : i + 4]
         if any(token.tag == "REPORTS" or token.value == "denies" for token in after[:2]):
             return False
-        speaks_of_smoking = any(token.tag in _PREDICATES for token in after) and all(t.tag != "PRONOUN" for t in after)
+        speaks_of_smoking = any(token.tag in _PREDICATES for token in after) and all(
+            t.tag != "PRONOUN" for t in after
+        )
         if speaks_of_smoking and not before & LINKS and "PER" not in before:
             return True
         listed = clause.opener in ("WITH", "AND") and not after
-        return not listed and clause.opener != "WITH" and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG"})
+        return (
+            not listed and clause.opener != "WITH" and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG"})
+        )
 
     def resolve(self, clauses: list[Clause], distance: int) -> None:
         """Fills in `ours`, `negated` and `planned` for a sentence `distance` after the last about smoking."""
@@ -163,18 +216,53 @@ class Scope:
                 self.topic, self.about_relative = outside if outside[0] else (self.topic, outside[1])
             if "SECTION" in clause.tags and clause.label:
                 self.topic = None
-            if self.topic is None and any(t.tag == "QUIT" and t.value is None for t in clause.tokens) and "WORD" not in clause.tags and "POINT" in clause.tags:
+            if (
+                self.topic is None
+                and any(t.tag == "QUIT" and t.value is None for t in clause.tokens)
+                and "WORD" not in clause.tags
+                and "POINT" in clause.tags
+            ):
                 self.topic = "cigarettes"  # with nothing else in view, "quit in 2010" is about smoking
             self._subject(clause, previous)
             substance = _substance(clause)
-            bare_verb = clause.tags.isdisjoint(CIGARETTE_WORDS | {"SMOKER", "SMOKING", "NEVER", "NEG", "QUIT"})
-            if substance == "cigarettes" and previous and self.topic == "inhaled" and bare_verb and not clause.label and clause.opener != "STOP":
+            bare_verb = clause.tags.isdisjoint(
+                CIGARETTE_WORDS | {"SMOKER", "SMOKING", "NEVER", "NEG", "QUIT"}
+            )
+            if (
+                substance == "cigarettes"
+                and previous
+                and self.topic == "inhaled"
+                and bare_verb
+                and not clause.label
+                and clause.opener != "STOP"
+            ):
                 substance = "inhaled"
-            denied_aside = substance != "cigarettes" and not clause.label and "NEG" in clause.tags and self.topic == "cigarettes" and clause.opener
+            denied_aside = (
+                substance != "cigarettes"
+                and not clause.label
+                and "NEG" in clause.tags
+                and self.topic == "cigarettes"
+                and clause.opener
+            )
             if substance and not denied_aside:
                 self.topic = substance
             # After "has had a cough, started 3 days ago", only a plain "quit" returns to smoking.
-            plain = substance is None and _is_plain(clause) and (not drifted or any(t.tag == "QUIT" and (t.value != "weak" or "PRONOUN" in clause.tags or clause.opener in ("AND", "THEN")) for t in clause.tokens + clause.label) or "RESTART" in clause.tags or (clause.opener in ("THEN", "EARLIER") and bool(previous)))
+            plain = (
+                substance is None
+                and _is_plain(clause)
+                and (
+                    not drifted
+                    or any(
+                        t.tag == "QUIT"
+                        and (
+                            t.value != "weak" or "PRONOUN" in clause.tags or clause.opener in ("AND", "THEN")
+                        )
+                        for t in clause.tokens + clause.label
+                    )
+                    or "RESTART" in clause.tags
+                    or (clause.opener in ("THEN", "EARLIER") and bool(previous))
+                )
+            )
             smoking = substance == "cigarettes" or (plain and self.topic == "cigarettes")
             if smoking:
                 drifted = False
@@ -192,7 +280,8 @@ def _carry_over(previous: Clause, clause: Clause) -> None:
         return
     statements = clause.tags & _STATEMENTS
     denial = previous.negated or any(
-        token.tag in ("NEG", "NEVER") and i + 1 < len(previous.tokens) for i, token in enumerate(previous.tokens)
+        token.tag in ("NEG", "NEVER") and i + 1 < len(previous.tokens)
+        for i, token in enumerate(previous.tokens)
     )
     in_list = "OR" in clause.tags and statements <= {"FORMER", "CURRENT", "HABIT", "DEPENDENCE"}
     clause.negated = denial and (not statements or in_list)

@@ -21,7 +21,9 @@ _END = re.compile(r"\n|[.!][\"')\]”]{0,3}(?=\s)|\?(?=\s)(?!\s{1,9}(?:yes|no|ne
 _LAST_WORD = re.compile(r"[a-z]*\Z")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _LABEL = re.compile(r"\s*[a-z][a-z/&()' -]{0,36}:")
-_UNFINISHED = re.compile(r"(?:,|\b(?:a|an|the|of|for|in|to|and|or|at|since|about|per|his|her|with|not|has|is))\Z")
+_UNFINISHED = re.compile(
+    r"(?:,|\b(?:a|an|the|of|for|in|to|and|or|at|since|about|per|his|her|with|not|has|is))\Z"
+)
 
 
 class Sentence(NamedTuple):

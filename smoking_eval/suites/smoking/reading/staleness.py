@@ -25,9 +25,15 @@ class Staleness:
         """`earlier` holds the clauses of the sentence before, which "That is wrong." refers to."""
         sentence = clauses[0].sentence
         tags = set().union(*(clause.tags for clause in clauses))
-        if tags & {"END_COPY", "FRESH"} or (clauses[0].label and "SECTION" in clauses[0].tags and sentence.start > self.block_end - _LONGEST_BLOCK + 3):
+        if tags & {"END_COPY", "FRESH"} or (
+            clauses[0].label
+            and "SECTION" in clauses[0].tags
+            and sentence.start > self.block_end - _LONGEST_BLOCK + 3
+        ):
             self.line = self.paragraph = -1
-        stale = sentence.line == self.line or (sentence.paragraph == self.paragraph and sentence.start < self.block_end)
+        stale = sentence.line == self.line or (
+            sentence.paragraph == self.paragraph and sentence.start < self.block_end
+        )
         if tags.isdisjoint(_MARKERS) or "END_COPY" in tags:
             for clause in clauses:
                 clause.stale, clause.fresh = stale, "FRESH" in tags
@@ -39,7 +45,7 @@ class Staleness:
         elif "WRONG" in tags and "below" not in sentence.text.partition("see")[0]:
             for clause in earlier:
                 clause.stale = True
-        elif sentence.text[-1] != "." or "copied" in sentence.text and sentence.start == sentence.line:
+        elif sentence.text[-1] != "." or ("copied" in sentence.text and sentence.start == sentence.line):
             self.paragraph, self.block_end = sentence.paragraph, sentence.end + _LONGEST_BLOCK
 
     @staticmethod

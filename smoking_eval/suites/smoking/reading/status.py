@@ -41,7 +41,9 @@ def standing(facts: list[Fact]) -> list[Fact]:
 
 def _votes(facts: list[Fact], steps: list[Fact]) -> list[tuple[Vote, Fact]]:
     votes: list[tuple[Vote, Fact]] = [(fact.value, fact) for fact in facts if fact.kind == "vote"]
-    continues = {fact.clause.passage: i for i, fact in enumerate(facts) if fact.kind in ("rate", "change", "restart")}
+    continues = {
+        fact.clause.passage: i for i, fact in enumerate(facts) if fact.kind in ("rate", "change", "restart")
+    }
     position = {id(fact): i for i, fact in enumerate(facts)}
     for fact in steps:
         if fact.kind == "restart":
@@ -59,24 +61,45 @@ def _scores(votes: list[tuple[Vote, Fact]]) -> defaultdict[str, float]:
     weights = defaultdict(list)
     for (status, weight), fact in votes:
         weights[status].append(weight * (_STALE if fact.clause.stale else _FRESH if fact.clause.fresh else 1))
-    return defaultdict(float, {status: max(found) * (1 + _REPEATED * min(sum(w >= max(found) / 2 for w in found) - 1, 4)) for status, found in weights.items()})
+    return defaultdict(
+        float,
+        {
+            status: max(found) * (1 + _REPEATED * min(sum(w >= max(found) / 2 for w in found) - 1, 4))
+            for status, found in weights.items()
+        },
+    )
 
 
 def decide(facts: list[Fact], steps: list[Fact]) -> str:
     score = _scores(_votes(facts, steps))
-    measured = any(fact.kind in ("total", "rate", "years") and fact.value.high > 0 and not fact.clause.stale for fact in facts)
+    measured = any(
+        fact.kind in ("total", "rate", "years") and fact.value.high > 0 and not fact.clause.stale
+        for fact in facts
+    )
     dated = any(fact.kind == "quit" and isinstance(fact.value, Point) for fact in steps)
     current, former, never = score["current"], score["former"], score["never"]
     not_now = max(score["denied"], score["not_now"], never if measured else 0)
     if not measured:
         if score["tried"] and current < PLAIN and (never or former < PLAIN) and not (dated and not never):
             return "never"
-        if never and never >= max(current, former) and not (dated and former >= PLAIN) and not (current >= PLAIN and never < current * 1.2):
+        if (
+            never
+            and never >= max(current, former)
+            and not (dated and former >= PLAIN)
+            and not (current >= PLAIN and never < current * 1.2)
+        ):
             return "never" if never >= score["unknown"] else "unknown"
-    elif not any(fact.kind == "total" or fact.kind == "rate" for fact in facts) and never >= PLAIN > max(current, former):
+    elif not any(fact.kind == "total" or fact.kind == "rate" for fact in facts) and never >= PLAIN > max(
+        current, former
+    ):
         return "never"
     if not_now > current and not_now >= min(score["unknown"], 2):
-        if former >= 1 or measured or (score["history"] and score["not_now"]) or (former and score["not_now"]):
+        if (
+            former >= 1
+            or measured
+            or (score["history"] and score["not_now"])
+            or (former and score["not_now"])
+        ):
             return "former"
         return "never" if score["denied"] else "unknown"
     if score["unknown"] >= max(current, former) and score["unknown"]:

@@ -85,13 +85,17 @@ def years_between(start: Point, end: Point) -> Amount | None:
 
 
 _GAP = r"[^a-z0-9]{0,6}"
-_BIRTH = re.compile(rf"\b(?:dob|d\.o\.b|date of birth|birth ?date|(?:patient|pt)(?: was)? born(?: in| on)?)\b{_GAP}")
+_BIRTH = re.compile(
+    rf"\b(?:dob|d\.o\.b|date of birth|birth ?date|(?:patient|pt)(?: was)? born(?: in| on)?)\b{_GAP}"
+)
 _BORN = re.compile(r"(?:^|[.,(] ?|\b(?:s?he) was )born (?:in |on )?", re.MULTILINE)
 _VISIT = re.compile(
     rf"(?:\b(?:dos|date of (?:service|visit|encounter|exam)|(?:visit|encounter|service|note) date|seen on)|^date)\b{_GAP}",
     re.MULTILINE,
 )
-_AGE = re.compile(r"\b([1-9][0-9])(?:[ -]?(?:(?:years?|yrs?)[ -]old|y/?o[mf]?\b|y\.o)|[mf]\b)|\bage: ?([1-9][0-9])\b")
+_AGE = re.compile(
+    r"\b([1-9][0-9])(?:[ -]?(?:(?:years?|yrs?)[ -]old|y/?o[mf]?\b|y\.o)|[mf]\b)|\bage: ?([1-9][0-9])\b"
+)
 
 
 @dataclass

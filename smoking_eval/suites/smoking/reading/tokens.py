@@ -68,7 +68,9 @@ def _single(piece: str) -> tuple[Token, ...]:
     if piece in _MARKS:
         return _MARKS[piece]
     if piece[0].isalpha():
-        dropped = piece[-1].isdigit() or (piece.endswith("ly") and len(piece) > 5)  # a diagnosis code, an adverb
+        dropped = piece[-1].isdigit() or (
+            piece.endswith("ly") and len(piece) > 5
+        )  # a diagnosis code, an adverb
         return () if dropped else (Token("WORD", None, piece),)
     if piece[0] in _ENDS:
         return (Token(_ENDS[piece[0]], None, piece),)

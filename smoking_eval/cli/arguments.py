@@ -1,0 +1,37 @@
+"""What the commands that call providers share: options, configuration and messages."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from smoking_eval.cli.parser import Parser
+from smoking_eval.engine.calling import CallSettings
+from smoking_eval.engine.configuration import find_configuration, read_configuration
+from smoking_eval.engine.options import Option, declare, path
+from smoking_eval.files.plain import printable
+
+
+def parse_run(
+    parser: Parser, options: Sequence[Option], argv: Sequence[str]
+) -> tuple[dict[str, Any], CallSettings]:
+    """Declare `options` on `parser`; return what was typed, by dest, and how to call."""
+    declare(parser.add_argument, options)
+    parser.add_argument(
+        "--config", metavar="FILE", type=path, help="settings file (default: the nearest pytest.ini)"
+    )
+    file = parser.parse_args(argv).config
+    configuration = read_configuration(file) if file else find_configuration(Path())
+    # pytest puts its `addopts` before the arguments, so those that are ours count here too.
+    ours = Parser(prog=parser.prog, add_help=False)
+    declare(ours.add_argument, options)
+    earlier: argparse.Namespace = ours.parse_known_args(configuration.addopts)[0]
+    typed = vars(parser.parse_args(argv, earlier))
+    return typed, CallSettings.of(typed, configuration)
+
+
+def say(line: str) -> None:
+    """On standard error, so that standard output holds the result alone."""
+    over_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(over_progress_bar + printable(line), file=sys.stderr, flush=True)

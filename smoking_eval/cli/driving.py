@@ -1,0 +1,52 @@
+"""Sees a run through from the command line: progress, interruption, gates and the exit status."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from smoking_eval.cli.arguments import say
+from smoking_eval.engine.evaluation import Evaluation, Key
+from smoking_eval.engine.interrupts import NOTICE, Interrupts
+from smoking_eval.errors import Exit
+from smoking_eval.files.plain import printable
+
+Item = TypeVar("Item")
+QUIET_START_S = 2
+LOG_INTERVAL_S = 15
+
+
+def drive(evaluation: Evaluation, keys: Sequence[Key], wait: Callable[..., object], unit: str) -> int:
+    """Run it whole. `wait(key)` returns once that key is done."""
+    if (preview := evaluation.preview()) is not None:
+        print(printable(preview))
+        return Exit.PASSED
+    with Interrupts() as interrupts:
+        try:
+            evaluation.start(None)
+            for key in with_progress(keys, unit):
+                wait(key)
+            interrupts.hold()
+        except KeyboardInterrupt:
+            evaluation.cancel()
+            say(NOTICE)
+        conclusion = evaluation.finish(partial=False)
+    print(printable("\n".join([conclusion.text, *map(str, conclusion.gates)])))
+    if interrupts.seen:
+        return Exit.INTERRUPTED
+    return Exit.PASSED if conclusion.passed else Exit.FAILED
+
+
+def with_progress(items: Sequence[Item], unit: str) -> Iterator[Item]:
+    """A bar on a terminal and an occasional line in a log, once a run has proved to be long."""
+    started = last_shown = time.monotonic()
+    for done, item in enumerate(items):
+        if sys.stderr.isatty() and time.monotonic() - started > QUIET_START_S:
+            from tqdm import tqdm
+
+            yield from tqdm(items[done:], initial=done, total=len(items), unit=unit, leave=False, smoothing=0)
+            return
+        if time.monotonic() - last_shown > LOG_INTERVAL_S:
+            last_shown = time.monotonic()
+            say(f"{done:,} of {len(items):,} {unit}s done ({done / len(items):.0%})")
+        yield item

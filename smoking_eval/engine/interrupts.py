@@ -1,0 +1,51 @@
+"""Ctrl-C and SIGTERM: the first stops a run in good order, and a later one abandons it."""
+
+import os
+import signal
+import threading
+import time
+from types import FrameType
+from typing import Any
+
+from smoking_eval.errors import Exit
+
+NOTICE = "interrupted: saving the replies in flight (interrupt again to abandon them)"
+# make and timeout pass on a signal that the terminal has already sent to the whole process group.
+_ECHO_S = 1.0
+
+
+class Interrupts:
+    """Raises KeyboardInterrupt in the main thread once, so that nothing can break into the clean-up."""
+
+    def __init__(self) -> None:
+        self._first_at: float | None = None
+        self._held = False
+        self._previous: dict[int, Any] = {}
+
+    @property
+    def seen(self) -> bool:
+        return self._first_at is not None
+
+    def __enter__(self) -> "Interrupts":
+        if threading.current_thread() is threading.main_thread():
+            self._previous = {
+                each: signal.signal(each, self._handle) for each in (signal.SIGINT, signal.SIGTERM)
+            }
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for number, handler in self._previous.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+
+    def hold(self) -> None:
+        """The run is already winding up: from here a first signal is only noted."""
+        self._held = True
+
+    def _handle(self, number: int, frame: FrameType | None) -> None:
+        if self._first_at is None:
+            self._first_at = time.monotonic()
+            if not self._held:
+                raise KeyboardInterrupt
+        elif time.monotonic() - self._first_at > _ECHO_S:
+            # Threads that wait on a socket cannot be ended any other way. Every write is atomic.
+            os._exit(Exit.INTERRUPTED)

@@ -1,0 +1,1 @@
+"""A smoking-history run, from settings to its folder."""

@@ -1,0 +1,94 @@
+"""The patients of one run: loaded, cut down by --limit or --sample, and disguised under --private."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from smoking_eval import bundled
+from smoking_eval.engine.smoking.settings import Settings
+from smoking_eval.errors import InputError
+from smoking_eval.files.hashing import digest
+from smoking_eval.files.text import read_text
+from smoking_eval.suites.smoking.inputs import ReadOptions, audit_name, load_files, load_folder, parse_columns
+from smoking_eval.suites.smoking.patients import Dataset, Patient
+from smoking_eval.suites.smoking.privacy import disguise
+from smoking_eval.suites.smoking.questions import Sheet
+
+DEFAULT_CLUSTER = "format_family"
+
+
+@dataclass(frozen=True)
+class Selection:
+    dataset: Dataset  # whole, as its files have it
+    bundled: bool
+    cluster_by: str | None
+    patients: dict[str, Patient]  # those of this run, by the id that outputs show
+    sheets: dict[str, Sheet]  # by the same id
+    shown_ids: dict[str, str]  # from the files' ids, for the patients of this run
+    all_sheets: dict[str, Sheet]  # the whole dataset, by the files' ids
+
+
+def read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(parse_columns(settings.column), settings.date_order, settings.private)
+
+
+def select(settings: Settings) -> Selection:
+    dataset = _load(settings)
+    cluster_by = cluster_column(settings.cluster_by, dataset.patients[0].audit)
+    shown = disguise(dataset.patients, cluster_by) if settings.private else dataset.patients
+    all_sheets = {patient.id: Sheet(patient.note) for patient in dataset.patients}
+    pairs = [(dataset.patients[index], shown[index]) for index in _chosen(dataset.patients, settings)]
+    return Selection(
+        dataset,
+        _is_bundled(dataset),
+        cluster_by,
+        {patient.id: patient for _, patient in pairs},
+        {patient.id: all_sheets[real.id] for real, patient in pairs},
+        {real.id: patient.id for real, patient in pairs},
+        all_sheets,
+    )
+
+
+def cluster_column(asked: str | None, columns: Collection[str]) -> str | None:
+    if asked is None:
+        return DEFAULT_CLUSTER if DEFAULT_CLUSTER in columns else None
+    name = audit_name(asked)
+    if name in columns:
+        return name
+    if name in ("none", "patient_id"):
+        return None
+    raise InputError(
+        f"--cluster-by: the key has no column {asked!r}; choose from {', '.join([*columns, 'none'])}"
+    )
+
+
+def _load(settings: Settings) -> Dataset:
+    options = read_options(settings)
+    if settings.dataset and (settings.notes or settings.gold):
+        raise InputError("give --dataset, or --notes and --gold, not both")
+    if settings.dataset:
+        return load_folder(settings.dataset, options)
+    if settings.notes and not settings.gold:
+        raise InputError("--notes needs --gold, the answer key. With no key, use `smoking-eval extract`")
+    if settings.gold:
+        return load_files(settings.notes or bundled.DATA / "model_inputs.csv", settings.gold, options)
+    dataset = dataclasses.replace(load_folder(bundled.DATA, options), name="cohort")
+    if _is_bundled(dataset):
+        return dataset
+    edited = "the bundled cohort does not match data/SHA256SUMS; `smoking-eval generate --force` restores it"
+    return dataclasses.replace(dataset, warnings=(*dataset.warnings, edited))
+
+
+def _is_bundled(dataset: Dataset) -> bool:
+    shipped = read_text(bundled.DATA / "SHA256SUMS").split()
+    return all(source.sha256 in shipped for source in dataset.sources)
+
+
+def _chosen(patients: Sequence[Patient], settings: Settings) -> Sequence[int]:
+    everyone = range(len(patients))
+    if settings.sample is None:
+        return everyone[: settings.limit]
+    # Ranked by hash: the same on any Python and in any row order, and a larger sample holds a smaller one,
+    # whose calls are then not bought again.
+    ranked = sorted(everyone, key=lambda index: digest(f"{settings.seed}:{patients[index].id}"))
+    return sorted(ranked[: settings.sample])

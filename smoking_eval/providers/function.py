@@ -1,0 +1,55 @@
+"""`python:module:callable`: loading and running a team's own code."""
+
+import functools
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from smoking_eval.errors import InputError
+from smoking_eval.files.plain import one_line
+
+
+def load_function(spec: str, root: Path) -> Callable[..., object]:
+    """The module may be installed, in the current folder, or in the project's `root`."""
+    _, _, target = spec.partition(":")
+    module_name, _, attribute = target.partition(":")
+    if not module_name or not attribute:
+        raise InputError(f"{spec}: write python:MODULE:CALLABLE, as in python:my_pipeline:extract")
+    # A console script, unlike `python -m`, does not put the current folder on the path.
+    sys.path.extend(
+        {str(folder.resolve()): None for folder in (Path(), root) if str(folder.resolve()) not in sys.path}
+    )
+    try:
+        module = importlib.import_module(module_name)
+        function: object = functools.reduce(getattr, attribute.split("."), module)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{spec}: cannot be loaded: {describe_exception(error, private=False)}") from None
+    if not callable(function):
+        raise InputError(f"{spec}: {attribute} is not callable")
+    return function
+
+
+def run_function(function: Callable[..., object], *arguments: Any, **named: Any) -> object:
+    """Call it, and see an `async` one to its end."""
+    result = function(*arguments, **named)
+    if inspect.iscoroutine(result):
+        import asyncio
+
+        return asyncio.run(result)
+    return result
+
+
+def describe_exception(error: BaseException, *, private: bool) -> str:
+    """Its type, message and place. The message can quote a note, so `private` leaves it out."""
+    message = "" if private or not str(error) else f": {one_line(str(error))}"
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if "importlib" not in frame.filename and "smoking_eval" not in Path(frame.filename).parts
+    ]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}{message}{place}"

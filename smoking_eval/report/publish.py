@@ -1,0 +1,15 @@
+"""Writes every report of a run into its folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from smoking_eval.results.records import Json
+from smoking_eval.results.run_folder import SUMMARY, Run, write_json
+from smoking_eval.suites.smoking.questions import Sheet
+
+
+def write_reports(
+    folder: Path, run: Run, summary: Json, sheets: Mapping[str, Sheet] | None, *, plots: bool
+) -> None:
+    """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
+    write_json(folder / SUMMARY, summary)
