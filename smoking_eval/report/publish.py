@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from smoking_eval.files.atomic import write_atomic
+from smoking_eval.report.text import text_reports
 from smoking_eval.results.records import Json
 from smoking_eval.results.run_folder import SUMMARY, Run, write_json
 from smoking_eval.suites.smoking.questions import Sheet
@@ -13,3 +15,5 @@ def write_reports(
 ) -> None:
     """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
     write_json(folder / SUMMARY, summary)
+    for name, text in text_reports(run, summary).items():
+        write_atomic(folder / name, text)
