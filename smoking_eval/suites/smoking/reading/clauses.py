@@ -62,10 +62,8 @@ def _changes_something_else(tokens: list[Token], i: int) -> bool:
         rest = rest[1:]
     if not rest or rest[0] not in ("WORD", "OTHER", "INHALED", "AID"):
         return False
-    return (
-        ABOUT_SMOKING.isdisjoint(rest[1:4])
-        or (not {"AND", "SLASH", "OR"}.intersection(rest[1:3])
-        and rest[0] != "WORD")
+    return ABOUT_SMOKING.isdisjoint(rest[1:4]) or (
+        not {"AND", "SLASH", "OR"}.intersection(rest[1:3]) and rest[0] != "WORD"
     )
 
 

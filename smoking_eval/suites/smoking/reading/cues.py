@@ -160,8 +160,7 @@ def _denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
     first_change = next((token.tag for token in tokens if token.tag in CHANGES), None)
     timed = (
         "SINCE" in tags
-        or ("AFTER" in tags
-        and "POINT" in tags)
+        or ("AFTER" in tags and "POINT" in tags)
         or (
             not tags.isdisjoint({"DURATION", "VAGUE", "DAYS"})
             and not tags.isdisjoint({"FOR", "IN", "RECENT"})

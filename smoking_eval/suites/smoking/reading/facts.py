@@ -135,8 +135,7 @@ class _Reader:
             self.facts.insert(self.open_cue or len(self.facts), Fact("break", length, clause))
             self.open_cue = None
         elif (
-            ("WORD" in before[-2:]
-            and ABOUT_SMOKING.isdisjoint(before))
+            ("WORD" in before[-2:] and ABOUT_SMOKING.isdisjoint(before))
             or after[:1] == ["WORD"]
             or after[:2] == ["HISTORY", "WORD"]
         ):
@@ -190,8 +189,7 @@ class _Reader:
         if token.tag == "TOTAL":
             self.add("total", token.value, clause)
         elif token.tag == "QUANTITY" and (
-            (clause.tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"}
-            and "DURATION" not in clause.tags)
+            (clause.tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"} and "DURATION" not in clause.tags)
             or token.value.high >= _LIFETIME_TRIAL
         ):
             if token.value.middle < _LIFETIME_TRIAL or (

@@ -116,11 +116,8 @@ def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
     periods = _with_starts(periods)
     terms = []
     for period in periods:
-        if (
-            (period.follows in ("restart", "change")
-            and not terms
-            and not periods[0].timed)
-            or (period.follows == "restart" and not terms)
+        if (period.follows in ("restart", "change") and not terms and not periods[0].timed) or (
+            period.follows == "restart" and not terms
         ):
             return None  # an earlier period is of unknown size
         years = period.years or _span(period, periods, last, gaps)

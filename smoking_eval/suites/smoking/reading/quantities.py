@@ -155,8 +155,7 @@ def _field_value(tokens: list[Token], i: int) -> int | None:
         at += 1
     if (
         tokens[at].tag != "AMOUNT"
-        or (tokens[at + 1].tag in _NOT_A_FIELD_VALUE
-        and tokens[at + 2].tag != "COLON")
+        or (tokens[at + 1].tag in _NOT_A_FIELD_VALUE and tokens[at + 2].tag != "COLON")
     ) and not (tokens[at].tag == "AMOUNT" and _field_value(tokens, at + 2)):
         return None
     return (
