@@ -1,4 +1,4 @@
-"""Dates as people and spreadsheets write them. Each ValueError's text completes a sentence about the value."""
+"""Dates as people and programs write them. Each ValueError's text completes a sentence about the value."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ Parts = tuple[int, ...]  # year, then month and day as far as they are given
 
 FIRST_YEAR, LAST_YEAR = 1900, 2100
 _SERIAL_ZERO = date(1899, 12, 30)
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTHS = "january february march april may june july august september october november december"
 _NOT_A_DATE = "is not a date; write YYYY-MM-DD, YYYY-MM or YYYY"
 
 _TIME = re.compile(
@@ -98,7 +98,7 @@ def _named(text: str) -> Parts | None:
     for pattern in _NAMED:
         if match := pattern.fullmatch(text):
             day = match.groupdict().get("d")
-            for month, name in enumerate(_MONTHS, 1):
+            for month, name in enumerate(_MONTHS.split(), 1):
                 if name.startswith(match["m"]):
                     return (_year(match["y"]), month, int(day)) if day else (_year(match["y"]), month)
     return None

@@ -41,9 +41,9 @@ def load_notes(source: Path | None, options: ReadOptions) -> list[NoteRow]:
 def _from_folder(folder: Path, options: ReadOptions) -> list[NoteRow]:
     notes_path, gold = find_files(folder)
     if not notes_path and not files_in(folder, ".txt") and files_in(folder, ".xml"):
-        from smoking_eval.suites.smoking.inputs.i2b2 import load_i2b2
+        from smoking_eval.suites.smoking.inputs.i2b2 import load_i2b2_notes
 
-        return [NoteRow(each.id, each.person, each.note) for each in load_i2b2(folder, options).patients]
+        return load_i2b2_notes(folder, options)
     notes = read_notes(notes_path or folder, options)
     if not gold:
         return _rows(notes)

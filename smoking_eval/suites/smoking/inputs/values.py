@@ -42,7 +42,8 @@ _STATUS_ALIASES = {
     "current": "smoker, current smoker, currently smoking, currently smokes, active, active smoker, "
     "current every day smoker, current some day smoker, every day, some days, daily smoker, "
     "occasional smoker, heavy tobacco smoker, light tobacco smoker",
-    "former": "ex, ex-smoker, former smoker, past, past smoker, previous, previous smoker, prior smoker, quit",
+    "former": "ex, ex-smoker, former smoker, past, past smoker, previous, previous smoker, "
+    "prior smoker, quit",
     "never": "never smoker, never smoked, non-smoker, lifelong non-smoker",
     "unknown": "unk, not documented, not recorded, never assessed, unknown if ever smoked, "
     "smoker current status unknown",
