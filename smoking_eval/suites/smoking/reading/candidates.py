@@ -1,7 +1,7 @@
 """The values that a model may choose from: every reading that the note makes plausible, right or not."""
 
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import pairwise, product
 
 from smoking_eval.suites.smoking.reading.amounts import Amount
 from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, Clause
@@ -83,7 +83,7 @@ def quit_date_candidates(quits: list[Point], tokens: list[Token], anchor: Anchor
     def generate() -> Iterator[Point]:
         yield from quits
         yield from (token.value for token in tokens if token.tag == "POINT")
-        for before, token in zip(tokens, tokens[1:], strict=False):
+        for before, token in pairwise(tokens):
             if token.tag == "DURATION" and before.tag in ("FOR", "IN", "RECENT", "QUIT", "IS", "SMOKING"):
                 yield anchor.before_visit(*token.value)
 

@@ -15,7 +15,8 @@ _VALUES = _AMOUNTS | {"POINT", "DURATION"}
 _STATUS_WORDS = frozenset({"CURRENT", "FORMER", "NEVER", "NEG", "QUIT", "NO_LONGER", "SMOKER", "EXPERIMENT"})
 _NEGATIONS = ("NEG", "NEVER", "NO_LONGER")
 _NAMES = ABOUT_SMOKING | {"QUANTITY", "COUNT"}
-_FINITE = frozenset({"SMOKES", "HAS_SMOKED", "SMOKED", "SMOKER"})
+_DETAILS_BEFORE = CHANGES | _VALUES | {"FORMER", "DAYS", "RATE_FIELD", "SMOKES", "SMOKED", "HAS_SMOKED"}
+_DETAILS_AFTER = CHANGES | {"WHEN", "DAYS", "PACK_YEARS", "PACKS"}
 
 
 class Said(NamedTuple):
@@ -67,56 +68,57 @@ def _as_statement(clause: Clause) -> list[Token]:
     return label + value
 
 
+def _not_known(head: list[Token], rest: list[Token]) -> tuple[list[Token], list[Vote]]:
+    """What is unknown may be the habit itself, or only a detail of it."""
+    before, after = {t.tag for t in head}, {t.tag for t in rest}
+    if before.isdisjoint(_DETAILS_BEFORE) and after.isdisjoint(_DETAILS_AFTER):
+        return [], [("unknown", LIKELY)]
+    return [t for t in head if t.value != "noun"], []
+
+
+def _advised(
+    head: list[Token], cue: Token, rest: list[Token], clause: Clause
+) -> tuple[list[Token], list[Vote]]:
+    before, after = {t.tag for t in head}, {t.tag for t in rest}
+    intent = cue.value == "intent"
+    if after >= {"QUIT", "POINT"} and not (
+        intent or cue.text in ("will", "should", "must") or clause.planned
+    ):
+        return head + rest, []
+    states = not after.isdisjoint({"SMOKER", "SMOKES", "CURRENT"})
+    kept = [
+        t
+        for t in rest
+        if (states and t.tag not in CHANGES and t.tag != "POINT") or t.tag in ("TOTAL", "RATE")
+    ]
+    if any(t.value == "noun" for t in head) and "POINT" not in before and "SMOKER" not in before:
+        head = []
+    elif "QUIT" in before and not before & {"POINT", "SMOKING", "PRONOUN", "PATIENT"}:
+        head = [t for t in head if t.tag != "QUIT"]
+    hint: list[Vote] = []
+    if "ABSTINENT" in after:
+        hint = [("former", HINT)]
+    elif intent and not (before | after).isdisjoint({"QUIT", "CHANGE"}):
+        hint = [("current", LIKELY - 0.1)]
+    return ([t for t in head if t.tag != "NEG"] if not before & _NAMES else head) + kept, hint
+
+
 def _without_plans(tokens: list[Token], clause: Clause) -> tuple[list[Token], list[Vote]]:
     """Drops what is only advised, intended, attempted, asked or supposed."""
     if clause.planned:
         tokens = [Token("PLAN"), *tokens]
     for i, token in enumerate(tokens):
-        if token.tag not in ("PLAN", "IF", "ATTEMPT", "UNKNOWN", "GUIDELINE"):
-            continue
-        head, rest = tokens[:i], tokens[i + 1 :]
-        before, after = {t.tag for t in head}, {t.tag for t in rest}
         if token.tag == "UNKNOWN":
-            unsure = before.isdisjoint(
-                CHANGES | _VALUES | {"FORMER", "DAYS", "RATE_FIELD"}
-            ) and after.isdisjoint(CHANGES | {"WHEN", "DAYS", "PACK_YEARS", "PACKS"})
-            if unsure and before.isdisjoint({"SMOKES", "SMOKED", "HAS_SMOKED"}):
-                return [], [("unknown", LIKELY)]
-            return [t for t in head if t.value != "noun"], []
+            return _not_known(tokens[:i], tokens[i + 1 :])
         if token.tag == "IF":
-            return head, []
-        if token.tag == "ATTEMPT" and ("QUIT" in after or "QUIT" in before):
-            succeeded = any(t.tag in ("LASTED", "DURATION") for t in tokens)
-            return [
-                t for t in tokens if t.tag in ("LASTED", "DURATION")
-            ] if succeeded and "LASTED" in clause.tags else [], [("current", HINT)]
+            return tokens[:i], []
+        if token.tag in ("PLAN", "GUIDELINE"):
+            return _advised(tokens[:i], token, tokens[i + 1 :], clause)
         if token.tag == "ATTEMPT":
-            return tokens, []
-        states = "SMOKER" in after or "SMOKES" in after or "CURRENT" in after
-        happened = (
-            "QUIT" in after
-            and any(t.tag == "POINT" for t in rest)
-            and token.value != "intent"
-            and token.text not in ("will", "should", "must")
-            and not clause.planned
-        )
-        if happened:
-            return head + rest, []
-        kept = [
-            t
-            for t in rest
-            if (states and t.tag not in CHANGES and t.tag != "POINT") or t.tag in ("TOTAL", "RATE")
-        ]
-        if any(t.value == "noun" for t in head) and "POINT" not in before and "SMOKER" not in before:
-            head = []
-        elif "QUIT" in before and not before & {"POINT", "SMOKING", "PRONOUN", "PATIENT"}:
-            head = [t for t in head if t.tag != "QUIT"]
-        hint: list[Vote] = []
-        if "ABSTINENT" in after:
-            hint = [("former", HINT)]
-        elif not (before | after).isdisjoint({"QUIT", "CHANGE"}) and token.value == "intent":
-            hint = [("current", LIKELY - 0.1)]
-        return ([t for t in head if t.tag != "NEG"] if not before & _NAMES else head) + kept, hint
+            if "QUIT" not in clause.tags:
+                break
+            lasted = [t for t in tokens if t.tag in ("LASTED", "DURATION")]
+            return lasted if "LASTED" in clause.tags else [], [("current", HINT)]
     return tokens, []
 
 
@@ -234,6 +236,12 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
                 "former",
                 2 if "SMOKED" in tags or ("RATE" in tags and "SMOKER" not in tags) or not named else PLAIN,
             )
+    return _implication(tokens, tags, clause)
+
+
+def _implication(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
+    """The status that a clause suggests without stating it."""
+    named = not tags.isdisjoint(_NAMES)
     if "HAS_SMOKED" in tags:
         return "current", LIKELY + 0.2
     if "SMOKED" in tags or ("WAS" in tags and "SMOKER" in tags):

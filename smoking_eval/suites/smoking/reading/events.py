@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from smoking_eval.suites.smoking.reading.amounts import exactly
 from smoking_eval.suites.smoking.reading.facts import Link
@@ -149,11 +150,7 @@ class Events:
         words = [
             token.text for token in link.tokens[:10] if token.tag in ("WORD", "BORN", "RELATIVE", "SEASON")
         ]
-        events = {
-            _EVENT_OF[name]
-            for name in (*words, *map(" ".join, zip(words, words[1:], strict=False)))
-            if name in _EVENT_OF
-        }
+        events = {_EVENT_OF[name] for name in (*words, *map(" ".join, pairwise(words))) if name in _EVENT_OF}
         relative = next(
             (token for token in link.tokens if token.tag == "RELATIVE" and token.text not in _CHILDREN), None
         ) or next((t for t in link.tokens if t.tag == "RELATIVE"), None)

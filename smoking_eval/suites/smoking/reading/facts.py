@@ -121,7 +121,7 @@ class _Reader:
         if after[:1] == ["LATER"] or (after[:1] == ["AFTER"] and self.role != "quit"):
             self.add("later", length, clause)
             if self.role == "quit" and self.open_cue is not None and "QUIT" in before:
-                self.date_cue(Link([], length.count.middle, length.unit), clause)
+                self.date_cue(Link([], length.number.middle, length.unit), clause)
             return
         if "EXCEPT" in before or "BREAK" in after[:2] or ("BREAK" in before and "RATE" not in before):
             self.add("break", length, clause)
@@ -180,7 +180,7 @@ class _Reader:
         offset, unit = 0.0, 365.0
         if i and tokens[i - 1].tag == "DURATION" and tokens[i].tag in ("AFTER", "BEFORE"):
             length = tokens[i - 1].value
-            offset, unit = length.count.middle * (1 if tokens[i].tag == "AFTER" else -1), length.unit
+            offset, unit = length.number.middle * (1 if tokens[i].tag == "AFTER" else -1), length.unit
         self.date_cue(Link(rest, offset, unit), clause)
         return True
 
@@ -215,40 +215,38 @@ class _Reader:
         if said.stopped:
             self.cue("quit", clause)
         for i, token in enumerate(tokens):
-            tag = token.tag
             waiting = self.role == "quit" and self.open_cue is not None
-            if tag in CHANGES:
-                if not (said.stopped and tag == "QUIT"):
-                    self.cue(tag.lower(), clause)
-            elif tag == "POINT":
-                self.point(token.value, [t.tag for t in tokens[:i]], said, clause)
-            elif tag == "DURATION":
-                if not (
-                    waiting
-                    and tokens[i + 1 : i + 2]
-                    and tokens[i + 1].tag in ("AFTER", "BEFORE")
-                    and "QUIT" in {t.tag for t in tokens[:i]}
-                ):
-                    self.duration(tokens, i, said, clause)
-            elif tag in ("TOTAL", "RATE", "QUANTITY", "COUNT"):
-                self.amount(tokens, i, said, clause)
-            elif tag == "FACTOR":
-                self.add("factor", exactly(token.value), clause)
-            elif tag == "THEN":
-                self.add("next", None, clause)
-            elif waiting and tag in LINKS and self.link(tokens, i, clause):
+            if waiting and token.tag in LINKS and self.link(tokens, i, clause):
                 return
-            elif waiting and tag in ("THAT_TIME", "NEXT_YEAR"):
-                self.date_cue(Link([], float(tag == "NEXT_YEAR")), clause)
-            elif (
-                waiting
-                and tag == "FRESH"
-                and token.text == "today"
-                and i
-                and tokens[i - 1].tag in ("QUIT", "SMOKING")
-                and self.anchor.visit
-            ):
-                self.date_cue(self.anchor.before_visit(exactly(0), 1, "today"), clause)
+            if not (waiting and self.dates_quit(tokens, i, clause)):
+                self.take(tokens, i, said, clause)
+
+    def dates_quit(self, tokens: list[Token], i: int, clause: Clause) -> bool:
+        token = tokens[i]
+        if token.tag in ("THAT_TIME", "NEXT_YEAR"):
+            self.date_cue(Link([], float(token.tag == "NEXT_YEAR")), clause)
+        elif token.text == "today" and i and tokens[i - 1].tag in ("QUIT", "SMOKING"):
+            self.date_cue(self.anchor.before_visit(exactly(0), 1, "today"), clause)
+        is_offset = token.tag == "DURATION" and any(
+            t.tag in ("AFTER", "BEFORE") for t in tokens[i + 1 : i + 2]
+        )
+        return is_offset and any(t.tag == "QUIT" for t in tokens[:i])
+
+    def take(self, tokens: list[Token], i: int, said: Said, clause: Clause) -> None:
+        token = tokens[i]
+        tag = token.tag
+        if tag in CHANGES and not (said.stopped and tag == "QUIT"):
+            self.cue(tag.lower(), clause)
+        elif tag == "POINT":
+            self.point(token.value, [t.tag for t in tokens[:i]], said, clause)
+        elif tag == "DURATION":
+            self.duration(tokens, i, said, clause)
+        elif tag in ("TOTAL", "RATE", "QUANTITY", "COUNT"):
+            self.amount(tokens, i, said, clause)
+        elif tag == "FACTOR":
+            self.add("factor", exactly(token.value), clause)
+        elif tag == "THEN":
+            self.add("next", None, clause)
 
 
 def read_facts(sentences: list[list[Clause]], anchor: Anchor) -> list[Fact]:

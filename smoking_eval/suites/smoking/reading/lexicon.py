@@ -16,116 +16,6 @@ class Token(NamedTuple):
 # Maps a word to the node for what may follow it, and None to the tokens of a phrase that ends here.
 Trie = dict[str | None, Any]
 
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-_SMALL = f"{_UNITS} sixteen seventeen eighteen nineteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
-_MONTHS = "january february march april may june july august september october november december"
-MONTHS = {name: n for n, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3])} | {"sept": 9}
-ABBREVIATIONS = frozenset(MONTHS) | frozenset(
-    [
-        "approx",
-        "appx",
-        "est",
-        "pt",
-        "hx",
-        "tob",
-        "pk",
-        "pks",
-        "cig",
-        "cigs",
-        "yr",
-        "yrs",
-        "mo",
-        "mos",
-        "wk",
-        "wks",
-        "ppd",
-        "o",
-        "d",
-        "e",
-        "g",
-        "y",
-        "p",
-        "avg",
-        "vs",
-        "etc",
-    ]
-)
-TITLES = frozenset({"dr", "mr", "mrs", "ms", "st", "approx", "vs"})
-
-# Words whose misspellings are corrected, and real words that are one slip away from them.
-_CORRECTED = (
-    "smoke smoker smokes smoked smoking nonsmoker tobacco cigarette cigarettes nicotine pack packs quit quitting "
-    "stopped started restarted relapsed resumed former formerly current currently never denies denied history "
-    "years year months daily since until previously continues approximately quarter marijuana alcohol "
-    "drinking husband father mother birthday lifelong cessation smokeless secondhand"
-)
-_REAL_WORDS = frozenset(
-    [
-        "smoky",
-        "smokey",
-        "smoko",
-        "stooped",
-        "stepped",
-        "stated",
-        "starred",
-        "stared",
-        "startled",
-        "restated",
-        "formed",
-        "forme",
-        "farmer",
-        "firmer",
-        "formally",
-        "currant",
-        "nerve",
-        "newer",
-        "ever",
-        "denes",
-        "defies",
-        "dense",
-        "ears",
-        "yeas",
-        "tears",
-        "yearn",
-        "moths",
-        "mouths",
-        "dairy",
-        "dally",
-        "sine",
-        "unit",
-        "pick",
-        "picks",
-        "peck",
-        "pecks",
-        "puck",
-        "pucks",
-        "pacs",
-        "pac",
-        "quiet",
-        "quite",
-        "quilt",
-        "suit",
-        "farther",
-        "fatter",
-        "feather",
-        "moth",
-        "other",
-        "smoke",
-        "smoker",
-        "smokes",
-        "smoked",
-        "relapses",
-        "resumes",
-        "continue",
-        "continued",
-        "relaxed",
-        "cessations",
-        "quitter",
-    ]
-)
-
 
 def _expand(phrase: str) -> Iterator[list[str]]:
     parts = [part.split("|") for part in re.split(r"[()]", phrase)]
@@ -149,14 +39,22 @@ def read_sections(name: str) -> Iterator[tuple[str, list[list[str]]]]:
             yield heading, [words for phrase in line.split(", ") for words in _expand(phrase)]
 
 
+WORDS: dict[str, list[str]] = {}
+for _name, _phrases in read_sections("words.txt"):
+    WORDS.setdefault(_name.strip("[]"), []).extend(map(" ".join, _phrases))
+MONTHS = {name: n for n, month in enumerate(WORDS["months"], 1) for name in (month, month[:3])} | {"sept": 9}
+
+
 def _numerals() -> Iterator[tuple[list[str], Token]]:
-    for value, word in enumerate(_SMALL.split()):
+    for value, word in enumerate(WORDS["small numbers"]):
         yield [word], Token("NUMBER", float(value))
-    for index, tens in enumerate(_TENS.split()):
+    for index, tens in enumerate(WORDS["tens"]):
         value = 20 + 10 * index
         yield [tens], Token("NUMBER", float(value))
         yield [tens[:-1] + "ieth"], Token("ORDINAL", value)
-        for more, (unit, ordinal) in enumerate(zip(_SMALL.split()[1:10], _ORDINALS.split(), strict=True), 1):
+        for more, (unit, ordinal) in enumerate(
+            zip(WORDS["small numbers"][1:10], WORDS["ordinals"], strict=True), 1
+        ):
             yield [tens, unit], Token("NUMBER", float(value + more))
             yield [tens, ordinal], Token("ORDINAL", value + more)
     for name, month in MONTHS.items():
@@ -197,29 +95,13 @@ def _slips(word: str) -> Iterator[str]:
 PHRASES = _build()
 SPELLING = {
     slip: word
-    for word in _CORRECTED.split()
-    for slip in _slips(word)
-    if slip not in PHRASES and slip not in _REAL_WORDS
+    for word in WORDS["corrected"]
+    for slip in set(_slips(word)).difference(WORDS["real words"], WORDS["corrected"])
+    if slip not in PHRASES
 }
-
-# A sentence is read only if it has one of these words, or follows a sentence about smoking.
-_STEMS = (
-    "smok",
-    "smk",
-    "nonsmok",
-    "exsmok",
-    "neversmok",
-    "tob",
-    "taba",
-    "cig",
-    "nicotine",
-    "pack",
-    "pk",
-    "quit",
+_STEMS = tuple(WORDS["trigger stems"])
+TRIGGERS = (
+    frozenset(word for word in (*PHRASES, *SPELLING) if word and SPELLING.get(word, word).startswith(_STEMS))
+    .difference(WORDS["real words"])
+    .union(WORDS["triggers"])
 )
-_SHORT = (
-    "ppd ppds ppw cpd py pys pyh pyhx ppy carton cartons relapsed relapse abstinent kicked tud rollies qt"
-)
-TRIGGERS = frozenset(
-    word for word in (*PHRASES, *SPELLING) if word and SPELLING.get(word, word).startswith(_STEMS)
-) - {"quite"} | frozenset(_SHORT.split())

@@ -13,13 +13,11 @@ from smoking_eval.suites.smoking.reading.staleness import Staleness
 from smoking_eval.suites.smoking.reading.times import Anchor
 
 _WORD = re.compile(r"[a-z]+")
-_BLOCK_WORDS = frozenset({"copied", "carried", "imported", "forward", "pulled"})
 _REACH = 3  # sentences after a mention that may go on about it without naming it
 
 
 def _wanted(sentence: Sentence) -> bool:
-    words = _WORD.findall(sentence.text)
-    return not (TRIGGERS.isdisjoint(words) and _BLOCK_WORDS.isdisjoint(words))
+    return not TRIGGERS.isdisjoint(_WORD.findall(sentence.text))
 
 
 def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:

@@ -43,9 +43,9 @@ def _upper_end(tokens: list[Token], start: int, i: int, low: float) -> tuple[flo
     elif not (tokens[at].text.isalpha() and tokens[start].text.isalpha() and tokens[at].tag == "NUMBER"):
         return None
     found = _number(tokens, at)
-    if found and low > 1900 and found[0] < 100 and len(tokens[at].text) == 2:  # 1985-99
-        if tokens[found[1]].tag not in ("DAYS", "PACK_YEARS", "PACKS", "CIGARETTE"):
-            return low + (found[0] - low) % 100, found[1]
+    short_year = low > 1900 and len(tokens[at].text) == 2  # 1985-99
+    if found and short_year and tokens[found[1]].tag not in ("DAYS", "PACK_YEARS", "PACKS", "CIGARETTE"):
+        return low + (found[0] - low) % 100, found[1]
     return found if found and low < found[0] and (low > 1900) == (found[0] > 1900) else None
 
 

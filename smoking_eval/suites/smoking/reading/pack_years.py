@@ -114,7 +114,7 @@ def _span(period: Period, periods: list[Period], last: Point | None, gaps: Gaps)
 def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
     """`last` is when smoking ended: the visit, or the final quit."""
     periods = _with_starts(periods)
-    terms = []
+    terms: list[Term] = []
     for period in periods:
         if (period.follows in ("restart", "change") and not terms and not periods[0].timed) or (
             period.follows == "restart" and not terms

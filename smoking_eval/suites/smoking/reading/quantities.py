@@ -21,12 +21,12 @@ _NOT_A_FIELD_VALUE = frozenset({"DAYS", "PACKS", "PACK_YEARS", "CIGARETTE", "OLD
 
 
 class Duration(NamedTuple):
-    count: Amount
+    number: Amount
     unit: float  # in days
 
     @property
     def years(self) -> Amount:
-        return self.count.scaled(1 / 12 if self.unit == 30 else self.unit / YEAR)
+        return self.number.scaled(1 / 12 if self.unit == 30 else self.unit / YEAR)
 
 
 def _per(tokens: list[Token], i: int) -> tuple[float, int] | None:

@@ -4,12 +4,14 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from smoking_eval.suites.smoking.reading.lexicon import ABBREVIATIONS, TITLES
+from smoking_eval.suites.smoking.reading.lexicon import MONTHS, WORDS
 
 # Work within a sentence may be quadratic, so longer ones are cut.
 LONGEST = 900
 _NARROWEST_WRAP, _WIDEST_WRAP = 30, 132
 
+_TITLES = frozenset(WORDS["titles"])
+_ABBREVIATIONS = frozenset(MONTHS).union(WORDS["abbreviations"])
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–−", "-")
     | dict.fromkeys("‘’′`", "'")
@@ -18,7 +20,7 @@ _PLAIN = str.maketrans(
     | {"⁄": "/", "：": ":", "İ": "i", "―": "—"}
 )
 _END = re.compile(r"\n|[.!][\"')\]”]{0,3}(?=\s)|\?(?=\s)(?!\s{1,9}(?:yes|no|never|none|\d))")
-_LAST_WORD = re.compile(r"[a-z]*\Z")
+_NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _LABEL = re.compile(r"\s*[a-z][a-z/&()' -]{0,36}:")
 _UNFINISHED = re.compile(
@@ -64,7 +66,8 @@ def _unwrap(simple: str, original: str) -> str:
     width = max(widths)
     if sum(other > width - 15 for other in widths) < 2 and len(lines) > 2:
         width = 0
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for line, following in pairwise(lines):
         position += len(line) + 1
         joined = _continues(line.rstrip(), following, width, original[position : position + 1].islower())
@@ -73,11 +76,11 @@ def _unwrap(simple: str, original: str) -> str:
 
 
 def _is_abbreviation(simple: str, original: str, dot: int) -> bool:
-    word = _LAST_WORD.search(simple[max(dot - 10, 0) : dot]).group()  # type: ignore[union-attr]
-    if word in TITLES:
+    word = _NOT_LETTER.split(simple[max(dot - 10, 0) : dot])[-1]
+    if word in _TITLES:
         return True
     following = original[dot + 2 : dot + 3]
-    return word in ABBREVIATIONS and (following.islower() or following.isdigit())
+    return word in _ABBREVIATIONS and (following.islower() or following.isdigit())
 
 
 def split(text: str) -> list[Sentence]:

@@ -90,7 +90,8 @@ _BIRTH = re.compile(
 )
 _BORN = re.compile(r"(?:^|[.,(] ?|\b(?:s?he) was )born (?:in |on )?", re.MULTILINE)
 _VISIT = re.compile(
-    rf"(?:\b(?:dos|date of (?:service|visit|encounter|exam)|(?:visit|encounter|service|note) date|seen on)|^date)\b{_GAP}",
+    rf"(?:\b(?:dos|date of (?:service|visit|encounter|exam)"
+    rf"|(?:visit|encounter|service|note) date|seen on)|^date)\b{_GAP}",
     re.MULTILINE,
 )
 _AGE = re.compile(
