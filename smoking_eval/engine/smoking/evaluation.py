@@ -42,9 +42,7 @@ class SmokingEvaluation:
         for warning in selection.dataset.warnings:
             say(f"warning: {warning}")
         if policy.sha256 != RULES_POLICY_SHA256 and not self.answering.models:
-            say(
-                f"warning: {' and '.join(extractors)} ignores the policy, so the edited one changes no score here"
-            )
+            say(f"warning: {' and '.join(extractors)} ignores the policy, so the edit changes no score here")
         self._gating = Gating(settings, self._scoring, selection.patients.values(), say)
         trials = range(1, settings.trials + 1)
         self.jobs = [
@@ -77,7 +75,8 @@ class SmokingEvaluation:
         if not settings.calls.dry_run:
             return None
         self._check_folder()
-        return f"Dry run: {len(self._selection.patients):,} notes are valid.\n{self.answering.preview(self.jobs)}"
+        valid = f"Dry run: {len(self._selection.patients):,} notes are valid."
+        return f"{valid}\n{self.answering.preview(self.jobs)}"
 
     def start(self, keys: Sequence[Key] | None) -> None:
         jobs = self.jobs if keys is None else [Job(*key) for key in keys]
@@ -100,7 +99,7 @@ class SmokingEvaluation:
         self.answering.fetch_ahead(jobs)
 
     def result(self, key: Key) -> Json:
-        job = Job(*key)
+        job = self._job(*key)
         patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
         return describe_result(
             self.record(job), patient, sheet, self._scoring, private=self._settings.private
@@ -144,6 +143,22 @@ class SmokingEvaluation:
             if self._claim:
                 self._claim.release(finished=finished and not partial)
         return Conclusion(text, gates, finished)
+
+    def _job(self, provider: str | None, patient_id: str, trial: int) -> Job:
+        """A test may ask for anything, and need not name the provider when there is only one."""
+        specs = list(self.answering.extractors)
+        if provider is None and len(specs) == 1:
+            provider = specs[0]
+        if provider not in specs:
+            raise InputError(f"name one of this run's providers: {', '.join(specs)}")
+        shown = self._selection.shown_ids.get(patient_id, patient_id)
+        if shown not in self._selection.patients:
+            raise InputError(
+                f"this run has no patient {'by that id' if self._settings.private else repr(shown)}"
+            )
+        if trial not in range(1, self._settings.trials + 1):
+            raise InputError(f"this run has no trial {trial!r}")
+        return Job(provider, shown, trial)
 
     def _check_folder(self) -> None:
         baseline = self._settings.baseline

@@ -3,6 +3,7 @@
 from smoking_eval.results.records import Json, Record
 from smoking_eval.suites.smoking.coverage import covered
 from smoking_eval.suites.smoking.fields import LABELS
+from smoking_eval.suites.smoking.mistakes import expected
 from smoking_eval.suites.smoking.normalize import normalize
 from smoking_eval.suites.smoking.patients import Patient
 from smoking_eval.suites.smoking.questions import Sheet, inputs_of
@@ -48,7 +49,7 @@ def describe_result(
         "error": record.error,
         "usd": record.usd,
         "latency_s": record.latency_s,
-        "accepted": record.accepted,
+        "wanted": {name: expected(record, name) for name in wrong},
         "evidence": (patient.audit.get("evidence") or " | ".join(sheet.evidence())) if quoted else "",
         "candidates": {
             name: record.options[name] for name in wrong if name in record.options and name not in LABELS

@@ -1,0 +1,103 @@
+"""Holds a session's evaluations. Only the controlling process has one, so there is one budget."""
+
+import dataclasses
+import threading
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import pytest
+
+from smoking_eval.calls.switchboard import DISABLED
+from smoking_eval.engine.calling import CallSettings
+from smoking_eval.engine.configuration import Configuration, find_configuration, read_configuration
+from smoking_eval.engine.evaluation import Evaluation, Json, Key, Say
+from smoking_eval.engine.options import RECORD_MODE
+from smoking_eval.engine.smoking.settings import typed_gates
+from smoking_eval.errors import InputError
+from smoking_eval.plugin.suite import Suite
+from smoking_eval.results.gates import Gate
+
+# What pytest-recording's --allow-private-ips lets through.
+_PRIVATE_HOSTS = r"localhost$|::1$|(10\.\d+|127\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$"
+
+
+class Host:
+    """Implements `Source`. Nothing is read until a suite is asked for or one of its cases is collected."""
+
+    def __init__(self, config: pytest.Config, suites: Sequence[Suite], say: Say) -> None:
+        self._config = config
+        self._say = say
+        self._typed = {**vars(config.option), RECORD_MODE.dest: config.getoption("--record-mode", None)}
+        self.asked = [suite for suite in suites if any(self._typed[each.dest] for each in suite.asked_by)]
+        self.suites = {suite.name: suite for suite in self.asked or suites[:1]}
+        self.evaluations: dict[str, Evaluation] = {}
+        self.started: dict[str, Evaluation] = {}
+        self.selections: Mapping[str, Json] = {}
+        self.error: InputError | None = None  # met while collecting, where it cannot end the session
+        self._results: dict[tuple[str, Key], Json] = {}
+        self._lock = threading.RLock()
+
+    def open(self, suite: str) -> Evaluation:
+        with self._lock:
+            if suite not in self.suites:
+                raise InputError(f"{suite} is not in this run, since only another suite was asked for")
+            if suite not in self.evaluations:
+                gates = self.typed_gates(suite)
+                self.evaluations[suite] = self.suites[suite].open(self._typed, self._calls, gates, self._say)
+            return self.evaluations[suite]
+
+    def typed_gates(self, suite: str) -> list[Gate]:
+        """A gate that no suite knows goes to the first, which refuses it."""
+        suites = list(self.suites.values())
+        return [
+            gate
+            for gate in typed_gates(self._typed)
+            if next((each for each in suites if each.has_metric(gate.metric)), suites[0]).name == suite
+        ]
+
+    def start(self, suite: str, keys: Sequence[Key] | None) -> None:
+        with self._lock:
+            if suite not in self.started:
+                evaluation = self.open(suite)
+                if evaluation.preview() is not None:
+                    raise InputError("under pytest, give --dry-run or --show-request on the command line")
+                evaluation.start(keys)
+                self.started[suite] = evaluation
+
+    def plan(self, suite: str) -> Json | None:
+        if suite not in self.suites or self.error:
+            return None
+        try:
+            return self.open(suite).plan()
+        except InputError as error:
+            self.error = error
+            return None
+
+    def select(self, selections: Mapping[str, Json]) -> None:
+        # xdist sees to it that every worker collects the same cases.
+        self.selections = selections
+
+    def result(self, suite: str, key: Key) -> Json:
+        if (suite, key) not in self._results:
+            self.start(suite, ())
+            self._results[suite, key] = self.started[suite].result(key)
+        return self._results[suite, key]
+
+    @cached_property
+    def _calls(self) -> CallSettings:
+        """pytest-recording's switches do nothing for background threads, so the transport honours them."""
+        option = self._config.getoption
+        calls = CallSettings.of(self._typed, _configuration(self._config))
+        if option("--disable-recording", False) and calls.record_mode != "none":
+            calls = dataclasses.replace(calls, record_mode=DISABLED)
+        if option("--block-network", False):
+            allowed = [pattern for pattern in (option("--allowed-hosts", None) or "").split(",") if pattern]
+            allowed += [_PRIVATE_HOSTS] if option("--allow-private-ips", False) else []
+            calls = dataclasses.replace(calls, allowed_hosts=allowed)
+        return calls
+
+
+def _configuration(config: pytest.Config) -> Configuration:
+    if config.option.inifilename and config.inipath and config.inipath.suffix != ".toml":
+        return read_configuration(config.inipath)
+    return find_configuration(config.inipath.parent if config.inipath else config.invocation_params.dir)

@@ -1,0 +1,5 @@
+"""The suites that pytest can run. The first is in the run unless only others are asked for."""
+
+from smoking_eval.plugin import smoking
+
+SUITES = (smoking.SUITE,)
