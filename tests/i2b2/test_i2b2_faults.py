@@ -35,6 +35,7 @@ def test_read_document_gives_text_and_top_level_tags(corpus):
         lambda text: codecs.BOM_UTF8 + text.encode(),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
+        lambda text: codecs.BOM_UTF8 + text.replace("UTF-8", "ISO-8859-1").encode(),
         lambda text: text.encode("utf-16"),
         lambda text: codecs.BOM_UTF16_BE + text.replace("UTF-8", "UTF-16").encode("utf-16-be"),
         lambda text: (
@@ -57,10 +58,10 @@ def test_offsets_hold_however_the_file_is_saved(corpus, save):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "malformed XML"),
+        ("", "the file is empty"),
         (xml(DATE)[:-9], "malformed XML"),
         (xml(["<DATE text='A & B' />"]), "line 5"),
-        (xml(DATE, "é").encode("cp1252"), "malformed XML"),
+        (xml(DATE, "é").encode("cp1252"), "not UTF-8"),
         (xml(DATE).replace("UTF-8", "no-such"), "malformed XML"),
         (xml(DATE).replace("UTF-8", "shift_jis"), "malformed XML"),
         ("<root><TEXT>a</TEXT></root>", "0 TAGS"),
@@ -107,7 +108,8 @@ def test_cr_needs_no_text_but_warns_of_another(corpus):
         ("cr", tag("SMOKER", status="former"), "'former' is not one of", (0, 1, 0)),
         ("cr", tag("CAD", indicator="event"), "has no `time`", (0, 1, 0)),
         ("cr", tag("MEDICATION", time="after DCT"), "has no `type1`", (0, 1, 0)),
-        ("phi", tag("DATE", type="DATE", start=0, end=3), "has no `TYPE`", (0, 1, 0)),
+        ("cr", fact(time="before DCT "), "'before dct ' is not one of", (0, 1, 0)),
+        ("phi", tag("DATE", kind="DATE", start=0, end=3), "has no `TYPE`", (0, 1, 0)),
         ("phi", tag("AGE", TYPE="AGE", start=14, end=16, text="61"), "does not point at", (0, 1, 0)),
         ("phi", span("AGE", 50, 99), "does not point at", (0, 1, 0)),
     ],
@@ -125,7 +127,8 @@ def test_files_of_the_other_track_are_refused(corpus):
 
 
 @pytest.mark.parametrize(
-    "name", ["system/notes.xml", "system/100_02.xml", "system/100-2.xml", "gold/x100-02.xml"]
+    "name",
+    ["system/notes.xml", "system/100_02.xml", "system/100-2.xml", "gold/x100-02.xml", "gold/101-001.xml"],
 )
 def test_a_bad_file_name_is_refused(corpus, name):
     path = corpus.add(DATE, DATE).write(name, xml(DATE))

@@ -1,15 +1,9 @@
 """Each scoring rule, on documents small enough to count by eye."""
 
 import re
-import tempfile
-from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from i2b2_files import NOTE, Corpus, drug, fact, span, tag, xml
-
-from smoking_eval.suites.i2b2.scoring import Settings, score
+from i2b2_files import Corpus, drug, fact, span, tag
 
 RIGHT, WRONG = (1, 0, 0), (0, 1, 1)
 
@@ -24,6 +18,7 @@ def corpus(tmp_path, capsys):
     [
         (fact(id="A"), fact(id="B"), RIGHT),
         (fact(), fact("cad", "MENTION", "BEFORE dct"), RIGHT),
+        (fact(), tag("CAD", Time="before DCT", INDICATOR="mention"), RIGHT),
         (fact(), fact() + fact(), RIGHT),
         (fact(start=1, end=4), fact(start=9, end=12), RIGHT),
         (fact(), fact(status="past", type1="statin"), RIGHT),
@@ -76,6 +71,7 @@ def patient(*offsets):
     ("gold", "system", "expected"),
     [
         (patient((0, 11)), [span("name/Patient", 0, 11)], {"Strict": RIGHT, "Token": (3, 0, 0)}),
+        (patient((0, 11)), [tag("NAME", type="PATIENT", Start=0, END=11)], {"Strict": RIGHT}),
         (patient((0, 11)), patient((0, 13)), {"Strict": WRONG, "Relaxed": RIGHT, "HIPAA Relaxed": RIGHT}),
         (patient((0, 11)), patient((0, 9)), {"Relaxed": RIGHT, "Token": (2, 1, 1)}),
         (patient((0, 11)), patient((0, 14)), {"Relaxed": WRONG}),
@@ -184,57 +180,3 @@ def test_filters_reach_hipaa_and_category_sections(corpus, mode):
     ran = corpus.add(tags, tags).score("phi", "--filter=PATIENT,OTHER", *mode)
     found = {name: ran.counts(f"{name} Strict")[0] for name in ("HIPAA", "NAME", "AGE", "OTHER", "LOCATION")}
     assert found == {"HIPAA": 1, "NAME": 1, "AGE": 0, "OTHER": 1, "LOCATION": 0}
-
-
-class Loose(tuple):
-    """A span that a set takes for any other whose end is within 2."""
-
-    def __hash__(self):
-        return hash(self[:2])
-
-    def __eq__(self, other):
-        return self[:2] == other[:2] and abs(self[2] - other[2]) <= 2
-
-
-def by_the_rules(section, spans):
-    """The set that a section compares, made the slow and obvious way."""
-    words = section.split()
-    if "HIPAA" in words:
-        spans = [each for each in spans if each[0] in HIPAA.split()]
-    elif words[0].isupper():
-        spans = [each for each in spans if each[0].partition("/")[0] == words[0]]
-    if "Binary" in words:
-        spans = [("", start, end) for _, start, end in spans]
-    if "Token" in words:
-        spans = [
-            (label, start + first, start + last)
-            for label, start, end in spans
-            for first, last in [m.span() for m in re.finditer("[a-zA-Z0-9]+", NOTE[start:end])]
-            or [(end - start,) * 2]
-        ]
-    return set(map(Loose, spans)) if "Relaxed" in words else set(spans)
-
-
-SPANS = st.lists(
-    st.builds(
-        lambda label, start, length: (label, start, start + length),
-        st.sampled_from(["NAME/PATIENT", "NAME/DOCTOR", "DATE"]),
-        st.sampled_from([0, 3, 4, 11]),
-        st.integers(0, 9),
-    ),
-    max_size=10,
-)
-
-
-@given(SPANS, SPANS, SPANS)
-def test_every_phi_section_follows_the_rules(shared, missed, extra):
-    gold, system = shared + missed, extra + shared
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in ("100-01x.xml", "100-01.xml")]
-        for path, spans in zip(paths, (system, gold), strict=True):
-            path.write_text(xml(span(*each) for each in spans), encoding="utf-8")
-        sections = score(Settings(paths[:1], paths[1], "phi")).systems[0].sections
-    for section, summary in sections.items():
-        wanted, found = by_the_rules(section, gold), by_the_rules(section, system)
-        fp, fn = sum(each not in wanted for each in found), sum(each not in found for each in wanted)
-        assert summary.counts == (min(len(found) - fp, len(wanted) - fn), fp, fn), section

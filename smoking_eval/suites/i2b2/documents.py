@@ -14,6 +14,7 @@ from smoking_eval.files.text import decode, read_bytes
 MOST_BYTES = 5_000_000
 # Bounds the number of elements, and so their nesting and the memory that they take.
 MOST_MARKUP = 100_000
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Tag(NamedTuple):
@@ -60,14 +61,22 @@ def _parse(path: Path) -> Element:
     data = read_bytes(path, limit=MOST_BYTES)
     if len(data) > MOST_MARKUP and data.count(b"<") > MOST_MARKUP:
         raise InputError(f"{path}: more than the limit of {MOST_MARKUP:,} XML tags")
-    # An editor that saves as UTF-16 leaves the old declaration in place; the byte-order mark outranks it.
-    xml = decode(data, str(path)) if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else data
+    # An editor that changes the encoding keeps the old declaration, so a byte-order mark outranks it.
+    xml = decode(data, str(path)) if data.startswith(_BYTE_ORDER_MARKS) else data
     try:
         _refuse_dtd(path, xml)
         return ElementTree.fromstring(xml)
     # An encoding that Python lacks is a LookupError, and one that expat cannot use a ValueError.
     except (ElementTree.ParseError, expat.ExpatError, LookupError, ValueError) as error:
-        raise InputError(f"{path}: malformed XML: {error}") from None
+        raise InputError(f"{path}: malformed XML: {error}{_likely_cause(xml)}") from None
+
+
+def _likely_cause(xml: str | bytes) -> str:
+    if not xml.strip():
+        return "; the file is empty"
+    if isinstance(xml, bytes) and xml.decode(errors="ignore").encode() != xml:
+        return "; the file is not UTF-8, so save it as UTF-8 or declare its encoding"
+    return ""
 
 
 class _RootReached(Exception):

@@ -25,8 +25,10 @@ def pair_files(system_paths: Sequence[Path], gold_path: Path) -> Pairing:
     problems: list[str] = []
     warnings: list[str] = []
     gold: Files = {}
-    for document, _, path in _list(gold_path, problems, warnings):
-        if gold.setdefault(document, path) is not path:
+    for document, suffix, path in _list(gold_path, problems, warnings):
+        if suffix[:1].isdigit():
+            problems.append(f"{path}: bad file name; the record's number has two digits, as in 301-01.xml")
+        elif gold.setdefault(document, path) is not path:
             problems.append(f"{path}: a second gold file for {document}, after {gold[document].name}")
     # suffix -> folder -> files
     found: dict[str, dict[Path, Files]] = {}

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import one_line
-from smoking_eval.suites.i2b2.documents import read_elements
+from smoking_eval.suites.i2b2.documents import read_elements, to_tag
 from smoking_eval.suites.i2b2.filters import Filter
 from smoking_eval.suites.i2b2.measures import Counts
 from smoking_eval.suites.i2b2.spans import Match, match_relaxed, match_strict, match_tokens
@@ -44,6 +44,8 @@ class PhiTrack(Track):
         tagged = 0
         for element in elements:
             get = element.get
+            if not (get("TYPE") and get("start") and get("end")):
+                get = _respell(element).get
             spelling = (element.tag, get("TYPE", ""))
             kind = self._spellings[spelling] if spelling in self._spellings else self._learn(path, spelling)
             if not kind:
@@ -121,6 +123,13 @@ def _by_category(match: Match) -> list[Counts]:
         columns.append(column)
     found, extra, missed = columns
     return list(zip(found, extra, missed, strict=True))[: len(CATEGORIES)]
+
+
+def _respell(element: Element) -> Element:
+    """Give its attributes' names the corpus's letter case. Kept off the usual path, which it would slow."""
+    written = to_tag(element).attributes
+    element.attrib = {"TYPE" if name == "type" else name: value for name, value in written.items()}
+    return element
 
 
 def _misquotes(element: Element, span: str) -> bool:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from smoking_eval.files.plain import one_line
-from smoking_eval.suites.i2b2.documents import read_elements
+from smoking_eval.suites.i2b2.documents import read_elements, to_tag
 from smoking_eval.suites.i2b2.measures import Counts
 from smoking_eval.suites.i2b2.track import NO_OFFSET, Annotations, Key, Spelling, Track, text_difference
 
 SMOKER_STATUSES = ("current", "past", "ever", "never", "unknown")
+TIMES = ("before DCT", "during DCT", "after DCT")
 LONGEST_QUOTE = 500
 
 
@@ -21,9 +21,10 @@ class RiskTrack(Track):
         text, elements = read_elements(path)
         tags: dict[Key, Element] = {}
         for element in elements:
+            name, element.attrib = to_tag(element)
             get = element.get
             indicator = get("indicator", "")
-            if not indicator and element.tag.upper() == "FAMILY_HIST":
+            if not indicator and name == "FAMILY_HIST":
                 indicator = "present" if _offsets(element) else "not present"
             spelling = (
                 element.tag,
@@ -55,9 +56,7 @@ class RiskTrack(Track):
     def _describe(self, path: Path, name: str, spelling: Spelling) -> tuple[str, str, tuple[str, ...]]:
         time, indicator, status, *drugs = (value.lower() for value in spelling[1:])
         if name == "SMOKER":
-            if status not in SMOKER_STATUSES:
-                known = ", ".join(SMOKER_STATUSES)
-                self._warn_once(path, f"SMOKER status {one_line(status, 60)!r} is not one of {known}")
+            self._expect(path, "SMOKER status", status, SMOKER_STATUSES)
             return status, "", (status,)
         if name == "FAMILY_HIST":
             return indicator, "", (indicator,)
@@ -67,7 +66,13 @@ class RiskTrack(Track):
         for needed, present in (("time", time), (attribute, any(values))):
             if not present:
                 self._warn_once(path, f"a {name} tag has no `{needed}`, and is scored with an empty one")
+        if time:
+            self._expect(path, f"{name} time", time, TIMES)
         return " + ".join(values), time, (time, *values)
+
+    def _expect(self, path: Path, subject: str, value: str, known: tuple[str, ...]) -> None:
+        if value not in map(str.lower, known):
+            self._warn_once(path, f"{subject} {value[:60]!r} is not one of {', '.join(known)}")
 
 
 def _offsets(element: Element) -> tuple[int, int] | None:
