@@ -2,20 +2,17 @@
 
 import contextlib
 import dataclasses
-import tempfile
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from smoking_eval.calls.cassettes import Recording, write_cassette
-from smoking_eval.calls.endpoint import Endpoint, Identity
+from smoking_eval.calls.cassettes import Recording
+from smoking_eval.calls.endpoint import Endpoint, Identity, parse_reply
+from smoking_eval.calls.safekeeping import exclusive, save
 from smoking_eval.calls.scrub import kept_headers
 from smoking_eval.calls.switchboard import DISABLED, RECORD_AGAIN, Switchboard
-from smoking_eval.errors import InputError, StorageError
+from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
-from smoking_eval.files.structured import parse_json
 from smoking_eval.providers.base import Answer, Json, Task
 
 if TYPE_CHECKING:
@@ -61,10 +58,14 @@ class Caller:
         """The recording that the mode would use, stale or not. Raises InputError for a damaged one."""
         if self.board.mode == DISABLED:
             return None
-        recording = self._found.get(identity.fingerprint) or self.board.cassettes.load(identity)
-        if recording is None or (
-            self.board.mode in RECORD_AGAIN and recording.called_at < self.board.fresh_since
-        ):
+        again = self.board.mode in RECORD_AGAIN
+        try:
+            recording = self._found.get(identity.fingerprint) or self.board.cassettes.load(identity)
+        except InputError:
+            if not again:
+                raise
+            return None  # it is about to be replaced
+        if recording is None or (again and recording.called_at < self.board.fresh_since):
             return None
         self._found[identity.fingerprint] = recording
         return recording
@@ -96,19 +97,20 @@ class Caller:
             if self.barrier:
                 why = self.board.misses.explain(request.identity)
                 return Reply(error=f"not recorded: {why}; {self.barrier} forbids the call")
-            line = self.connect()
-            if reason := line.stopped or self.board.halt_reason:
+            if reason := self.board.halt_reason or (line := self.connect()).stopped:
                 return Reply(error=f"not called: {reason}")
-            with self._exclusive(request.identity):
+            path = self.board.cassettes.path(request.identity)
+            with contextlib.nullcontext() if self.board.mode == DISABLED else exclusive(path, self.board):
                 # A twin of this request, in this run or another, may have been bought meanwhile.
                 self._found.pop(request.identity.fingerprint, None)
-                return self._replay(request, body) or self._keep(
-                    request, body, line.buy(type(request.task), body)
-                )
+                if reply := self._replay(request, body):
+                    return reply
+                return self._keep(request, body, line.buy(type(request.task), body))
         except InputError as error:
             return Reply(error=str(error))
         except OSError as error:
-            self._halt(f"cannot write in {self.board.cassettes.root}: {error.strerror or error}")
+            cause = f"cannot write in {self.board.cassettes.root}: {error.strerror or error}"
+            self.board.halt(cause, announce=True)
             return Reply(error=f"not called: {self.board.halt_reason}")
 
     def close(self) -> Json:
@@ -131,31 +133,15 @@ class Caller:
         stale = recording.body_sha256 != digest(body)
         if stale and self.board.mode == "new_episodes" and not self.barrier:
             return None
-        path = self.board.cassettes.path(request.identity)
-        answer = self.endpoint.wire.read(type(request.task), parse_json(recording.reply, str(path)))
+        answer = self.endpoint.wire.read(type(request.task), parse_reply(recording.reply))
         if not isinstance(answer, Answer):
+            path = self.board.cassettes.path(request.identity)
             raise InputError(
                 f"{path}: the recorded reply is no answer ({answer.cause}); delete it to call again"
             )
         with self._lock:
             self._replayed += 1
         return Reply(answer, recording, stale, usd=recording.usd, retries=recording.retries)
-
-    @contextlib.contextmanager
-    def _exclusive(self, identity: Identity) -> Iterator[None]:
-        """Keep other threads and processes from buying the same reply."""
-        if self.board.mode == DISABLED:
-            yield
-            return
-        from filelock import FileLock
-
-        path = self.board.cassettes.path(identity).with_suffix(".lock")
-        try:
-            with FileLock(path):
-                yield
-        finally:
-            with contextlib.suppress(OSError):
-                path.unlink()
 
     def _keep(self, request: Request, body: bytes, purchase: "Purchase") -> Reply:
         answer, response, price = purchase.answer, purchase.response, self.endpoint.price
@@ -168,7 +154,7 @@ class Caller:
             body_sha256=digest(body),
             offered=request.offered,
             reply=response.text,
-            reply_headers=kept_headers(response.headers),
+            reply_headers=kept_headers(response.headers, self.endpoint.key),
             called_at=purchase.called_at,
             latency_s=round(response.latency_s, 6),
             retries=purchase.retries,
@@ -178,24 +164,5 @@ class Caller:
             usd=None if purchase.usd is None else round(purchase.usd, 12),
         )
         if self.board.mode != DISABLED:
-            self._save(self.board.cassettes.path(request.identity), recording)
+            save(self.board.cassettes.path(request.identity), recording, self.board)
         return Reply(answer, recording, usd=recording.usd, retries=recording.retries)
-
-    def _save(self, path: Path, recording: Recording) -> None:
-        try:
-            write_cassette(path, recording)
-        except StorageError as error:
-            self.board.lost_replies = True
-            self._halt(str(error))
-            try:
-                rescued = Path(tempfile.mkdtemp(prefix="smoking-eval-")) / path.name
-                write_cassette(rescued, recording)
-            except (OSError, StorageError):
-                self.board.say(f"a paid reply is scored in this run, but could not be saved as {path}")
-            else:
-                self.board.say(f"a paid reply was saved as {rescued}; move it into {path.parent}")
-
-    def _halt(self, reason: str) -> None:
-        if not self.board.halted.is_set():
-            self.board.say(f"no new calls: {reason}")
-        self.board.halt(reason)

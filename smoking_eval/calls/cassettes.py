@@ -6,10 +6,9 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
-from smoking_eval.calls.endpoint import Identity
+from smoking_eval.calls.endpoint import Identity, fingerprint_of
 from smoking_eval.errors import InputError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.hashing import digest, digest_json
@@ -17,6 +16,7 @@ from smoking_eval.files.structured import read_json
 from smoking_eval.providers.base import Json
 
 FORMAT = 1
+_VCRPY_FORMAT = 1
 _OURS = "smoking_eval"
 _HASHED = "sha256:"
 
@@ -70,16 +70,12 @@ class Cassettes:
         path = self.path(identity)
         if not path.exists():
             return None
-        recording = read_cassette(path)
-        if recording.parts != identity.parts:
-            raise _damaged(path, "it records another request")
-        return recording
+        return read_cassette(path)
 
     def open_for_recording(self, name: str) -> None:
         """Find out now, not after a reply is paid for, whether it could be saved."""
-        # Loaded before any thread needs them: a package's first import is not safe to race.
-        for library in ("filelock", "vcr.serialize"):
-            importlib.import_module(library)
+        # Loaded before any thread needs it: a package's first import is not safe to race.
+        importlib.import_module("filelock")
         folder = self.root / name
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -113,25 +109,27 @@ def read_cassette(path: Path) -> Recording:
         raise _damaged(path, "a part of it is missing") from None
     if not intact:
         raise _damaged(path, "it was edited after it was recorded")
+    if path.stem != fingerprint_of(recording.parts):
+        raise _damaged(path, "it records another request")
     return recording
 
 
 def write_cassette(path: Path, recording: Recording) -> None:
-    # Imported here because replay never needs vcrpy, which is slow to import.
-    from vcr.request import Request
-    from vcr.serialize import serialize
-
-    facts = {name: getattr(recording, name) for name in _FACTS}
-    # Not under vcrpy's own `metadata` key, which pytest-recording cannot load.
-    ours = {_OURS: {"format": FORMAT, **facts, "checksum": _checksum(recording)}}
-    serializer = SimpleNamespace(serialize=lambda cassette: json.dumps({**cassette, **ours}, indent=1) + "\n")
-    request = Request("POST", recording.url, _HASHED + recording.body_sha256, {})
+    """Not through vcrpy, which is slow to import and whose later releases must not change our format."""
+    request = {"method": "POST", "uri": recording.url, "body": _HASHED + recording.body_sha256, "headers": {}}
     response = {
         "status": {"code": 200, "message": "OK"},
         "headers": {name: [value] for name, value in recording.reply_headers.items()},
         "body": {"string": recording.reply},
     }
-    write_atomic(path, serialize({"requests": [request], "responses": [response]}, serializer), durable=True)
+    facts = {name: getattr(recording, name) for name in _FACTS}
+    content = {
+        "version": _VCRPY_FORMAT,
+        "interactions": [{"request": request, "response": response}],
+        # Not under vcrpy's own `metadata` key, which pytest-recording cannot load.
+        _OURS: {"format": FORMAT, **facts, "checksum": _checksum(recording)},
+    }
+    write_atomic(path, json.dumps(content, indent=1) + "\n", durable=True)
 
 
 def vcr_config() -> Json:

@@ -26,11 +26,23 @@ class Identity:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest_json(self.parts)[:32]
+        return fingerprint_of(self.parts)
+
+
+def fingerprint_of(parts: Mapping[str, str]) -> str:
+    return digest_json(parts)[:32]
 
 
 def hash_parts(**parts: object) -> dict[str, str]:
     return {name: digest_json(value)[:32] for name, value in parts.items()}
+
+
+def parse_reply(text: str) -> object:
+    """None for what is not JSON. A replay must read whatever a live call could, so both come here."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 @dataclass(frozen=True)
@@ -56,12 +68,12 @@ class Endpoint:
         return file_name(f"{self.wire.name}-{self.model}".lower())
 
     @cached_property
-    def _parts(self) -> dict[str, str]:
+    def parts(self) -> dict[str, str]:
         return hash_parts(endpoint=self.url, model=[self.wire.name, self.model], parameters=self.parameters)
 
     def identify(self, suite: str, parts: Mapping[str, str]) -> Identity:
         """`parts` come from `hash_parts`: all else that the user chose, and nothing of our own wording."""
-        return Identity(suite, self.folder, {**self._parts, **parts})
+        return Identity(suite, self.folder, {**self.parts, **parts})
 
     def body(self, task: Task) -> bytes:
         return json.dumps(self.wire.body(task, self.model, self.parameters), separators=(",", ":")).encode()
@@ -81,8 +93,8 @@ class Endpoint:
     def require_price(self) -> None:
         if self.price is None:
             raise InputError(
-                f"{self.name}: no price is known for {self.model}. Put these lines in a file, with the maker's"
-                " rates in USD per million tokens, and pass it as --pricing=FILE:\n"
+                f"{self.name}: no price is known for {self.model}. Put these lines in a file, with the"
+                " maker's rates in USD per million tokens, and pass it as --pricing=FILE:\n"
                 f'  {{"models": {{{json.dumps(self.model)}: {{"input": 0.0, "output": 0.0}}}}}}\n'
                 f'For a local model, write {{"models": {{{json.dumps(self.model)}: "free"}}}}'
             )
@@ -90,8 +102,8 @@ class Endpoint:
     def require_key(self) -> None:
         if self.key is None and self.needs_key:
             raise InputError(
-                f"{self.name}: calls are needed, but {self.key_variable} is not set. Set it in the environment"
-                " or in .env (or pass --env-file=FILE). --dry-run shows the cost with no key"
+                f"{self.name}: calls are needed, but {self.key_variable} is not set. Set it in the"
+                " environment or in .env (or pass --env-file=FILE). --dry-run shows the cost with no key"
             )
         if self.key and not (self.key.isascii() and self.key.isprintable() and " " not in self.key):
             raise InputError(

@@ -1,17 +1,25 @@
 """One POST, timed. Redirects are never followed, so notes go only to the host that was announced."""
 
+import ipaddress
 import threading
 import time
 from dataclasses import dataclass
 from enum import Enum
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
+from requests.adapters import HTTPAdapter
 
 from smoking_eval.version import __version__
 
 CONNECT_TIMEOUT_S = 15
 MOST_REPLY_BYTES = 8 * 1024**2
+_BAD_ADDRESS = (
+    requests.exceptions.InvalidSchema,
+    requests.exceptions.InvalidURL,
+    urllib3.exceptions.LocationValueError,
+)
 
 
 @dataclass(frozen=True)
@@ -27,13 +35,17 @@ class Breakdown(Enum):
 
     UNREACHABLE = "could not connect"
     UNTRUSTED = "the TLS connection failed (for a private certificate authority, set REQUESTS_CA_BUNDLE)"
+    BAD_PROXY = "the proxy cannot be used; check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
     TIMED_OUT = "timed out (--call-timeout allows longer)"
     DROPPED = "the connection dropped before the reply was whole"
     OVERSIZED = f"the reply is over {MOST_REPLY_BYTES // 1024**2} MB"
 
 
 class Client:
-    """Posts to one address, over a kept-alive connection for each thread."""
+    """Posts to one address, over a kept-alive connection for each thread.
+
+    It works beneath requests' sessions, which read redirects, send cookies and let ~/.netrc replace the key.
+    """
 
     def __init__(self, url: str, headers: dict[str, str], timeout_s: float) -> None:
         self._url = url
@@ -46,34 +58,36 @@ class Client:
         }
         self._timeout_s = timeout_s
         self._local = threading.local()
-        self._sessions: list[requests.Session] = []
+        self._adapters: list[HTTPAdapter] = []
         with requests.Session() as session:
-            self._environment = session.merge_environment_settings(url, {}, True, None, None)
+            environment = session.merge_environment_settings(url, {}, True, None, None)
+        self._verify = environment["verify"] or True
+        # Notes meant for a local model must not leave the machine by way of a proxy.
+        self._proxies = {} if _is_loopback(url) else environment["proxies"]
 
     def post(self, body: bytes) -> Response | Breakdown:
-        # Prepared outside the session, which would let ~/.netrc replace the key and would send cookies.
         request = requests.Request("POST", self._url, self._headers, data=body).prepare()
         timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
-        session = self._session()
+        adapter = self._adapter()
         started = time.perf_counter()
         try:
-            with session.send(
-                request, timeout=timeout, allow_redirects=False, **self._environment
+            with adapter.send(
+                request, stream=True, timeout=timeout, verify=self._verify, proxies=self._proxies
             ) as response:
                 return self._receive(response, started)
         except (OSError, urllib3.exceptions.HTTPError) as error:
             return _breakdown(error)
 
     def close(self) -> None:
-        for session in self._sessions:
-            session.close()
+        for adapter in self._adapters:
+            adapter.close()
 
-    def _session(self) -> requests.Session:
-        if not hasattr(self._local, "session"):
-            self._local.session = requests.Session()
-            self._sessions.append(self._local.session)
-        session: requests.Session = self._local.session
-        return session
+    def _adapter(self) -> HTTPAdapter:
+        if not hasattr(self._local, "adapter"):
+            self._local.adapter = HTTPAdapter()
+            self._adapters.append(self._local.adapter)
+        adapter: HTTPAdapter = self._local.adapter
+        return adapter
 
     def _receive(self, response: requests.Response, started: float) -> Response | Breakdown:
         content = bytearray()
@@ -89,7 +103,17 @@ class Client:
         return Response(response.status_code, headers, content.decode("utf-8-sig", "replace"), latency_s)
 
 
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def _breakdown(error: Exception) -> Breakdown:
+    if isinstance(error, _BAD_ADDRESS):  # ours was checked before the run
+        return Breakdown.BAD_PROXY
     cause = error.args[0] if error.args else None
     # urllib3 wraps only the failures from before a request was sent in MaxRetryError, TLS ones aside.
     if isinstance(cause, urllib3.exceptions.MaxRetryError):

@@ -1,11 +1,10 @@
 """Buys one answer from a provider: within the budget, at a pace that it accepts, retrying what may pass."""
 
-import json
 import threading
 import time
 from dataclasses import dataclass
 
-from smoking_eval.calls.endpoint import Endpoint
+from smoking_eval.calls.endpoint import Endpoint, parse_reply
 from smoking_eval.calls.http import Breakdown, Client, Response
 from smoking_eval.calls.retries import PATIENCE_S, Backoff, Setback, asked_wait
 from smoking_eval.calls.scrub import scrub_message, scrub_reply
@@ -15,6 +14,7 @@ from smoking_eval.providers.base import Answer, Fault, Remedy, Usage
 
 # This many requests in a row that fail every retry mean that the provider is down.
 FEWEST_GIVEN_UP = 5
+_HOPELESS = (Breakdown.UNTRUSTED, Breakdown.BAD_PROXY)
 
 
 @dataclass
@@ -34,13 +34,6 @@ class _Failure:
     cause: str
     setback: Setback | None = None  # None when no retry can help
     asked_s: float | None = None
-
-
-def parse_reply(text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 class Line:
@@ -69,7 +62,7 @@ class Line:
         worst_usd = self._endpoint.worst_cost(body)
         while (failure := self._attempt(kind, body, worst_usd, purchase)) is not None:
             wait_s = backoff.next_wait(failure.setback, failure.asked_s) if failure.setback else None
-            if wait_s is None or self.stopped or self._board.halted.wait(wait_s):
+            if wait_s is None or self._board.pause(wait_s, unless=lambda: self.stopped is not None):
                 purchase.error = failure.cause
                 if failure.setback and wait_s is None:
                     self._give_up(failure)
@@ -97,7 +90,7 @@ class Line:
                 purchase.called_at = now()
                 outcome = self._client.post(body)
                 if isinstance(outcome, Breakdown):
-                    sent = outcome not in (Breakdown.UNREACHABLE, Breakdown.UNTRUSTED)
+                    sent = outcome not in (Breakdown.UNREACHABLE, *_HOPELESS)
                     cost_usd = self._charge(purchase, None, billable=sent)
                     return self._broke_down(outcome)
                 response, verdict = self._read(kind, outcome)
@@ -134,7 +127,7 @@ class Line:
 
     def _broke_down(self, breakdown: Breakdown) -> _Failure:
         cause = f"{self._endpoint.host}: {breakdown.value}"
-        if breakdown is Breakdown.UNTRUSTED:
+        if breakdown in _HOPELESS:
             self._stop(cause)
         setbacks = {
             Breakdown.UNREACHABLE: Setback.TRANSIENT if self._reached else Setback.NO_SERVER,
@@ -179,6 +172,7 @@ class Line:
             if self.stopped:
                 return
             self.stopped = reason
+        self._board.wake()
         # The server's own words can quote a note, so they are shown once and never stored.
         quote = f' The server said: "{detail}"' if detail else ""
         self._board.say(f"{self._endpoint.name}: no new calls: {reason}.{quote}")

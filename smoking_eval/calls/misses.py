@@ -23,9 +23,9 @@ class Misses:
     def explain(self, identity: Identity) -> str:
         with self._lock:
             if self._by_subject is None:
-                self._by_subject = self._index()
+                self._by_subject = self._index(identity.suite)
         nearby = self._by_subject.get(identity.parts.get(SUBJECT), [])
-        changes = [_changed(identity.parts, parts) for parts in itertools.chain(nearby, self._setups)]
+        changes = [changed_parts(identity.parts, parts) for parts in itertools.chain(nearby, self._setups)]
         if not changes:
             return f"nothing is recorded in {self._cassettes.root}"
         nearest = min(changes, key=len)
@@ -35,13 +35,16 @@ class Misses:
             return "this trial was never run"
         return f"the {' and '.join(nearest) or 'cassette'} changed"
 
-    def _index(self) -> dict[str | None, list[dict[str, str]]]:
+    def _index(self, suite: str) -> dict[str | None, list[dict[str, str]]]:
         by_subject = defaultdict(list)
         setups = {}
         for path in self._cassettes.paths():
             # A damaged cassette that this run does not use must not stop it.
             with contextlib.suppress(InputError):
-                parts = read_cassette(path).parts
+                recording = read_cassette(path)
+                if recording.suite != suite:
+                    continue
+                parts = recording.parts
                 by_subject[parts.get(SUBJECT)].append(parts)
                 setup = {**parts, SUBJECT: ""}
                 setups[tuple(setup.items())] = setup
@@ -49,5 +52,5 @@ class Misses:
         return dict(by_subject)
 
 
-def _changed(wanted: dict[str, str], recorded: dict[str, str]) -> list[str]:
+def changed_parts(wanted: dict[str, str], recorded: dict[str, str]) -> list[str]:
     return [name for name in wanted if wanted[name] != recorded.get(name)]

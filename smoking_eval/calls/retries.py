@@ -28,6 +28,8 @@ class Setback(Enum):
 FIRST_WAIT_S = 0.25
 # Rate limits reset each minute. One that lets nothing through for this long will not lift soon.
 PATIENCE_S = 120
+# A server that keeps asking for a few milliseconds would use up every attempt within a second.
+_TAKEN_AT_ITS_WORD = 4
 
 
 class Backoff:
@@ -46,10 +48,11 @@ class Backoff:
         if failures >= setback.value.attempts:
             return None
         self._setbacks[setback] = failures
-        ours = min(FIRST_WAIT_S * 2.0 ** (failures - 1), setback.value.longest_wait_s)
-        if asked_s:
+        if asked_s and failures <= _TAKEN_AT_ITS_WORD:
             return asked_s * random.uniform(1, 1.25)
-        return ours * random.uniform(0.5, 1)
+        doublings = failures - 1 - (_TAKEN_AT_ITS_WORD if asked_s else 0)
+        ours = min(FIRST_WAIT_S * 2.0**doublings, setback.value.longest_wait_s)
+        return max(ours * random.uniform(0.5, 1), (asked_s or 0) * random.uniform(1, 1.25))
 
 
 def asked_wait(headers: Mapping[str, str]) -> float | None:

@@ -35,14 +35,30 @@ class Switchboard:
     halt_reason: str | None = None
     lost_replies: bool = False  # a paid reply could not be put in its place
     misses: Misses = field(init=False)
+    _stopping: threading.Condition = field(default_factory=threading.Condition)
 
     def __post_init__(self) -> None:
         self.misses = Misses(self.cassettes)
 
-    def halt(self, reason: str) -> None:
+    def halt(self, reason: str, *, announce: bool = False) -> None:
         """Make no new calls to any provider. Those in flight are still saved."""
-        self.halt_reason = self.halt_reason or reason
-        self.halted.set()
+        with self._stopping:
+            first = self.halt_reason is None
+            self.halt_reason = self.halt_reason or reason
+            self.halted.set()
+            self.wake()
+        if first and announce:
+            self.say(f"no new calls: {reason}")
+
+    def pause(self, seconds: float, *, unless: Callable[[], bool]) -> bool:
+        """Wait before a retry. True, as soon as it is so, when the run has halted or `unless` holds."""
+        with self._stopping:
+            return self._stopping.wait_for(lambda: self.halted.is_set() or unless(), seconds)
+
+    def wake(self) -> None:
+        """Have every pause look at its `unless` again."""
+        with self._stopping:
+            self._stopping.notify_all()
 
     def barrier(self, url: str) -> str | None:
         """The option that forbids calling this address, if one does."""

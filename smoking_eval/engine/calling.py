@@ -1,10 +1,11 @@
 """How a run calls providers: its settings, and the callers made from them. Any suite can use it."""
 
+import contextlib
 import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ class Calling:
             settings.record_mode,
             Budget(settings.max_cost),
             settings.workers or DEFAULT_WORKERS,
-            say,
+            partial(_say_if_possible, say),
             private,
             settings.allowed_hosts,
         )
@@ -80,6 +81,12 @@ class Calling:
             settings.call_timeout,
         )
         return Caller(endpoint, self.board) if endpoint else None
+
+
+def _say_if_possible(say: Say, line: str) -> None:
+    """A closed pipe or a log on a full disk must not come between a paid reply and its cassette."""
+    with contextlib.suppress(OSError):
+        say(line)
 
 
 def _read_env_file(file: Path) -> dict[str, str]:

@@ -96,7 +96,8 @@ def _base_url(spec: str, wire: WireFormat, section: Section, environment: Mappin
         parts = urlsplit(url)
         valid = (
             parts.scheme in ("http", "https")
-            and re.fullmatch(r"[\w.:-]+", parts.hostname or "")
+            and re.fullmatch(r"\w[\w.-]*|[0-9a-f:.]*:[0-9a-f:.]*", parts.hostname or "")
+            and (parts.hostname or "").encode("idna")  # raises for an empty or overlong label
             and parts.port != 0
         )
     except ValueError:

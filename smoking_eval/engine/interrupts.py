@@ -28,9 +28,11 @@ class Interrupts:
 
     def __enter__(self) -> "Interrupts":
         if threading.current_thread() is threading.main_thread():
-            self._previous = {
-                each: signal.signal(each, self._handle) for each in (signal.SIGINT, signal.SIGTERM)
-            }
+            numbers = [signal.SIGINT, signal.SIGTERM]
+            # A closed terminal, unless nohup has asked for the run to go on. Windows has no such signal.
+            if (hang_up := getattr(signal, "SIGHUP", None)) and signal.getsignal(hang_up) != signal.SIG_IGN:
+                numbers.append(hang_up)
+            self._previous = {each: signal.signal(each, self._handle) for each in numbers}
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -17,7 +17,7 @@ def load_function(spec: str, root: Path) -> Callable[..., object]:
     """The module may be installed, in the current folder, or in the project's `root`."""
     _, _, target = spec.partition(":")
     module_name, _, attribute = target.partition(":")
-    if not module_name or not attribute:
+    if not module_name or not attribute or module_name.endswith(".py") or {"/", "\\"} & set(target):
         raise InputError(f"{spec}: write python:MODULE:CALLABLE, as in python:my_pipeline:extract")
     # A console script, unlike `python -m`, does not put the current folder on the path.
     sys.path.extend(

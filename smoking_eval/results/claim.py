@@ -1,5 +1,6 @@
 """Taking a folder for one run: nobody else's files, no other configuration, and one run at a time."""
 
+import contextlib
 import itertools
 from pathlib import Path
 
@@ -69,6 +70,7 @@ class Claim:
         from filelock import FileLock, Timeout
 
         self.folder = folder
+        self._made = not folder.exists()
         self._lock = FileLock(folder / _LOCK, timeout=0, thread_local=False)
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -98,3 +100,8 @@ class Claim:
         if finished:
             (self.folder / _RECORDING_AGAIN).unlink(missing_ok=True)
         self._lock.release()
+        # A run that was refused leaves no folder behind.
+        with contextlib.suppress(OSError):
+            if self._made and {path.name for path in self.folder.iterdir()} <= {_LOCK}:
+                (self.folder / _LOCK).unlink(missing_ok=True)
+                self.folder.rmdir()

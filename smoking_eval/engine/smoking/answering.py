@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from smoking_eval.calls.forecast import Forecast, dollars, forecast
+from smoking_eval.calls.switchboard import RECORD_AGAIN
 from smoking_eval.engine.calling import Calling
 from smoking_eval.engine.evaluation import Json
 from smoking_eval.errors import InputError
@@ -73,9 +74,15 @@ class Answering:
 
     def get_ready(self, jobs: Sequence[Job]) -> None:
         """Say what will be called, and raise InputError for whatever stands in the way. Spends nothing."""
-        say, limit = self._calling.board.say, self._calling.board.budget.limit_usd
+        board = self._calling.board
+        say, limit = board.say, board.budget.limit_usd
         problems: list[str] = []
         for expected in self.forecasts(jobs).values():
+            if expected.recorded and board.mode in RECORD_AGAIN:
+                say(
+                    f"{expected.caller.endpoint.name}: resuming the unfinished --record-mode={board.mode} of"
+                    f" {board.fresh_since}; to start it over, delete .recording-again in the run folder"
+                )
             if not expected.needed:
                 continue
             if expected.caller.barrier:

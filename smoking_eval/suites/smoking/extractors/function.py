@@ -4,10 +4,11 @@ import dataclasses
 import inspect
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
 
+from smoking_eval.errors import InputError
 from smoking_eval.providers.function import describe_exception, run_function
 from smoking_eval.results.records import MISSING, Json
+from smoking_eval.suites.smoking.fields import Values
 from smoking_eval.suites.smoking.inputs import coerce_values
 from smoking_eval.suites.smoking.questions import Sheet
 
@@ -33,29 +34,50 @@ class Function:
         started = time.perf_counter()
         try:
             returned = run_function(self._function, sheet.note.text, **inputs)
-        except (Exception, SystemExit) as error:
+            timed = {"latency_s": round(time.perf_counter() - started, 6)}
+            fields = _as_dict(returned)
+        except BaseException as error:  # Ctrl-C never arrives on this thread, so any kind is the function's
             return {"outcome": MISSING, "error": describe_exception(error, private=self._private)}
-        timed = {"latency_s": round(time.perf_counter() - started, 6)}
         try:
-            return {"outcome": "ok", "raw": coerce_values(_as_mapping(returned)), **timed}
+            return {"outcome": "ok", "raw": _values(fields), **timed}
         except ValueError as error:
             return {"outcome": "invalid", "error": str(error), **timed}
 
 
 def _inputs_wanted(function: Callable[..., object]) -> list[str]:
     try:
-        parameters = inspect.signature(function).parameters
+        signature = inspect.signature(function)
     except ValueError:  # compiled code may have no signature
         return []
+    parameters = signature.parameters
     takes_any = any(each.kind is inspect.Parameter.VAR_KEYWORD for each in parameters.values())
-    return [name for name in _INPUTS if takes_any or name in parameters]
+    wanted = [name for name in _INPUTS if takes_any or name in parameters]
+    try:
+        signature.bind("", **dict.fromkeys(wanted))
+    except TypeError as error:
+        raise InputError(
+            f"{getattr(function, '__name__', 'the callable')}() must take the note's text first, and may also"
+            f" take {', '.join(_INPUTS)} by name ({error})"
+        ) from None
+    return wanted
 
 
-def _as_mapping(returned: object) -> Mapping[Any, Any]:
+def _as_dict(returned: object) -> object:
+    """A mapping, dataclass, pydantic model, named tuple or pandas row as a dict; anything else as it is."""
     if isinstance(returned, Mapping):
-        return returned
-    if dataclasses.is_dataclass(returned) and not isinstance(returned, type):
-        return dataclasses.asdict(returned)
-    if callable(dump := getattr(returned, "model_dump", None)):  # pydantic
-        return dict(dump())
-    raise ValueError(f"the function returned {type(returned).__name__}, not a dict of fields")
+        return dict(returned)
+    if dataclasses.is_dataclass(returned):
+        return {field.name: getattr(returned, field.name) for field in dataclasses.fields(returned)}
+    for method in ("model_dump", "_asdict", "to_dict"):
+        if callable(dump := getattr(returned, method, None)):
+            return dump()
+    return returned
+
+
+def _values(fields: object) -> Values:
+    if not isinstance(fields, dict):
+        raise ValueError(f"the function returned {type(fields).__name__}, not a dict of fields")
+    values = coerce_values(fields)
+    if fields and not values and any(value is not None for value in fields.values()):
+        raise ValueError("the function returned none of the ten fields; name them as in smoking_status")
+    return values
