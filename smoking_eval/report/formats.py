@@ -24,12 +24,24 @@ def change(difference: float | None) -> str:
     return f"{'+' if difference > 0 else '-'}{points(abs(difference))}" if difference else "0.0"
 
 
+class Score(str):
+    """The text of a score. It keeps its figures, for a report that can draw them."""
+
+    metric: Json
+
+
 def score(metric: Json) -> str:
     """`92.4% [90.1, 94.0] 924/1000`, leaving out the interval where there is none."""
     if metric["value"] is None:
         return "no cases"
+    text = Score(f"{estimate(metric)} {metric['correct']}/{metric['total']}")
+    text.metric = metric
+    return text
+
+
+def estimate(metric: Json) -> str:
     interval = f" [{', '.join(map(points, metric['ci95']))}]" if metric.get("ci95") else ""
-    return f"{percent(metric['value'])}{interval} {metric['correct']}/{metric['total']}"
+    return f"{percent(metric['value'])}{interval}"
 
 
 def dollars(usd: float | None) -> str:
@@ -58,6 +70,10 @@ def multiple(value: float | None, base: float | None) -> str:
 
 def decimal(value: float | None, places: int = 3) -> str:
     return UNKNOWN if value is None else f"{value:.{places}f}"
+
+
+def whole(number: int | None) -> str:
+    return UNKNOWN if number is None else f"{number:,}"
 
 
 def p_value(p: float | None) -> str:

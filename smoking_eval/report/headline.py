@@ -91,17 +91,18 @@ def _cost_and_time(summary: Json) -> list[Row]:
         ["Wall time, this run", *map(formats.seconds, walls)],
     ]
     if len(providers) == 2:
-        rows.append(["Cost ratio", *_ratios([cost["usd_per_1000"] for cost in costs])])
-        rows.append(["Latency ratio (mean)", *_ratios([time["mean"] for time in times])])
+        compared = {
+            "Cost ratio": [cost["usd_per_1000"] for cost in costs],
+            "Latency ratio (mean)": [time["mean"] for time in times],
+        }
+        rows += [
+            [label, *(formats.multiple(value, min(values)) for value in values)]
+            for label, values in compared.items()
+            if all(values)
+        ]
     return rows
 
 
 def _total(cost: Json) -> str:
     partly_known = cost["priced"] and cost["unpriced"]
     return f"{'at least ' if partly_known else ''}{formats.dollars(cost['usd'])}"
-
-
-def _ratios(values: Sequence[float | None]) -> list[str]:
-    """Each as a multiple of the smallest."""
-    least = min(value or 0 for value in values)
-    return [formats.multiple(value, least) for value in values]

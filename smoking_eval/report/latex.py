@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from smoking_eval.report.formats import Json
 from smoking_eval.report.headline import columns, headline, title
+from smoking_eval.report.names import legend, short_names
 from smoking_eval.report.remarks import intervals, warnings
-from smoking_eval.report.terminal import plain, short_names
+from smoking_eval.report.terminal import plain
 
 _SPECIAL = str.maketrans(
     {
@@ -33,7 +34,7 @@ def render_latex(summary: Json) -> str:
     caption = [
         f"{title(summary)}.",
         intervals(summary["clusters"], summary["trials"]),
-        *(f"{name} is {spec}." for spec, name in names.items() if name != spec),
+        *(f"{line}." for line in legend(names)),
         *warnings(summary, names),
     ]
     heads, sections = ["", *names.values()], headline(summary)

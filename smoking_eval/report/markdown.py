@@ -1,48 +1,53 @@
 """`report.md`: fit to paste into a pull request, with the method last."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
+from smoking_eval.report.blocks import Block
+from smoking_eval.report.details import causes, details
 from smoking_eval.report.formats import Json
 from smoking_eval.report.headline import headline, title
-from smoking_eval.report.markdown_details import details
-from smoking_eval.report.markdown_text import bullets, escape, table
+from smoking_eval.report.markdown_text import bullets, escape, folded, table
 from smoking_eval.report.method import method
-from smoking_eval.report.remarks import findings, warnings
-from smoking_eval.results.gates import GateResult
+from smoking_eval.report.names import Names, legend, short_names
+from smoking_eval.report.remarks import findings, gate_lines, gate_verdict, warnings
 from smoking_eval.results.manifest import Manifest
-from smoking_eval.suites.smoking.mistakes import CAUSES
+from smoking_eval.suites.smoking.mistakes import Mistake
 
-# (spec, cause) -> wrong fields
-Causes = Mapping[tuple[str, str], int]
+# The longest comment that GitHub takes, in characters.
+_LONGEST = 65_536
 
 
-def render_markdown(summary: Json, manifest: Manifest, causes: Causes | None = None) -> str:
-    names = {spec: spec for spec in summary["providers"]}
-    blocks = [
+def render_markdown(summary: Json, manifest: Manifest, wrong: Sequence[Mistake]) -> str:
+    names = short_names(summary["providers"])
+    opening = [
         f"# {escape(title(summary))}",
-        *_gates(summary["gates"]),
+        *_gates(summary["gates"], names),
         *(f"> {escape(warning)}" for warning in warnings(summary, names)),
-        table(["", *names], (row for section in headline(summary) for row in section)),
-        bullets(findings(summary, names)),
+        table(["", *names.values()], (row for section in headline(summary) for row in section)),
+        bullets([*findings(summary, names), *legend(names)]),
         "## Details",
-        *_causes(summary, causes or {}),
-        *details(summary),
-        "## Method",
-        bullets(method(summary, manifest)),
+        *map(_block, causes(wrong, names)),
     ]
+    closing = ["## Method", bullets(method(summary, manifest))]
+    parts = {
+        heading: folded(heading, map(_block, blocks))
+        for heading, blocks in details(summary, names, brief=True).items()
+    }
+    for heading in sorted(parts, key=lambda heading: -len(parts[heading])):
+        if len(_joined([*opening, *parts.values(), *closing])) > _LONGEST:
+            parts[heading] = f"{heading}: too long for a pull request; see report.html."
+    return _joined([*opening, *parts.values(), *closing])
+
+
+def _joined(blocks: Sequence[str]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _gates(gates: list[Json]) -> Iterator[str]:
+def _block(block: Block) -> str:
+    return escape(block) if isinstance(block, str) else table(block.heads, block.rows)
+
+
+def _gates(gates: list[Json], names: Names) -> Iterator[str]:
     if gates:
-        failed = sum(not gate["passed"] for gate in gates)
-        yield f"**Gates: {failed} of {len(gates)} failed.**" if failed else "**Gates: all passed.**"
-        parts = GateResult.__dataclass_fields__
-        yield bullets(str(GateResult(**{name: gate[name] for name in parts})) for gate in gates)
-
-
-def _causes(summary: Json, causes: Causes) -> Iterator[str]:
-    specs = summary["providers"]
-    rows = [[cause, *(causes.get((spec, cause), 0) for spec in specs)] for cause in CAUSES]
-    if causes:
-        yield table(["Wrong fields, by cause", *specs], (row for row in rows if any(row[1:])))
+        yield f"**{gate_verdict(gates)}**"
+        yield bullets(gate_lines(gates, names))

@@ -27,7 +27,6 @@ def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {escape(line)}" for line in lines)
 
 
-def folded(label: str, blocks: Iterable[str]) -> list[str]:
-    """Blocks that open on a click; nothing when there are none."""
-    content = list(blocks)
-    return [f"<details><summary>{label}</summary>", *content, "</details>"] if content else []
+def folded(label: str, blocks: Iterable[str]) -> str:
+    """Blocks that open on a click."""
+    return "\n\n".join([f"<details><summary>{label}</summary>", *blocks, "</details>"])

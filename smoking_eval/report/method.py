@@ -14,15 +14,20 @@ _METHODS = {
     "choose": "a model chooses each field from options that a shared parser proposes",
     "generate": "a model writes each field's value, with no candidates",
 }
+# The kinds of provider that are sent no prompt.
+_OWN_ANSWERS = {
+    "rules": "the shared parser's own answers, with no model",
+    "file": "saved predictions, with the cost and latency that their file states",
+    "python": "a Python function of the note",
+}
 
 
 def method(summary: Json, manifest: Manifest) -> list[str]:
     """Plain sentences."""
-    asked = _METHODS.get(manifest.method, manifest.method)
     tests = " Paired tests are exact and two-sided, with Holm's correction." if summary["comparisons"] else ""
     return [
         _dataset(manifest.dataset),
-        f"Task: {asked}, and shared code normalizes every answer; {count(manifest.trials, 'trial')} a note.",
+        _task(manifest),
         *(
             f"Provider {spec}: {'; '.join(_provider(described, summary['providers'][spec]))}."
             for spec, described in manifest.providers.items()
@@ -30,7 +35,7 @@ def method(summary: Json, manifest: Manifest) -> list[str]:
         _scoring(manifest),
         "Statistics: Clopper-Pearson with the Korn-Graubard effective sample size. "
         f"{intervals(summary['clusters'], manifest.trials)}{tests}",
-        *_prices(summary, manifest.pricing),
+        *_prices(manifest),
         *_inputs(manifest),
         f"Software: smoking-eval {manifest.version}"
         + "".join(f", {name} {version}" for name, version in manifest.libraries.items())
@@ -38,8 +43,14 @@ def method(summary: Json, manifest: Manifest) -> list[str]:
     ]
 
 
+def _task(manifest: Manifest) -> str:
+    models = any(described.get("kind") not in _OWN_ANSWERS for described in manifest.providers.values())
+    asked = f"{_METHODS.get(manifest.method, manifest.method)}, and " if models else ""
+    return f"Task: {asked}shared code normalizes every answer; {count(manifest.trials, 'trial')} a note."
+
+
 def _dataset(dataset: Json) -> str:
-    chosen = f", at most the first {dataset['limit']:,}" if dataset.get("limit") else ""
+    chosen = ", the first in its files" if dataset.get("limit") == dataset["notes"] else ""
     if dataset.get("sample"):
         chosen += f", sampled with seed {dataset.get('seed')}"
     fictional = " The patients are fictional." if dataset.get("bundled") else ""
@@ -47,7 +58,8 @@ def _dataset(dataset: Json) -> str:
 
 
 def _provider(described: Json, provider: Json) -> Iterator[str]:
-    yield f"kind {described.get('kind')}"
+    kind = str(described.get("kind"))
+    yield _OWN_ANSWERS.get(kind, f"{kind} API")
     if described.get("model"):
         host = urlsplit(described.get("url") or "").hostname
         yield f"asked for {described['model']}" + (f" at {host}" if host else "")
@@ -76,8 +88,9 @@ def _scoring(manifest: Manifest) -> str:
     )
 
 
-def _prices(summary: Json, pricing: Json) -> Iterator[str]:
-    if pricing.get("date") and any(provider["tokens"] for provider in summary["providers"].values()):
+def _prices(manifest: Manifest) -> Iterator[str]:
+    pricing = manifest.pricing
+    if pricing.get("date") and any(described.get("price") for described in manifest.providers.values()):
         sources = f" Sources: {'; '.join(pricing['sources'])}." if pricing.get("sources") else ""
         yield f"Prices: the list of {pricing['date']}; a replayed call keeps the price of its day.{sources}"
 

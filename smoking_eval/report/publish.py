@@ -7,6 +7,7 @@ from smoking_eval.files.atomic import write_atomic
 from smoking_eval.report.text import text_reports
 from smoking_eval.results.records import Json
 from smoking_eval.results.run_folder import SUMMARY, Run, write_json
+from smoking_eval.suites.smoking.mistakes import mistakes
 from smoking_eval.suites.smoking.questions import Sheet
 
 
@@ -15,5 +16,5 @@ def write_reports(
 ) -> None:
     """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
     write_json(folder / SUMMARY, summary)
-    for name, text in text_reports(run, summary).items():
+    for name, text in text_reports(run, summary, list(mistakes(run))).items():
         write_atomic(folder / name, text)

@@ -1,15 +1,14 @@
 """The sentences under the headline table, as plain text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from smoking_eval.files.plain import one_line
 from smoking_eval.report import formats
 from smoking_eval.report.formats import Json, count, percent, some
 from smoking_eval.report.headline import GUIDELINE_NAMES, all_fields
-
-# spec -> what to call that provider
-Names = Mapping[str, str]
+from smoking_eval.report.names import Names
+from smoking_eval.results.gates import GateResult
 
 _MOST_ERRORS = 3
 _MOST_PAIRS = 6
@@ -43,11 +42,26 @@ def warnings(summary: Json, names: Names) -> Iterator[str]:
             yield f"Partial, {name}: scored on {provider['records']:,} of {count(asked, 'request')}."
         yield from _missing(name, provider)
         yield from _doubts(name, provider)
-        if provider["kind"] == "rules" and summary["dataset"]["bundled"]:
+        if is_circular(summary, spec):
             yield (
                 f"The score of {name} is circular: it and the bundled cohort come from the same project, so "
                 "the score says nothing about other notes."
             )
+
+
+def gate_verdict(gates: list[Json]) -> str:
+    failed = sum(not gate["passed"] for gate in gates)
+    return f"Gates: {failed} of {len(gates)} failed." if failed else "Gates: all passed."
+
+
+def gate_lines(gates: list[Json], names: Names) -> Iterator[str]:
+    for gate in gates:
+        parts = {name: gate[name] for name in GateResult.__dataclass_fields__}
+        yield str(GateResult(**parts | {"provider": names.get(gate["provider"], gate["provider"])}))
+
+
+def is_circular(summary: Json, spec: str) -> bool:
+    return bool(summary["providers"][spec]["kind"] == "rules" and summary["dataset"]["bundled"])
 
 
 def intervals(clusters: Json, trials: int = 1) -> str:
@@ -97,12 +111,16 @@ def _doubts(name: str, provider: Json) -> Iterator[str]:
         yield f"Mixed models, {name}: {some(served)}."
     cost = provider["cost"]
     if cost["priced"] and cost["unpriced"]:
-        yield f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}, which the total leaves out."
+        yield (
+            f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}. The total and the cost per 1,000 "
+            f"notes rest on the other {cost['priced']:,}."
+        )
 
 
 def _coverage(summary: Json) -> Iterator[str]:
     coverage = summary["candidate_coverage"]
-    if coverage["total"]:
+    # Saved predictions and generated values owe nothing to the candidates.
+    if any(coverage["options"].values()):
         missed = f"; missed {some(coverage['missed'])}" if coverage["missed"] else ""
         counts = f"{coverage['covered']}/{coverage['total']}"
         yield f"Candidate coverage: {percent(coverage['value'])} {counts}{missed}."

@@ -1,39 +1,28 @@
 """The summary as a terminal shows it: ASCII, within 100 columns."""
 
-import re
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from tabulate import SEPARATING_LINE, tabulate
 
 from smoking_eval.files.plain import printable
 from smoking_eval.report.formats import Json
 from smoking_eval.report.headline import Row, columns, headline, title
+from smoking_eval.report.names import legend, short_names
 from smoking_eval.report.remarks import findings, warnings
 
 WIDTH = 100
-_LONGEST_NAME = 30
 _GAP = 2
 
 
 def render_summary(summary: Json) -> str:
     names = short_names(summary["providers"])
-    legend = [f"{name} is {spec}" for spec, name in names.items() if name != spec]
-    heads = [_heading(spec, name) for spec, name in names.items()]
     blocks = [
-        "\n".join(map(wrap, [title(summary), *legend])),
-        *_panels(["", *heads], headline(summary)),
+        "\n".join(map(wrap, [title(summary), *legend(names)])),
+        *_panels(["", *map(plain, names.values())], headline(summary)),
         "\n".join(map(wrap, [*warnings(summary, names), *findings(summary, names)])),
     ]
     return "\n\n".join(blocks)
-
-
-def short_names(specs: Collection[str]) -> dict[str, str]:
-    """A spec too long to head a column goes by its number."""
-    return {
-        spec: spec if len(plain(spec)) <= _LONGEST_NAME else f"[{number}]"
-        for number, spec in enumerate(specs, 1)
-    }
 
 
 def plain(text: str) -> str:
@@ -49,15 +38,6 @@ def wrap(text: str, indent: str = "") -> str:
 def table(heads: Row, sections: Sequence[Sequence[Row]]) -> str:
     rows = [row for section in sections for row in (SEPARATING_LINE, *section)][1:]
     return tabulate(rows, heads, disable_numparse=True)
-
-
-def _heading(spec: str, name: str) -> str:
-    if name == spec:
-        return plain(spec)
-    # A path is best told apart by its last folder and its stem.
-    tail = "/".join(re.sub(r"(\.[a-z]+)+$", "", plain(spec)).split("/")[-2:])
-    room = _LONGEST_NAME - len(name) - 1
-    return f"{name} {tail if len(tail) <= room else '...' + tail[3 - room :]}"
 
 
 def _panels(heads: Row, sections: list[list[Row]]) -> list[str]:

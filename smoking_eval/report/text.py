@@ -1,21 +1,19 @@
 """Every text report of a run. They are made from the archive alone, and hold no note text."""
 
-from collections import Counter
+from collections.abc import Sequence
 
 from smoking_eval.report.formats import Json
 from smoking_eval.report.latex import render_latex
 from smoking_eval.report.markdown import render_markdown
 from smoking_eval.report.spreadsheets import errors_csv, predictions_csv
 from smoking_eval.results.run_folder import Run
-from smoking_eval.suites.smoking.mistakes import mistakes
+from smoking_eval.suites.smoking.mistakes import Mistake
 
 
-def text_reports(run: Run, summary: Json) -> dict[str, str]:
+def text_reports(run: Run, summary: Json, wrong: Sequence[Mistake]) -> dict[str, str]:
     """File name -> content."""
-    wrong = list(mistakes(run))
-    causes = Counter((mistake.record.provider, mistake.cause) for mistake in wrong)
     return {
-        "report.md": render_markdown(summary, run.manifest, causes),
+        "report.md": render_markdown(summary, run.manifest, wrong),
         "table.tex": render_latex(summary),
         "predictions.csv": predictions_csv(run.records),
         "errors.csv": errors_csv(run.records, wrong),

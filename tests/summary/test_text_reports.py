@@ -18,6 +18,7 @@ from smoking_eval.report.text import text_reports
 from smoking_eval.suites.smoking.fields import CORE_FIELDS, FIELDS
 from smoking_eval.suites.smoking.inputs.columns import ReadOptions
 from smoking_eval.suites.smoking.inputs.predictions import load_predictions
+from smoking_eval.suites.smoking.mistakes import mistakes
 from smoking_eval.suites.smoking.normalize import normalize
 from smoking_eval.suites.smoking.summary import summarize
 
@@ -34,7 +35,7 @@ def said(run):
 
 
 def reports(run):
-    return text_reports(run, summarize(run))
+    return text_reports(run, summarize(run), list(mistakes(run)))
 
 
 def awkward_run():

@@ -1,0 +1,42 @@
+"""What reports call each provider."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+
+# spec -> what to call that provider
+Names = Mapping[str, str]
+
+_LONGEST = 30
+_EXTENSION = re.compile(r"(\.(csv|tsv|xlsx|jsonl?|gz))+$", re.I)
+
+
+def short_names(specs: Collection[str], longest: int = _LONGEST) -> dict[str, str]:
+    """A spec that is too long keeps its kind and the part that tells it apart. No two names are the same."""
+    parts = {spec: _parts(spec) for spec in specs}
+    uses = Counter(part for each in parts.values() for part in set(each))
+    names = {
+        spec: spec if len(spec) <= longest else _shortened(spec, parts[spec], uses, longest) for spec in specs
+    }
+    if len(set(names.values())) == len(names):
+        return names
+    return {spec: f"[{number}] {name}" for number, (spec, name) in enumerate(names.items(), 1)}
+
+
+def legend(names: Names) -> Iterator[str]:
+    return (f"Provider {name} is {spec}" for spec, name in names.items() if name != spec)
+
+
+def _parts(spec: str) -> list[str]:
+    """The folders and stem of a path, or the parts of a model's name."""
+    rest = _EXTENSION.sub("", spec.partition(":")[2])
+    return [part for part in re.split(r"[/\\]", rest) if part and part != "predictions"]
+
+
+def _shortened(spec: str, parts: list[str], uses: Counter[str], longest: int) -> str:
+    name = f"{spec.partition(':')[0]}:{min(reversed(parts), key=uses.__getitem__)}" if parts else spec
+    if len(name) <= longest:
+        return name
+    # Variants of one model differ at the end.
+    head = (longest - 3) // 2
+    return f"{name[:head]}...{name[head + 3 - longest :]}"
