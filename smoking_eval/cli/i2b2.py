@@ -42,10 +42,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _print_text(scores: Scores, options: argparse.Namespace) -> None:
-    one_document = options.gold.is_file()
-    print(
-        official_report(scores, documents=options.verbose or one_document, summary=not one_document), end=""
-    )
+    print(official_report(scores, verbose=options.verbose), end="")
     for system in scores.systems:
         if options.by_tag:
             print(tag_table(scores, system))

@@ -1,5 +1,5 @@
 """The suites that pytest can run. The first is in the run unless only others are asked for."""
 
-from smoking_eval.plugin import smoking
+from smoking_eval.plugin import i2b2, smoking
 
-SUITES = (smoking.SUITE,)
+SUITES = (smoking.SUITE, i2b2.SUITE)

@@ -1,12 +1,13 @@
 """i2b2 scores as JSON values, unrounded. `docs/i2b2.md` describes the format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from smoking_eval.results.gates import GateResult
 from smoking_eval.suites.i2b2.measures import Counts, Summary, measure
-from smoking_eval.suites.i2b2.scoring import Scores, SystemScore
+from smoking_eval.suites.i2b2.scoring import DocumentScore, Scores, SystemScore
+from smoking_eval.suites.i2b2.track import Track
 from smoking_eval.version import __version__
 
 Json = dict[str, Any]
@@ -26,6 +27,17 @@ def json_report(scores: Scores, gates: Sequence[GateResult], *, documents: bool,
     }
 
 
+def document_report(track: Track, system: str, document: DocumentScore) -> Json:
+    """What one pytest case is given."""
+    return {
+        "system": system,
+        "name": document.name,
+        "missing": document.missing,
+        "sections": _by_section(track.sections, document),
+        "errors": [mistake._asdict() for mistake in document.mistakes],
+    }
+
+
 def _system(system: SystemScore, documents: bool, errors: bool) -> Json:
     report: Json = {
         "name": system.name,
@@ -36,8 +48,7 @@ def _system(system: SystemScore, documents: bool, errors: bool) -> Json:
     }
     if documents:
         report["documents"] = {
-            document.name: dict(zip(system.sections, map(_measured, document.counts), strict=True))
-            for document in system.documents
+            document.name: _by_section(system.sections, document) for document in system.documents
         }
     if errors:
         report["errors"] = [
@@ -46,6 +57,10 @@ def _system(system: SystemScore, documents: bool, errors: bool) -> Json:
             for mistake in document.mistakes
         ]
     return report
+
+
+def _by_section(sections: Iterable[str], document: DocumentScore) -> Json:
+    return dict(zip(sections, map(_measured, document.counts), strict=True))
 
 
 def _section(totals: Summary, documents: int) -> Json:

@@ -9,14 +9,15 @@ from smoking_eval.suites.i2b2.scoring import Scores, SystemScore
 _RULE = "-" * 75
 
 
-def official_report(scores: Scores, *, documents: bool = False, summary: bool = True) -> str:
-    """Each system's sections in turn: its documents, its summary, or both."""
+def official_report(scores: Scores, *, verbose: bool = False) -> str:
+    """Each system's sections in turn. One gold file, unlike a folder, gets its document and no summary."""
+    summary = scores.settings.gold.is_dir()
     lines: list[str] = []
     for system in scores.systems:
         for position, (section, totals) in enumerate(system.sections.items()):
             parts = (one_line(system.name), section if len(system.sections) > 1 else "")
             title = ": ".join(filter(None, parts))
-            if documents:
+            if verbose or not summary:
                 lines += _documents(title, system, position)
             if summary:
                 lines += _summary(f"{title} ({len(system.documents)})", totals)

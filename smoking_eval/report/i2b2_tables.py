@@ -18,7 +18,7 @@ def tag_table(scores: Scores, system: SystemScore) -> str:
 
 def mistake_table(scores: Scores, system: SystemScore) -> str:
     rows = [
-        (document.name, mistake.error, one_line(mistake.tag), where(mistake), one_line(mistake.text))
+        (document.name, *mistake_cells(mistake))
         for document in system.documents
         for mistake in document.mistakes
     ]
@@ -26,9 +26,9 @@ def mistake_table(scores: Scores, system: SystemScore) -> str:
     return _table(_title("False positives and negatives", scores, system), headers, rows)
 
 
-def where(mistake: Mistake) -> str:
-    """A `phi` tag's offsets, or a `cr` tag's time."""
-    return one_line(mistake.time or "") if mistake.start is None else f"{mistake.start}-{mistake.end}"
+def mistake_cells(mistake: Mistake) -> tuple[str, ...]:
+    where = (mistake.time or "") if mistake.start is None else f"{mistake.start}-{mistake.end}"
+    return tuple(map(one_line, (mistake.error, mistake.tag, where, mistake.text)))
 
 
 def _title(subject: str, scores: Scores, system: SystemScore) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from smoking_eval.errors import InputError
-from smoking_eval.results.gates import Gate, GateResult, check_gates, judge
+from smoking_eval.results.gates import FAIL_UNDER, Gate, GateResult, check_gates, judge
 from smoking_eval.suites.i2b2.measures import Measures
 from smoking_eval.suites.i2b2.scoring import Scores
 from smoking_eval.suites.i2b2.track import Track
@@ -42,6 +42,8 @@ def _check(gates: Sequence[Gate], scores: Scores, metrics: dict[str, tuple[str, 
     example = "hipaa_token_recall" if scores.track.name == "phi" else "macro_recall"
     problems = []
     for gate in gates:
+        if gate.kind != FAIL_UNDER:
+            problems.append(f"{gate}: i2b2 scores take only --{FAIL_UNDER}")
         # `check_gates` would list every name, and `phi` has hundreds.
         if gate.metric not in metrics:
             problems.append(

@@ -92,7 +92,7 @@ def score(settings: Settings, *, detail: bool = False) -> Scores:
             documents[name].append(_score_document(track, document, gold, system, detail))
     if problems:
         raise InputError(*problems)
-    systems = [_score_system(track, name, scored) for name, scored in documents.items()]
+    systems = [score_system(track, name, scored) for name, scored in documents.items()]
     return Scores(settings, track, systems, _warnings(track, pairing))
 
 
@@ -148,7 +148,7 @@ def _mistake(error: str, key: Key, text: str) -> Mistake:
     return Mistake(error, kind.label, None, start, end, text)
 
 
-def _score_system(track: Track, name: str, documents: list[DocumentScore]) -> SystemScore:
+def score_system(track: Track, name: str, documents: list[DocumentScore]) -> SystemScore:
     columns = zip(*(document.counts for document in documents), strict=True)
     return SystemScore(name, documents, dict(zip(track.sections, map(summarize, columns), strict=True)))
 
