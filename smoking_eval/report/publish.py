@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from smoking_eval.files.atomic import write_atomic
+from smoking_eval.report.page import render_html
+from smoking_eval.report.plots import remove_plots, write_plots
 from smoking_eval.report.text import text_reports
 from smoking_eval.results.records import Json
 from smoking_eval.results.run_folder import SUMMARY, Run, write_json
@@ -16,5 +18,11 @@ def write_reports(
 ) -> None:
     """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
     write_json(folder / SUMMARY, summary)
-    for name, text in text_reports(run, summary, list(mistakes(run))).items():
+    wrong = list(mistakes(run))
+    for name, text in text_reports(run, summary, wrong).items():
         write_atomic(folder / name, text)
+    write_atomic(folder / "report.html", render_html(run, summary, wrong, sheets))
+    # First in any case, so that a failure part of the way through leaves no plot of an earlier result.
+    remove_plots(folder)
+    if plots:
+        write_plots(folder, summary)

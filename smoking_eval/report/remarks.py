@@ -112,8 +112,8 @@ def _doubts(name: str, provider: Json) -> Iterator[str]:
     cost = provider["cost"]
     if cost["priced"] and cost["unpriced"]:
         yield (
-            f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}. The total and the cost per 1,000 "
-            f"notes rest on the other {cost['priced']:,}."
+            f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}. The total and the cost per "
+            f"1,000 notes rest on the other {cost['priced']:,}."
         )
 
 

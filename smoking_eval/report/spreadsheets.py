@@ -33,7 +33,7 @@ def predictions_csv(records: Sequence[Record]) -> str:
         for record in records
     )
     usage = ("model", "input_tokens", "output_tokens", "usd", "latency_s", "outcome", "error")
-    return _csv([*_who_heads(by_note), *fields, *usage], rows)
+    return csv_table([*_who_heads(by_note), *fields, *usage], rows)
 
 
 def errors_csv(records: Sequence[Record], mistakes: Iterable[Mistake]) -> str:
@@ -42,7 +42,7 @@ def errors_csv(records: Sequence[Record], mistakes: Iterable[Mistake]) -> str:
         [*_who(each.record, by_note), each.field, each.expected, each.predicted, each.cause, each.detail]
         for each in mistakes
     )
-    return _csv([*_who_heads(by_note), "field", "expected", "predicted", "cause", "detail"], rows)
+    return csv_table([*_who_heads(by_note), "field", "expected", "predicted", "cause", "detail"], rows)
 
 
 def _several_notes(records: Sequence[Record]) -> bool:
@@ -63,7 +63,7 @@ def _tokens(usage: dict[str, int] | None) -> tuple[int | None, int | None]:
     return sum(usage.get(kind, 0) for kind in ("input", "cache_read", "cache_write")), usage.get("output", 0)
 
 
-def _csv(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(heads)

@@ -1,0 +1,61 @@
+"""`report.html`: one file that loads nothing. It is on every run's path, so it uses no template engine."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from smoking_eval.report.details import causes, details
+from smoking_eval.report.formats import Json
+from smoking_eval.report.headline import headline, title
+from smoking_eval.report.method import method
+from smoking_eval.report.names import Names, legend, short_names
+from smoking_eval.report.page import markup
+from smoking_eval.report.page.errors import browser_data
+from smoking_eval.report.remarks import findings, gate_lines, gate_verdict, warnings
+from smoking_eval.results.run_folder import Run
+from smoking_eval.suites.smoking.mistakes import Mistake
+from smoking_eval.suites.smoking.questions import Sheet
+
+
+def render_html(run: Run, summary: Json, wrong: Sequence[Mistake], sheets: Mapping[str, Sheet] | None) -> str:
+    names = short_names(summary["providers"])
+    style, script = _asset("report.css"), _asset("report.js")
+    data = browser_data(run, summary, names, wrong, sheets)
+    return Template(_asset("report.html")).substitute(
+        title=markup.text(title(summary)),
+        policy=escape(
+            f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+            "img-src data:; base-uri 'none'; form-action 'none'"
+        ),
+        style=style,
+        script=script,
+        warnings=markup.items(warnings(summary, names), "warnings"),
+        headline=markup.table(["Score", *names.values()], headline(summary), "Providers compared"),
+        gates=_gates(summary["gates"], names),
+        findings=markup.items([*findings(summary, names), *legend(names)], "findings"),
+        details="\n".join(markup.folded(*part) for part in details(summary, names, brief=False).items()),
+        causes="".join(map(markup.block, causes(wrong, names))),
+        method=markup.items(method(summary, run.manifest), "findings"),
+        # Only `<` can end a script element or open a comment in it.
+        data=json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c"),
+    )
+
+
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _gates(gates: list[Json], names: Names) -> str:
+    if not gates:
+        return ""
+    state = "passed" if all(gate["passed"] for gate in gates) else "failed"
+    lines = markup.items(gate_lines(gates, names), "findings")
+    return f'<div class="gates {state}"><strong>{gate_verdict(gates)}</strong>{lines}</div>'
