@@ -1,6 +1,10 @@
-"""Accuracy, cost and latency of smoking-history extraction, as pytest cases."""
+"""Accuracy, cost and latency of smoking-history extraction, as pytest cases.
 
-from smoking_eval.errors import InputError
+docs/architecture.md lists what is public. pytest need not rewrite this module: PYTEST_DONT_REWRITE
+"""
+
+from smoking_eval.api import extract, vcr_config
+from smoking_eval.errors import InputError, NoAnswerError
 from smoking_eval.version import __version__
 
-__all__ = ["InputError", "__version__"]
+__all__ = ["InputError", "NoAnswerError", "__version__", "extract", "vcr_config"]

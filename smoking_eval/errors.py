@@ -30,3 +30,7 @@ class InputError(Exception):
 
 class StorageError(Exception):
     """A file could not be written: a full disk, or no permission."""
+
+
+class NoAnswerError(Exception):
+    """A provider gave no usable answer for a note."""

@@ -20,6 +20,12 @@ def _loopback_only(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
 
 
+@pytest.fixture(autouse=True)
+def _quick_subprocesses(monkeypatch):
+    """Without cached bytecode, every subprocess would compile the package again."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     """Outside data, which the repository does not hold."""

@@ -37,7 +37,7 @@ class JUnit:
 
     def _excuse_wrong(self, suite: ElementTree.Element) -> None:
         excused = {
-            ((report.head_line or "").rpartition("[")[2], report.longreprtext)
+            ((report.head_line or "").rpartition("[")[2], str(report.longrepr))
             for report in filter(self._outcome.excuses, self._outcome.wrong)
         }
         for case in suite.findall("testcase[failure]"):

@@ -105,7 +105,7 @@ def _show_wrong(reporter: "TerminalReporter", reports: list[pytest.TestReport]) 
         return
     reporter.section("wrong answers")
     for report in reports:
-        reporter.line(f"{report.head_line} {report.longreprtext}", yellow=True)
+        reporter.line(f"{report.head_line} {report.longrepr}", yellow=True)
         for _, details in report.sections:
             reporter.line("\n".join(f"    {line}" for line in details.splitlines()))
 

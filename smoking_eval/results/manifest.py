@@ -21,6 +21,7 @@ class Manifest:
     trials: int
     private: bool
     cluster_by: str | None  # an audit column
+    normalization: int = 1  # the revision of the rules that turned raw answers into predictions
     libraries: dict[str, str] = field(default_factory=dict)  # name -> version
     # The last command run here: started_at, wall_s, workers, record_mode, and
     # providers: spec -> {calls, replayed, spent_usd, wall_s, stopped (a reason or None)}

@@ -15,6 +15,7 @@ from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
 from smoking_eval.results.claim import identity
 from smoking_eval.results.manifest import Manifest
+from smoking_eval.suites.smoking import normalize
 from smoking_eval.suites.smoking.scoring import DEFAULT_TOLERANCE
 from smoking_eval.version import __version__
 
@@ -40,7 +41,9 @@ def describe_run(
             "seed": settings.seed if settings.sample else None,
             "columns": list(settings.column),
             "date_order": settings.date_order,
-            "sources": [{**vars(source), "path": _shown(Path(source.path))} for source in dataset.sources],
+            "sources": [
+                {**vars(source), "path": shown_path(Path(source.path))} for source in dataset.sources
+            ],
         },
         scoring={
             "tolerance": DEFAULT_TOLERANCE[dataset.profile]
@@ -49,12 +52,17 @@ def describe_run(
             "date_precision": settings.date_precision,
         },
         providers=providers,
-        policy={"path": _shown(policy.path or bundled.POLICY), "sha256": policy.sha256, "text": policy.text},
+        policy={
+            "path": shown_path(policy.path or bundled.POLICY),
+            "sha256": policy.sha256,
+            "text": policy.text,
+        },
         pricing=prices.provenance,
         method=settings.method,
         trials=settings.trials,
         private=settings.private,
         cluster_by=selection.cluster_by,
+        normalization=normalize.REVISION,
         libraries={"python": platform.python_version()},
     )
 
@@ -71,13 +79,13 @@ def default_folder(root: Path, manifest: Manifest) -> Path:
 def locate_inputs(manifest: Manifest, settings: Settings, folder: Path) -> None:
     """Note the way from the run folder to its inputs, which holds when a project is moved as a whole."""
     given = {name: getattr(settings, name) for name in ("dataset", "notes", "gold")}
-    manifest.dataset["locations"] = {name: _route(folder, path) for name, path in given.items() if path}
+    manifest.dataset["locations"] = {name: route(folder, path) for name, path in given.items() if path}
     for described in manifest.providers.values():
         if "path" in described:
-            described["location"] = _route(folder, Path(described["path"]))
+            described["location"] = route(folder, Path(described["path"]))
 
 
-def _route(folder: Path, path: Path) -> str:
+def route(folder: Path, path: Path) -> str:
     if path.is_absolute():
         return path.as_posix()
     try:
@@ -86,6 +94,6 @@ def _route(folder: Path, path: Path) -> str:
         return path.resolve().as_posix()
 
 
-def _shown(path: Path) -> str:
+def shown_path(path: Path) -> str:
     """Bundled files go by their place in the project, wherever it is installed."""
     return (path.relative_to(bundled.ROOT) if path.is_relative_to(bundled.ROOT) else path).as_posix()

@@ -2,6 +2,9 @@
 
 from smoking_eval.suites.smoking.fields import FIELDS, Value, Values, precision_of
 
+# Raise it with any change of result, so that `report` does not take an older run for an edited one.
+REVISION = 1
+
 _NEVER_SMOKED: Values = {
     "pack_years": 0.0,
     "pack_years_lower": None,

@@ -1,0 +1,69 @@
+"""The functions that `smoking_eval` exports. Each imports its work only when it is called."""
+
+import sys
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from smoking_eval.errors import InputError, NoAnswerError
+
+if TYPE_CHECKING:
+    from smoking_eval.suites.smoking.patients import Note
+
+
+def extract(
+    note: str,
+    *,
+    age: int | None = None,
+    sex: str | None = None,
+    encounter_date: date | str | None = None,
+    provider: str = "rules",
+) -> dict[str, Any]:
+    """One note's ten fields, `uspstf2021`, `acs2023` and `evidence`. Not clinically validated.
+
+    Relative dates need `encounter_date`, and the decisions need `age`. A provider other than `rules` uses the
+    nearest configuration and its cassettes. Raises InputError for bad input, and NoAnswerError when the
+    provider gives no usable answer.
+    """
+    from smoking_eval.suites.smoking.findings import findings
+    from smoking_eval.suites.smoking.inputs.single import one_note
+    from smoking_eval.suites.smoking.questions import Sheet
+
+    checked = one_note(note, age, sex, encounter_date)
+    if provider != "rules":
+        return _ask(provider, checked)
+    sheet = Sheet(checked)
+    return findings(sheet.reading.values, sheet)
+
+
+def vcr_config() -> dict[str, Any]:
+    """The settings with which stock vcrpy replays our cassettes."""
+    from smoking_eval.calls import cassettes
+
+    return cassettes.vcr_config()
+
+
+def _ask(provider: str, note: "Note") -> dict[str, Any]:
+    from smoking_eval.engine.calling import CallSettings
+    from smoking_eval.engine.configuration import find_configuration
+    from smoking_eval.engine.smoking.extraction import Extraction
+    from smoking_eval.engine.smoking.settings import settle_settings
+    from smoking_eval.files.plain import printable
+    from smoking_eval.suites.smoking.inputs import NoteRow
+    from smoking_eval.suites.smoking.questions import inputs_of
+
+    calls = CallSettings.of({}, find_configuration(Path()))
+    if calls.dry_run:
+        raise InputError("the configuration sets dry-run, so no provider is called")
+    settings = settle_settings({"smoking_provider": [provider]}, calls)
+    extraction = Extraction(
+        settings, [NoteRow("1", "1", note)], lambda line: print(printable(line), file=sys.stderr)
+    )
+    extraction.start()
+    try:
+        row = extraction.row(extraction.jobs[0])
+    finally:
+        extraction.answering.close()
+    if "error" in row:
+        raise NoAnswerError(f"{provider}: {row['error']}")
+    return {name: value for name, value in row.items() if name not in ("patient_id", *inputs_of(note))}

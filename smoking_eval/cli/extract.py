@@ -1,0 +1,156 @@
+"""`smoking-eval extract`: the ten fields and both decisions for notes that have no key."""
+
+import dataclasses
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from smoking_eval.cli.arguments import parse_run, say
+from smoking_eval.cli.driving import with_progress
+from smoking_eval.cli.parser import Parser
+from smoking_eval.engine.evaluation import Json
+from smoking_eval.engine.interrupts import NOTICE, Interrupts
+from smoking_eval.engine.options import CALL_OPTIONS, RECORD_MODE, path
+from smoking_eval.engine.smoking import settings as declared
+from smoking_eval.errors import Exit, InputError
+from smoking_eval.files.atomic import write_atomic
+from smoking_eval.files.plain import printable
+
+if TYPE_CHECKING:
+    from smoking_eval.engine.smoking.extraction import Extraction
+    from smoking_eval.suites.smoking.inputs import NoteRow
+
+_OPTIONS = (
+    *declared.PROVIDER_OPTIONS,
+    *declared.READ_OPTIONS,
+    *(option for option in declared.OPTIONS if option.name in ("limit", "private")),
+    *CALL_OPTIONS,
+    RECORD_MODE,
+)
+_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = _parser()
+    typed, calls = parse_run(parser, _OPTIONS, argv)
+    from smoking_eval.engine.smoking.dataset import read_options
+    from smoking_eval.engine.smoking.extraction import Extraction
+    from smoking_eval.report.extracted import render_extracted
+    from smoking_eval.suites.smoking.inputs import load_notes
+
+    out, form = typed["out"], _format(typed)
+    source = _source(typed["notes"])
+    # Notes leave the machine only for a provider that is named here, whatever the configuration evaluates.
+    here = parser.parse_args(argv)
+    asked = {"smoking_notes": here.notes, "smoking_provider": here.smoking_provider or ["rules"]}
+    settings = declared.settle_settings({**typed, **asked}, calls)
+    settings = settings if here.smoking_limit else dataclasses.replace(settings, limit=None)
+    notes = _with_inputs(load_notes(source, read_options(settings)), here.age, here.encounter_date)
+    extraction = Extraction(settings, notes, say)
+    if calls.dry_run:
+        print(printable(extraction.answering.preview(extraction.jobs)))
+        return Exit.PASSED
+    rows, interrupted = _extract(extraction)
+    _write(render_extracted(rows, form), out, form)
+    if failed := [row for row in rows if "error" in row]:
+        say(f"no answer for {len(failed):,} of {len(rows):,} notes; the first: {failed[0]['error']}")
+    if out:
+        say(f"Wrote {len(rows):,} row{'s' * (len(rows) != 1)} to {out}")
+    if interrupted:
+        return Exit.INTERRUPTED
+    return Exit.FAILED if failed or extraction.lost_replies else Exit.PASSED
+
+
+def _extract(extraction: "Extraction") -> tuple[list[Json], bool]:
+    with Interrupts() as interrupts:
+        try:
+            extraction.start()
+            for job in with_progress(extraction.jobs, "note"):
+                extraction.answering.answer(job).result()
+            interrupts.hold()
+        except KeyboardInterrupt:
+            extraction.answering.cancel("interrupted")
+            say(NOTICE)
+        rows = [extraction.row(job) for job in extraction.jobs]
+        extraction.answering.close()
+    return rows, interrupts.seen
+
+
+def _with_inputs(notes: "list[NoteRow]", age: str | None, visit: str | None) -> "list[NoteRow]":
+    from smoking_eval.suites.smoking.inputs import NoteRow
+    from smoking_eval.suites.smoking.inputs.single import one_note
+
+    if age is None and visit is None:
+        return notes
+    if len(notes) != 1:
+        raise InputError("--age and --encounter-date are for one note; give several theirs in a table")
+    row, note = notes[0], notes[0].note
+    return [
+        NoteRow(
+            row.id, row.person, one_note(note.text, age or note.age, note.sex, visit or note.encounter_date)
+        )
+    ]
+
+
+def _source(notes: str) -> Path | None:
+    if notes != "-":
+        return path(notes)
+    if sys.stdin.isatty():
+        say("reading a note from standard input; end it with Ctrl-D (Ctrl-Z on Windows)")
+    return None
+
+
+def _format(typed: dict[str, Any]) -> str:
+    """Also refuses an --out that cannot be used, before anything is paid for."""
+    out: Path | None = typed["out"]
+    if out is None:
+        return typed["format"] or "csv"
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder; name a .csv or .jsonl file")
+    if out.exists() and typed["notes"] != "-" and out.resolve() == path(typed["notes"]).resolve():
+        raise InputError(f"--out {out} would overwrite the notes")
+    if out.exists() and not typed["force"]:
+        raise InputError(f"{out} exists and may hold corrections; choose another --out, or add --force")
+    if not (form := typed["format"] or _FORMATS.get(out.suffix.lower())):
+        raise InputError(f"--out {out}: name a .csv or .jsonl file, or give --format")
+    return str(form)
+
+
+def _write(text: str, out: Path | None, form: str) -> None:
+    if out:
+        # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
+        write_atomic(out, "\ufeff" + text if form == "csv" and not text.isascii() else text)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    sys.stdout.write(text)
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="smoking-eval extract",
+        description="Write each note's ten fields, screening decisions and evidence, in a form that can be"
+        " corrected and used as a key. Not clinically validated.",
+    )
+    add = parser.add_argument
+    add(
+        "notes",
+        metavar="NOTES",
+        nargs="?",
+        default="-",
+        type=_not_empty,
+        help="a table, a folder, a .txt file, or - for standard input (default)",
+    )
+    add("-o", "--out", type=path, metavar="FILE", help="a .csv or .jsonl file (default: standard output)")
+    add("--format", type=str.lower, choices=("csv", "jsonl"), help="default: by the name of --out, else csv")
+    add("--age", metavar="YEARS", help="for a single note: the decisions need it")
+    add("--encounter-date", metavar="YYYY-MM-DD", help="for a single note: relative dates need it")
+    add("--force", action="store_true", help="overwrite --out")
+    return parser
+
+
+def _not_empty(text: str) -> str:
+    path(text)
+    return text

@@ -1,0 +1,90 @@
+"""`smoking-eval init`: write a small working pytest project, and overwrite nothing."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from smoking_eval import bundled
+from smoking_eval.cli.parser import Parser
+from smoking_eval.engine.options import path
+from smoking_eval.errors import Exit, InputError
+from smoking_eval.files.atomic import write_atomic
+from smoking_eval.files.plain import printable
+
+_TEMPLATE = Path(__file__).parent / "template"
+# pytest reads only one of these, so a new pytest.ini would hide the settings that a team already has.
+_PYTEST_SETTINGS = {
+    "pytest.ini": "",
+    ".pytest.ini": "",
+    "pytest.toml": "",
+    ".pytest.toml": "",
+    "pyproject.toml": "[tool.pytest",
+    "tox.ini": "[pytest]",
+    "setup.cfg": "[tool:pytest]",
+}
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = Parser(
+        prog="smoking-eval init",
+        description="Write a pytest project that evaluates providers. Files that exist are left as they are.",
+    )
+    parser.add_argument(
+        "folder", metavar="DIR", type=path, help="a new folder, or the top of your repository"
+    )
+    folder: Path = parser.parse_args(argv).folder
+    files = _files(folder)
+    parents = {parent for name in files for parent in (folder / name).parents}
+    if in_the_way := [
+        f"{each} is not a folder" for each in sorted(parents) if each.exists() and not each.is_dir()
+    ]:
+        raise InputError(*in_the_way)
+    lines = []
+    for name, text in files.items():
+        if os.path.lexists(folder / name):
+            lines.append(f"kept   {folder / name}{_advice(folder / name, text)}")
+        else:
+            write_atomic(folder / name, text)
+            lines.append(f"wrote  {folder / name}")
+    print(printable("\n".join([*lines, "", f"Next: run `pytest cases` in {folder}"])))
+    return Exit.PASSED
+
+
+def _files(folder: Path) -> dict[str, str]:
+    def template(name: str) -> str:
+        return (_TEMPLATE / f"{name}.txt").read_text("utf-8")
+
+    settings = {"pytest.ini": "[pytest]\n\n" + template("settings")}
+    theirs = any(
+        (folder / name).is_file() and mark in _text(folder / name) for name, mark in _PYTEST_SETTINGS.items()
+    )
+    if (folder / "smoking-eval.ini").exists() or (
+        theirs and "[smoking-eval" not in _text(folder / "pytest.ini")
+    ):
+        settings = {"smoking-eval.ini": template("settings")}
+    return {
+        "conftest.py": template("conftest"),
+        **settings,
+        "cases/test_smoking.py": template("cases"),
+        "prompts/extraction_policy.txt": bundled.POLICY.read_text("utf-8"),
+        ".gitignore": template("gitignore"),
+        ".github/workflows/smoking-eval.yml": template("workflow"),
+    }
+
+
+def _advice(kept: Path, ours: str) -> str:
+    """What the two files that a team is likely to have already must gain."""
+    theirs = _text(kept)
+    if kept.name == "conftest.py" and "smoking_eval.plugin" not in theirs:
+        return f"; add this to it:\n         {ours.strip()}"
+    if kept.name == ".gitignore":
+        lacking = [line for line in ours.splitlines()[1:] if line not in theirs.splitlines()]
+        return f"; keep keys and patient data out of git by adding: {'  '.join(lacking)}" if lacking else ""
+    return ""
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text("utf-8", "replace")
+    except OSError:
+        return ""

@@ -1,0 +1,42 @@
+"""`smoking-eval report`: check a run folder and write its reports again."""
+
+from collections.abc import Sequence
+
+from smoking_eval.cli.arguments import say
+from smoking_eval.cli.parser import Parser
+from smoking_eval.engine.options import path
+from smoking_eval.errors import Exit
+from smoking_eval.files.plain import printable
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = _parser()
+    options = parser.parse_args(argv)
+    if options.to and not options.gold:
+        parser.error("--to needs --gold")
+    from smoking_eval.engine.smoking.reporting import report_again, report_against, run_folders
+
+    moved = {name: where for name in ("dataset", "notes") if (where := getattr(options, name))}
+    plots = not options.no_plots
+    if options.gold:
+        print(printable(report_against(options.out, options.gold, options.to, moved, say, plots=plots)))
+    else:
+        for index, folder in enumerate(run_folders(options.out)):
+            print("\n" * bool(index) + printable(report_again(folder, moved, plots=plots)))
+    return Exit.PASSED
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="smoking-eval report",
+        description="Check a run against its inputs and write its reports again. No call is made.",
+    )
+    add = parser.add_argument
+    add("--out", type=path, metavar="DIR", required=True, help="a run folder, or a folder of them")
+    add("--gold", type=path, metavar="FILE", help="score the run against this corrected key, in a new folder")
+    add("--to", type=path, metavar="DIR", help="that new folder (default: beside the run)")
+    add("--no-plots", action="store_true", help="write no plots")
+    moved = parser.add_mutually_exclusive_group().add_argument
+    moved("--dataset", type=path, metavar="DIR", help="where the dataset is now, if it has moved")
+    moved("--notes", type=path, metavar="FILE", help="where the notes are now, if they have moved")
+    return parser

@@ -1,0 +1,52 @@
+"""Smoking history from notes that have no key."""
+
+from collections.abc import Sequence
+
+from smoking_eval.engine.calling import Calling
+from smoking_eval.engine.evaluation import Json, Say
+from smoking_eval.engine.smoking.answering import Answering, Job
+from smoking_eval.engine.smoking.providers import load_policy, make_extractors
+from smoking_eval.engine.smoking.settings import Settings
+from smoking_eval.errors import InputError
+from smoking_eval.suites.smoking.findings import findings
+from smoking_eval.suites.smoking.inputs import NoteRow
+from smoking_eval.suites.smoking.patients import Patient
+from smoking_eval.suites.smoking.privacy import disguise
+from smoking_eval.suites.smoking.questions import Sheet, inputs_of
+
+
+class Extraction:
+    """Calls go through the same cassettes as an evaluation's, so neither pays for what the other bought."""
+
+    def __init__(self, settings: Settings, notes: Sequence[NoteRow], say: Say) -> None:
+        if len(set(settings.provider)) > 1:
+            raise InputError("extract takes one provider; `smoking-eval run` compares several")
+        self._private = settings.private
+        self._calling = Calling(settings.calls, say, private=settings.private)
+        self._sheets = {row.id: Sheet(row.note) for row in notes}
+        patients = [Patient(row.id, row.person, row.note, {}) for row in notes]
+        self._shown = dict(
+            zip(self._sheets, disguise(patients, None) if self._private else patients, strict=True)
+        )
+        self._several_notes = any(row.id != row.person for row in notes)
+        extractors = make_extractors(settings, self._calling, load_policy(settings.policy), self._sheets)
+        self.answering = Answering(extractors, self._sheets, self._calling)
+        self.jobs = [Job(settings.provider[0], name, 1) for name in list(self._sheets)[: settings.limit]]
+
+    @property
+    def lost_replies(self) -> bool:
+        return self._calling.board.lost_replies
+
+    def start(self) -> None:
+        self.answering.get_ready(self.jobs)
+        self.answering.fetch_ahead(self.jobs)
+
+    def row(self, job: Job) -> Json:
+        """Waits for the answer. A note that got none has an `error` and no values."""
+        answer, sheet = self.answering.answer(job).result(), self._sheets[job.note_id]
+        shown = self._shown[job.note_id]
+        row = {"patient_id": shown.person, **({"note_id": shown.id} if self._several_notes else {})}
+        row |= inputs_of(sheet.note)
+        if answer["outcome"] != "ok":
+            return {**row, "error": answer.get("error") or answer["outcome"]}
+        return {**row, **findings(answer["raw"], sheet, evidence=not self._private)}
