@@ -12,11 +12,13 @@ Parts = tuple[int, ...]  # year, then month and day as far as they are given
 
 FIRST_YEAR, LAST_YEAR = 1900, 2100
 _SERIAL_ZERO = date(1899, 12, 30)
+_FIRST_SURE_SERIAL = 29_221  # 1980 in Excel; SAS and Stata reach it in 2040, and R in 2050
 _MONTHS = "january february march april may june july august september october november december"
 _NOT_A_DATE = "is not a date; write YYYY-MM-DD, YYYY-MM or YYYY"
 
 _TIME = re.compile(
-    r"(?:t|,? (?:at )?|:)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$"
+    r"(?:(?:t|,? (?:at )?|:)\d\d?:\d\d(?::\d\d)?| \d\d\.\d\d\.\d\d)(?:[.,]\d+)?"  # Oracle writes 14.30.00
+    r" ?(?:[ap]m)? ?(?:z|utc|gmt|[ecmp][sd]t|[+-]\d\d(?::?\d\d)?)?$"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)")
@@ -38,7 +40,8 @@ _NAMED = [
 
 
 def parse_date(text: str, order: Order | None = None) -> Parts:
-    text = _bare(text)
+    if not _YEAR_FIRST.fullmatch(text):
+        text = _bare(text)
     parts = _numeric(text, order) or _named(text) or _from_number(text)
     try:
         date(*(*parts, 1, 1)[:3])
@@ -69,8 +72,7 @@ def iso(parts: Parts) -> str:
 
 
 def _bare(text: str) -> str:
-    text = text.lower()
-    return _WEEKDAY.sub("", _TIME.sub("", text) if ":" in text else text)
+    return _WEEKDAY.sub("", _TIME.sub("", text.lower()))
 
 
 def _numeric(text: str, order: Order | None) -> Parts | None:
@@ -110,8 +112,12 @@ def _from_number(text: str) -> Parts:
     for number in readings(text):
         if number.is_integer() and FIRST_YEAR <= number <= LAST_YEAR:
             return (int(number),)
-    # 99999 and the like stand for "missing"; these serial numbers run from 1930 to 2099.
-    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and 10_959 <= int(text[:5]) <= 73_050:
+    # Excel's serial numbers, up to 2099; 99999 and the like stand for "missing".
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and int(text[:5]) <= 73_050:
+        if int(text[:5]) < _FIRST_SURE_SERIAL:
+            raise ValueError(
+                "is ambiguous: Excel, SAS and R count days from different years; write YYYY-MM-DD"
+            )
         return (_SERIAL_ZERO + timedelta(days=int(text[:5]))).timetuple()[:3]
     if re.fullmatch(r"\d{9,10}000", text) and text[:2] != "20":  # milliseconds, as pandas writes JSON
         return (date(1970, 1, 1) + timedelta(milliseconds=int(text))).timetuple()[:3]

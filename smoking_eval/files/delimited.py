@@ -16,19 +16,20 @@ from smoking_eval.files.table import (
     find_header,
     start_table,
 )
-from smoking_eval.files.text import DEFAULT
+from smoking_eval.files.text import MEGABYTE, unix_lines
 
+MAX_CELL_CHARACTERS = 2 * MEGABYTE
 _SEPARATORS = ",\t;|"
 _SAMPLE = 100_000  # characters in which to look for the header
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 # Code fences, and the rules and row counts that SQL clients print.
-_DECORATION = re.compile(r"```\w*|\(\d+ rows?(?: affected)?\)|-{2,}(?:[-+|: ]*)")
+_DECORATION = re.compile(r"```\w*|\(\d+ rows?(?: affected)?\)|--[-+|: ]*")
 _QUOTING = 'put the whole cell in quotes and double each quote inside it ("")'
 
 
 def sniff(text: str, recognize: Recognize) -> tuple[str, list[NumberedRow], int]:
     """The separator, the first rows, and the index of the header among them."""
-    sample = re.sub(r"\r\n?", "\n", text[:_SAMPLE])
+    sample = unix_lines(text[:_SAMPLE])
     trials = []
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
@@ -39,11 +40,11 @@ def sniff(text: str, recognize: Recognize) -> tuple[str, list[NumberedRow], int]
 
 
 def read_delimited(text: str, where: str, recognize: Recognize) -> Table:
-    if "\r" in text:
-        text = re.sub(r"\r\n?", "\n", text)
+    text = unix_lines(text)
     if declared := _SEPARATOR_LINE.match(text):
         text = text[declared.end() :]
     separator = declared[1] if declared and declared[1] in _SEPARATORS else sniff(text, recognize)[0]
+    check_size(where, 0, text.count(separator))
     rows, broken = _split(text, where, separator, quoted=True)
     if broken and separator == "\t":
         # Databases write tab-separated text with no quoting, so a quote there is only a character.
@@ -83,16 +84,20 @@ def _split(
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )
     rows: list[NumberedRow] = []
-    number = size = 0
-    previous_limit = csv.field_size_limit(DEFAULT)
+    number = 0
+    previous_limit = csv.field_size_limit(MAX_CELL_CHARACTERS)
     try:
         for number, cells in enumerate(reader, 1):
-            size += len(cells)
-            check_size(where, number, size)
+            check_size(where, number, 0)
             if _has_content(cells):
                 rows.append((number, cells))
-    except csv.Error:
+    except csv.Error as error:
         cause = f"a quote is not closed where its cell ends, so the rest cannot be read; {_QUOTING}"
+        if "field limit" in str(error):
+            cause = (
+                f"a cell is longer than the limit of {MAX_CELL_CHARACTERS:,} characters, or its quote is "
+                "never closed"
+            )
         return rows, (number + 1, cause)
     finally:
         csv.field_size_limit(previous_limit)
@@ -103,12 +108,14 @@ def _lines(text: str) -> Iterator[str]:
     """Unlike StringIO, this makes no copy of the text at four bytes a character."""
     start = 0
     while start < len(text):
-        end = text.find("\n", start + (1 << 16)) + 1 or len(text)
-        yield from io.StringIO(text[start:end])
+        end = text.find("\n", start) + 1 or len(text)
+        yield text[start:end]
         start = end
 
 
 def _has_content(cells: list[str]) -> bool:
+    if cells and cells[0][:1].isalnum():  # the usual row, settled at once
+        return True
     return any(cell.strip() and not _DECORATION.fullmatch(cell) for cell in cells)
 
 

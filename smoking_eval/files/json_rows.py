@@ -18,6 +18,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def read_json_rows(text: str, where: str, *, private: bool) -> Table:
+    check_size(where, 0, sum(map(text.count, ",{[")))
     table = Table(where, "json", [], unit="line")
     columns: dict[str, None] = {}
     objects = []
@@ -32,6 +33,15 @@ def read_json_rows(text: str, where: str, *, private: bool) -> Table:
     if not objects:
         causes = [f"{where}, {table.unit} {number}: {cause}" for number, cause in table.unreadable]
         raise InputError(*causes or [f"{where}: the file is empty"])
+    if (
+        len(objects) == 1
+        and objects[0]
+        and all(isinstance(cell, dict | list) for cell in objects[0].values())
+    ):
+        raise InputError(
+            f"{where}: the rows are nested inside one object; write one object a line "
+            '(in pandas, orient="records", lines=True)'
+        )
     table.header = list(columns)
     table.rows = [[_cell(row[name]) if name in row else None for name in columns] for row in objects]
     return table

@@ -9,7 +9,7 @@ from typing import Any
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import one_line
-from smoking_eval.files.text import DEFAULT, read_text
+from smoking_eval.files.text import DEFAULT, read_text, unix_lines
 
 MAX_DEPTH = 100
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
@@ -51,8 +51,7 @@ def read_jsonl(path: Path, limit: int = DEFAULT) -> Iterator[tuple[int, Any]]:
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. Unlike `splitlines`, this leaves U+2028 inside its JSON string."""
-    if "\r" in text:
-        text = re.sub(r"\r\n?", "\n", text)
+    text = unix_lines(text)
     number, position = 1, 0
     for match in re.finditer(r"[^\s\ufeff][^\n]*", text):
         number += text.count("\n", position, match.start())

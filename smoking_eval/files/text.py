@@ -59,6 +59,11 @@ def decode(data: bytes, where: str) -> str:
     raise InputError(f"{where}: this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
 
 
+def unix_lines(text: str) -> str:
+    """Every line end as LF. A CRLF that was converted twice, CR CR LF, is still one."""
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def too_large(where: str, limit: int) -> InputError:
     size = f"{limit / MEGABYTE:g} MB" if limit >= MEGABYTE else f"{limit:,} bytes"
     return InputError(f"{where}: larger than the limit of {size}")

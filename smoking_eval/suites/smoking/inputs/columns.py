@@ -29,10 +29,10 @@ _ALIASES = {
     "age": "age_years patient_age age_at_visit age_at_encounter",
     "sex": "patient_sex",
     "encounter_date": "note_date visit_date date_of_service service_date date_of_visit contact_date "
-    "chart_date note_datetime",
+    "chart_date note_datetime encounter_dt enc_date visit_dt note_dt dos",
     "smoking_status": "smoker_status smoke_status tobacco_status",
-    "pack_years": "pack_year pack_yrs total_pack_years",
-    "quit_date": "date_quit smoking_quit_date cessation_date",
+    "pack_years": "pack_year pack_yrs pk_yrs total_pack_years",
+    "quit_date": "date_quit quit_dt smoking_quit_date cessation_date",
     "input_tokens": "prompt_tokens",
     "output_tokens": "completion_tokens",
     "usd": "cost_usd",
@@ -47,6 +47,8 @@ _VAGUE_ALIASES = {
     "smoking_status": "status smoking",
     "quit_date": "quit_year year_quit",
 }
+# A file may hold right answers and predictions side by side, as `gold_pack_years` and `pred_pack_years`.
+_MARKS = {KEY_COLUMNS: ("gold", "true"), PREDICTION_COLUMNS: ("pred", "predicted")}
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ def audit_name(name: str) -> str:
 
 
 _OUR_NAMES = {squeezed(name): name for name in OURS}
-MAPPED, EXACT, ALIAS, VAGUE = range(4)
+MAPPED, MARKED, EXACT, ALIAS, VAGUE = range(5)
 _KNOWN = {name: (EXACT, ours) for name, ours in _OUR_NAMES.items()} | {
     squeezed(alias): (rank, ours)
     for rank, aliases in ((ALIAS, _ALIASES), (VAGUE, _VAGUE_ALIASES))
@@ -108,7 +110,15 @@ class Vocabulary:
             for name in (theirs, *theirs.split("|"))
             if ours in wanted
         }
-        self._names = {name: entry for name, entry in _KNOWN.items() if entry[1] in wanted} | mapped
+        known = {name: entry for name, entry in _KNOWN.items() if entry[1] in wanted}
+        marked = {
+            spelling: (MARKED, ours)
+            for mark in _MARKS.get(tuple(wanted), ())
+            for name, (_, ours) in known.items()
+            if ours in FIELDS
+            for spelling in (mark + name, name + mark)
+        }
+        self._names = known | marked | mapped
 
     def meaning(self, name: str) -> tuple[int, str] | None:
         """The rank of the name, lowest best, and our name for it."""

@@ -1,12 +1,15 @@
 """Notes with their key, from two files or from a folder."""
 
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import one_line
+from smoking_eval.suites.smoking.fields import CORE_FIELDS
 from smoking_eval.suites.smoking.inputs.columns import KEY_COLUMNS, MAPPED, ReadOptions
 from smoking_eval.suites.smoking.inputs.departures import departures
+from smoking_eval.suites.smoking.inputs.doubts import damaged_notes, displaced_answers, unread_columns
 from smoking_eval.suites.smoking.inputs.joining import join
 from smoking_eval.suites.smoking.inputs.keys import Answers, read_answers
 from smoking_eval.suites.smoking.inputs.notes import Notes, files_in, read_notes
@@ -74,6 +77,7 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
     warnings = [
         *unused,
         *(warning for sheet in sheets for warning in sheet.table.warnings),
+        *_doubts(notes, answers, sheets),
         *departures(key, [answer.key for answer in answers.rows], visits, answers.profile),
     ]
     sources = (Source("notes", str(notes_path), notes.sha256), Source("gold", str(gold), key.sha256))
@@ -100,6 +104,15 @@ def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Note
     if notes is None or answers is None:
         raise InputError(*dict.fromkeys(problems))
     return notes, answers
+
+
+def _doubts(notes: Notes, answers: Answers, sheets: list[Sheet]) -> Iterator[str]:
+    yield from damaged_notes(notes)
+    yield from displaced_answers(answers.sheet, answers.fields)
+    yield from unread_columns(answers.sheet, set(CORE_FIELDS) - set(answers.fields))
+    if not any("encounter_date" in sheet for sheet in sheets):
+        for sheet in sheets:
+            yield from unread_columns(sheet, ["encounter_date"])
 
 
 def _unused_mappings(sheets: list[Sheet], options: ReadOptions) -> tuple[list[str], list[str]]:

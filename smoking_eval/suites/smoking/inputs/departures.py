@@ -90,11 +90,14 @@ def departures(
     found.append(("quit_date is after the visit; by the policy that patient is a current smoker", late))
     warnings = [f"{_rows(sheet, indexes)}: {cause}" for cause, indexes in found if indexes]
     if profile == TEN_FIELDS:
-        warnings += [f"{sheet.table.where}: {habit}" for habit in _habits(keys)]
+        warnings += [
+            f"{sheet.table.where}: {habit}"
+            for habit in _habits(keys, named_years=sheet.is_vague("quit_date"))
+        ]
     return warnings
 
 
-def _habits(keys: Sequence[Values]) -> Iterator[str]:
+def _habits(keys: Sequence[Values], *, named_years: bool) -> Iterator[str]:
     dates = [str(key["quit_date"]) for key in keys if key.get("quit_date")]
     days = [text for text in dates if precision_of(text) == "day"]
     finer = [text for text in dates if precision_of(text) != "year"]
@@ -106,7 +109,7 @@ def _habits(keys: Sequence[Values]) -> Iterator[str]:
             f"most full quit dates are on the first of a month, {padded}; pass --date-precision=month "
             "or --date-precision=year"
         )
-    elif not finer and len(dates) >= _ENOUGH_FOR_A_HABIT:
+    elif not finer and len(dates) >= (1 if named_years else _ENOUGH_FOR_A_HABIT):
         yield "every quit date is a bare year; if notes give months or days, pass --date-precision=year"
     amounts = [number for key in keys if isinstance(number := key.get("pack_years"), float) and number]
     if len(amounts) >= _ENOUGH_FOR_A_HABIT and all(number.is_integer() for number in amounts):

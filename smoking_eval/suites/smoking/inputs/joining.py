@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 from smoking_eval.suites.smoking.inputs.columns import INPUTS
 from smoking_eval.suites.smoking.inputs.ids import intact, pair_ids, same_id
-from smoking_eval.suites.smoking.inputs.matching import complain_of_strays, id_column, ids_in, index_by_id
+from smoking_eval.suites.smoking.inputs.matching import (
+    complain_of_no_match,
+    complain_of_strays,
+    id_column,
+    ids_in,
+    index_by_id,
+)
 from smoking_eval.suites.smoking.inputs.notes import Notes
 from smoking_eval.suites.smoking.inputs.sheet import Sheet
 from smoking_eval.suites.smoking.patients import Note
@@ -28,6 +34,9 @@ def join(notes: Notes, key: Sheet) -> list[tuple[NoteRow, int]]:
     if key_column is None or not key_rows or not note_rows:
         return []
     pairs = pair_ids(note_rows, key_rows)
+    if not pairs:
+        complain_of_no_match(key, key_column, next(iter(key_rows)), next(iter(note_rows)), notes.where)
+        return []
     # A row that could not be read is one problem, not also a missing partner.
     if notes.sheet is None or not notes.sheet.table.unreadable:
         complain_of_strays(key, key_column, key_rows, pairs.values(), f"has no note in {notes.where}")

@@ -1,6 +1,5 @@
 """Notes from a table or a folder of text files, before any key is joined to them."""
 
-import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Any
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest, digest_json
 from smoking_eval.files.table import Nested
-from smoking_eval.files.text import DEFAULT, decode, read_bytes, too_large
+from smoking_eval.files.text import DEFAULT, decode, read_bytes, too_large, unix_lines
 from smoking_eval.suites.smoking.inputs.columns import NOTE, NOTE_COLUMNS, ReadOptions
 from smoking_eval.suites.smoking.inputs.sheet import Sheet, open_sheet
 
@@ -45,7 +44,7 @@ def note_text(raw: str) -> str:
         raise ValueError(f"is longer than the limit of {MAX_NOTE_CHARACTERS:,} characters")
     if isinstance(raw, Nested):
         raise ValueError("is a JSON list or object, not text")
-    text = (re.sub(r"\r+\n|\r", "\n", raw) if "\r" in raw else raw).strip()
+    text = unix_lines(raw).replace("\0", "").strip()
     if text in _NULL_NOTES:
         raise ValueError("is empty")
     if text in ("#NAME?", "#VALUE!", "#REF!", "#UNCALCULATED!"):

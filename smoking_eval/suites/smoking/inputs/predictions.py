@@ -9,7 +9,12 @@ from smoking_eval.suites.smoking.fields import FIELDS, Values
 from smoking_eval.suites.smoking.inputs import values
 from smoking_eval.suites.smoking.inputs.columns import PREDICTION_COLUMNS, ReadOptions
 from smoking_eval.suites.smoking.inputs.ids import pair_ids
-from smoking_eval.suites.smoking.inputs.matching import complain_of_strays, id_column, index_by_id
+from smoking_eval.suites.smoking.inputs.matching import (
+    complain_of_no_match,
+    complain_of_strays,
+    id_column,
+    index_by_id,
+)
 from smoking_eval.suites.smoking.inputs.sheet import Sheet, open_sheet
 
 
@@ -37,7 +42,7 @@ def load_predictions(path: Path, ids: Collection[str], options: ReadOptions) -> 
             sheet.read("model", lambda cell: values.tidy(cell) or None),
             sheet.read("input_tokens", values.parse_count),
             sheet.read("output_tokens", values.parse_count),
-            sheet.read_amounts("usd"),
+            sheet.read("usd", lambda cell: values.parse_cost(cell, decimal_commas=sheet.decimal_commas)),
             sheet.read_amounts("latency_s"),
             strict=True,
         )
@@ -47,7 +52,9 @@ def load_predictions(path: Path, ids: Collection[str], options: ReadOptions) -> 
     answered = [index for index, answer in enumerate(answers) if answer or index in sheet.faulty]
     rows = index_by_id(sheet, column, answered)
     pairs = pair_ids(ids, rows)
-    if column:
+    if column and rows and ids and not pairs:
+        complain_of_no_match(sheet, column, next(iter(rows)), next(iter(ids)), "the dataset")
+    elif column:
         complain_of_strays(sheet, column, rows, pairs.values(), "is not in the dataset")
     if sheet.problems:
         raise InputError(*sheet.problems)

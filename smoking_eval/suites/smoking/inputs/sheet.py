@@ -13,9 +13,9 @@ from smoking_eval.files.numerals import has_decimal_commas
 from smoking_eval.files.plain import one_line
 from smoking_eval.files.table import Table
 from smoking_eval.files.text import read_bytes
-from smoking_eval.suites.smoking.fields import NUMBER_FIELDS, Value
+from smoking_eval.suites.smoking.fields import FIELDS, NUMBER_FIELDS, Value
 from smoking_eval.suites.smoking.inputs import values
-from smoking_eval.suites.smoking.inputs.columns import IDS, RANGES, VAGUE, ReadOptions, Vocabulary
+from smoking_eval.suites.smoking.inputs.columns import IDS, MARKED, RANGES, VAGUE, ReadOptions, Vocabulary
 from smoking_eval.suites.smoking.inputs.ids import parse_id
 
 T = TypeVar("T")
@@ -37,6 +37,7 @@ class Sheet:
         for position, meaning in enumerate(self.meanings):
             if meaning:
                 self._claim(position, *meaning)
+        self._keep_to_marked()
         if "note_id" in self and not any(values.tidy(cell or "") for cell in self.cells("note_id")):
             self.forget("note_id")
         if not table.rows and not table.unreadable:
@@ -155,6 +156,14 @@ class Sheet:
             self.positions[name], self.ranks[name], self._rivals[name] = position, rank, []
         elif rank == self.ranks[name] and self.cells_at(position) != self.cells(name):
             self._rivals[name].append(position)
+
+    def _keep_to_marked(self) -> None:
+        """Once `pred_pack_years` stands beside `pack_years`, every plain field belongs to the other side."""
+        plain = {meaning[1] for meaning in self.meanings if meaning and meaning[0] > MARKED}
+        if any(self.ranks[name] == MARKED for name in plain):
+            for name in plain.intersection(FIELDS):
+                if self.ranks[name] > MARKED:
+                    self.forget(name)
 
     def _check_rivals(self, name: str) -> None:
         if self._rivals[name]:

@@ -14,24 +14,8 @@ from smoking_eval.suites.smoking.inputs.columns import squeezed
 
 MAX_AGE = 130
 _LONGEST_VALUE = 200
-_NULLS = {
-    "",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "<na>",
-    "null",
-    "(null)",
-    "none",
-    "nan",
-    "nat",
-    "\\n",
-    "-",
-    "–",
-    "—",
-    ".",
-}
+_NULL_WORDS = {"na", "n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "none", "nan", "nat", "\\n"}
+_NULLS = {*_NULL_WORDS, "-", "–", "—", "."}
 _NO_VALUE = {"unknown", "unk", "notdocumented", "notapplicable", "missing"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 _UNITS = re.compile(r"(?<=\d)[ -]?(?:(?:pack|pk)[ -]?(?:years?|yrs?)|py)$", re.IGNORECASE)
@@ -41,12 +25,14 @@ _AGE_UNITS = re.compile(r"(?<=\d)[ -]?(?:(?:years?|yrs?)(?:[ -]old)?|y/?o?)$", r
 _STATUS_ALIASES = {
     "current": "smoker, current smoker, currently smoking, currently smokes, active, active smoker, "
     "current every day smoker, current some day smoker, every day, some days, daily smoker, "
-    "occasional smoker, heavy tobacco smoker, light tobacco smoker",
+    "occasional smoker, heavy tobacco smoker, light tobacco smoker, smokes tobacco daily, "
+    "occasional tobacco smoker",
     "former": "ex, ex-smoker, former smoker, past, past smoker, previous, previous smoker, "
     "prior smoker, quit",
-    "never": "never smoker, never smoked, non-smoker, lifelong non-smoker",
+    "never": "never smoker, never smoked, non-smoker, lifelong non-smoker, never smoked tobacco, "
+    "passive smoke exposure never smoker",
     "unknown": "unk, not documented, not recorded, never assessed, unknown if ever smoked, "
-    "smoker current status unknown",
+    "smoker current status unknown, not asked, tobacco smoking consumption unknown",
 }
 _OTHER_ALIASES = {
     "pack_years_kind": {"approx": "approximate"},
@@ -86,7 +72,8 @@ def parse_field(field: str, cell: str, *, order: Order | None = None, decimal_co
     # A question mark or a sign changes the meaning, as a hyphen or a full stop does not.
     label = None if re.search(r"[?~<>+!]", text) else _SPELLINGS[field].get(squeezed(text))
     if text and label is None:
-        raise ValueError(f"is not {choices(field)}")
+        codes = "; export the labels, not their codes" if readings(text) else ""
+        raise ValueError(f"is not {choices(field)}{codes}")
     return label
 
 
@@ -106,6 +93,10 @@ def parse_amount(cell: str, *, decimal_commas: bool = False) -> float | None:
     if number < 0:
         raise ValueError("is negative")
     return number
+
+
+def parse_cost(cell: str, *, decimal_commas: bool = False) -> float | None:
+    return parse_amount(cell.strip().removeprefix("$"), decimal_commas=decimal_commas)
 
 
 def parse_count(cell: str) -> int | None:
