@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from smoking_eval.report import formats
 from smoking_eval.report.formats import Json, count
 from smoking_eval.report.headline import Row, all_fields, metric_sections, profile
-from smoking_eval.report.remarks import intervals, p_clause
+from smoking_eval.report.remarks import intervals, p_clause, partly_priced
 from smoking_eval.report.terminal import table, wrap
 
 _SIDES = ("before", "after")
@@ -53,11 +53,11 @@ def _rows(pair: Json, fields: list[str]) -> list[list[Row]]:
         for section in metric_sections(fields, pair["metrics"])
     ]
     amounts: list[tuple[str, str, str, Callable[[float | None], str]]] = [
-        ("Estimated cost", "cost", "usd", formats.dollars),
         ("Cost per 1,000 notes", "cost", "usd_per_1000", formats.dollars),
         *((f"Latency, {name}", "latency_s", name, formats.seconds) for name in ("mean", "median", "p95")),
     ]
-    costs = []
+    # Totals get no ratio: they also differ by the number of trials, and by requests of unknown cost.
+    costs = [["Estimated cost", *(formats.total_cost(pair[side]["cost"]) for side in _SIDES), "", "", "", ""]]
     for label, part, name, written in amounts:
         before, after = (pair[side][part][name] for side in _SIDES)
         costs.append([label, written(before), written(after), formats.multiple(after, before), "", "", ""])
@@ -84,7 +84,12 @@ def _verdict(pair: Json, comparison: Json) -> Iterator[str]:
     before, after = (formats.score(pair[side]["metrics"]["complete"]) for side in _SIDES)
     yield f"{all_fields(comparison['dataset']['fields'])}: {before} before, {after} after."
     yield f"{count(test['fixed'], 'note')} fixed and {test['broke']:,} broke; {p_clause(test)}."
-    yield intervals(comparison["clusters"])
+    yield f"Changes in score are in percentage points. {intervals(comparison['clusters'])}"
+    for side in _SIDES:
+        yield from partly_priced(side, pair[side]["cost"])
+    fields = [field for patient in pair["patients"] for field in patient["fields"].values()]
+    if any(len(set(field[side])) > 1 for field in fields for side in _SIDES):
+        yield "Where a note's trials disagree, a slash separates their answers."
 
 
 def _patients(patients: list[Json]) -> Iterator[str]:

@@ -52,6 +52,11 @@ def dollars(usd: float | None) -> str:
     return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
 
 
+def total_cost(cost: Json) -> str:
+    partly_known = cost["priced"] and cost["unpriced"]
+    return f"{'at least ' if partly_known else ''}{dollars(cost['usd'])}"
+
+
 def seconds(*times: float | None) -> str:
     """One or more times in one unit."""
     known = [time for time in times if time is not None]

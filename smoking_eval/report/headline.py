@@ -85,7 +85,7 @@ def _cost_and_time(summary: Json) -> list[Row]:
     executed = summary["execution"].get("providers", {})
     walls = [executed.get(spec, {}).get("wall_s") for spec in summary["providers"]]
     rows = [
-        ["Estimated cost", *map(_total, costs)],
+        ["Estimated cost", *map(formats.total_cost, costs)],
         ["Cost per 1,000 notes", *(formats.dollars(cost["usd_per_1000"]) for cost in costs)],
         ["Latency: mean, median, p95", *(formats.seconds(t["mean"], t["median"], t["p95"]) for t in times)],
         ["Wall time, this run", *map(formats.seconds, walls)],
@@ -101,8 +101,3 @@ def _cost_and_time(summary: Json) -> list[Row]:
             if all(values)
         ]
     return rows
-
-
-def _total(cost: Json) -> str:
-    partly_known = cost["priced"] and cost["unpriced"]
-    return f"{'at least ' if partly_known else ''}{formats.dollars(cost['usd'])}"

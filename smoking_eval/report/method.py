@@ -16,7 +16,7 @@ _METHODS = {
 }
 # The kinds of provider that are sent no prompt.
 _OWN_ANSWERS = {
-    "rules": "the shared parser's own answers, with no model",
+    "rules": "the shared parser's own answers, which use neither a model nor the policy",
     "file": "saved predictions, with the cost and latency that their file states",
     "python": "a Python function of the note",
 }
@@ -26,7 +26,7 @@ def method(summary: Json, manifest: Manifest) -> list[str]:
     """Plain sentences."""
     tests = " Paired tests are exact and two-sided, with Holm's correction." if summary["comparisons"] else ""
     return [
-        _dataset(manifest.dataset),
+        _dataset(summary["dataset"]["name"], manifest.dataset),
         _task(manifest),
         *(
             f"Provider {spec}: {'; '.join(_provider(described, summary['providers'][spec]))}."
@@ -49,12 +49,12 @@ def _task(manifest: Manifest) -> str:
     return f"Task: {asked}shared code normalizes every answer; {count(manifest.trials, 'trial')} a note."
 
 
-def _dataset(dataset: Json) -> str:
+def _dataset(name: str, dataset: Json) -> str:
     chosen = ", the first in its files" if dataset.get("limit") == dataset["notes"] else ""
     if dataset.get("sample"):
         chosen += f", sampled with seed {dataset.get('seed')}"
     fictional = " The patients are fictional." if dataset.get("bundled") else ""
-    return f"Dataset: {dataset['name']}, {count(dataset['notes'], 'note')}{chosen}.{fictional}"
+    return f"Dataset: {name}, {count(dataset['notes'], 'note')}{chosen}.{fictional}"
 
 
 def _provider(described: Json, provider: Json) -> Iterator[str]:
@@ -106,6 +106,6 @@ def _inputs(manifest: Manifest) -> Iterator[str]:
         if file.get("sha256"):
             yield (
                 f"SHA-256 of {role}"
-                + (f" ({file['path']})" if file.get("path") else "")
+                + (f" ({file['path']})" if file.get("path") and not manifest.private else "")
                 + f": {file['sha256']}"
             )

@@ -12,7 +12,7 @@ _EXTENSION = re.compile(r"(\.(csv|tsv|xlsx|jsonl?|gz))+$", re.I)
 
 
 def short_names(specs: Collection[str], longest: int = _LONGEST) -> dict[str, str]:
-    """A spec that is too long keeps its kind and the part that tells it apart. No two names are the same."""
+    """A spec that is too long goes by the part that tells it apart. No two names are the same."""
     parts = {spec: _parts(spec) for spec in specs}
     uses = Counter(part for each in parts.values() for part in set(each))
     names = {
@@ -28,15 +28,17 @@ def legend(names: Names) -> Iterator[str]:
 
 
 def _parts(spec: str) -> list[str]:
-    """The folders and stem of a path, or the parts of a model's name."""
-    rest = _EXTENSION.sub("", spec.partition(":")[2])
-    return [part for part in re.split(r"[/\\]", rest) if part and part != "predictions"]
+    """The folders and stem of a path, the module and name of a function, or the maker and name of a model."""
+    kind, _, rest = spec.partition(":")
+    parts = re.split(r"[.:]" if kind == "python" else r"[/\\]", _EXTENSION.sub("", rest))
+    return [part for part in parts if part and part != "predictions"]
 
 
 def _shortened(spec: str, parts: list[str], uses: Counter[str], longest: int) -> str:
-    name = f"{spec.partition(':')[0]}:{min(reversed(parts), key=uses.__getitem__)}" if parts else spec
-    if len(name) <= longest:
-        return name
+    part = min(reversed(parts), key=uses.__getitem__, default=spec)
+    for name in (f"{spec.partition(':')[0]}:{part}", part):
+        if len(name) <= longest:
+            return name
     # Variants of one model differ at the end.
-    head = (longest - 3) // 2
-    return f"{name[:head]}...{name[head + 3 - longest :]}"
+    tail = longest // 3
+    return f"{part[: longest - tail - 3]}...{part[-tail:]}"

@@ -56,8 +56,8 @@ def gate_verdict(gates: list[Json]) -> str:
 
 def gate_lines(gates: list[Json], names: Names) -> Iterator[str]:
     for gate in gates:
-        parts = {name: gate[name] for name in GateResult.__dataclass_fields__}
-        yield str(GateResult(**parts | {"provider": names.get(gate["provider"], gate["provider"])}))
+        named: Json = {**gate, "provider": names.get(gate["provider"], gate["provider"])}
+        yield str(GateResult(**{part: named[part] for part in GateResult.__dataclass_fields__}))
 
 
 def is_circular(summary: Json, spec: str) -> bool:
@@ -109,7 +109,10 @@ def _doubts(name: str, provider: Json) -> Iterator[str]:
     if provider["mixed_models"]:
         served = [f"{model} ({times:,})" for model, times in provider["served_models"].items()]
         yield f"Mixed models, {name}: {some(served)}."
-    cost = provider["cost"]
+    yield from partly_priced(name, provider["cost"])
+
+
+def partly_priced(name: str, cost: Json) -> Iterator[str]:
     if cost["priced"] and cost["unpriced"]:
         yield (
             f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}. The total and the cost per "

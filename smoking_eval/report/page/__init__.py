@@ -25,6 +25,7 @@ def render_html(run: Run, summary: Json, wrong: Sequence[Mistake], sheets: Mappi
     names = short_names(summary["providers"])
     style, script = _asset("report.css"), _asset("report.js")
     data = browser_data(run, summary, names, wrong, sheets)
+    main, *further, cost_and_time = headline(summary)
     return Template(_asset("report.html")).substitute(
         title=markup.text(title(summary)),
         policy=escape(
@@ -34,7 +35,9 @@ def render_html(run: Run, summary: Json, wrong: Sequence[Mistake], sheets: Mappi
         style=style,
         script=script,
         warnings=markup.items(warnings(summary, names), "warnings"),
-        headline=markup.table(["Score", *names.values()], headline(summary), "Providers compared"),
+        headline=markup.table(
+            ["Score", *names.values()], [main, cost_and_time, *further], "Providers compared"
+        ),
         gates=_gates(summary["gates"], names),
         findings=markup.items([*findings(summary, names), *legend(names)], "findings"),
         details="\n".join(markup.folded(*part) for part in details(summary, names, brief=False).items()),

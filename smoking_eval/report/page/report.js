@@ -5,6 +5,7 @@ const PAGE_SIZE = 25;
 const MOST_CHIPS = 3;
 const READ = 1;
 const QUOTED = 2;
+const MARK_CLASSES = ["", "read", "quoted", "read quoted"];
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -38,12 +39,13 @@ function percent(chance) {
 
 function optionsTable({ options, chosen, chances }) {
   const heads = ["Option offered", chances && "Probability", "Verdict"].filter(Boolean);
+  const verdict = (index, right) => [index === chosen && "chosen", right && "right"].filter(Boolean).join(", ");
   const rows = options.map(([meaning, right], index) => element(
     "tr",
     index === chosen ? "chosen" : "",
     element("th", "", meaning),
     chances && element("td", "", percent(chances[index])),
-    element("td", right ? "good" : "bad", [index === chosen && "chosen", right && "right"].filter(Boolean).join(", ")),
+    element("td", right ? "good" : "bad", verdict(index, right)),
   ));
   const head = element("tr", "", ...heads.map((text) => element("th", "", text)));
   return element("table", "", element("thead", "", head), element("tbody", "", ...rows));
@@ -72,7 +74,7 @@ function otherFields({ answer, mistakes }, shown) {
 }
 
 function noteText(parts) {
-  const marked = ([text, marks]) => element("mark", `${marks & READ ? "read" : ""} ${marks & QUOTED ? "quoted" : ""}`, text);
+  const marked = ([text, marks]) => element("mark", MARK_CLASSES[marks], text);
   const text = element("pre", "note");
   for (const part of parts) text.append(part[1] ? marked(part) : part[0]);
   text.tabIndex = 0;
@@ -82,10 +84,17 @@ function noteText(parts) {
   return [text, element("p", "muted", ...(key.length ? key : ["No evidence was found in this note."]))];
 }
 
+function auditLine(groups) {
+  const columns = new Map();
+  for (const [column, name] of groups.map((group) => data.groups[group])) {
+    if (column !== "sex" && column !== "age_band") columns.set(column, [...(columns.get(column) ?? []), name]);
+  }
+  return [...columns].map(([column, names]) => `${column}: ${names.join(", ")}`).join("; ");
+}
+
 function noteView({ id, person, inputs: [age, sex, visit], groups, parts, unplaced }) {
   const facts = [person !== id && `patient ${person}`, age && `age ${age}`, sex, visit && `seen ${visit}`];
   const absent = data.private ? "This run is private, so it holds no note text." : "The note was not at hand.";
-  const tags = groups.map((group) => data.groups[group]).filter(([column]) => !["sex", "age_band"].includes(column));
   return element(
     "div",
     "source",
@@ -93,11 +102,11 @@ function noteView({ id, person, inputs: [age, sex, visit], groups, parts, unplac
     element("p", "", facts.filter(Boolean).join(", ")),
     ...(parts ? noteText(parts) : [element("p", "", absent)]),
     ...unplaced.map((quote) => element("p", "", "The key's evidence: ", element("q", "", quote))),
-    element("p", "muted", tags.map((tag) => tag.join(": ")).join("; ")),
+    element("p", "muted", auditLine(groups)),
   );
 }
 
-const describe = ({ field, expected, predicted }) => `${data.fields[field]}: ${predicted}, not ${expected}`;
+const describe = ({ field, expected, predicted }) => `${data.fields[field]}: ${predicted} (key: ${expected})`;
 
 function chips(answer, shown) {
   if (!answer) return [element("span", "chip bad", data.causes[shown[0].cause])];

@@ -7,12 +7,14 @@ from smoking_eval.errors import InputError
 from smoking_eval.results.records import Json, Record
 from smoking_eval.results.run_folder import Run
 from smoking_eval.suites.smoking.mistakes import expected, predicted
+from smoking_eval.suites.smoking.privacy import dataset_name
 from smoking_eval.suites.smoking.scoring import Scoring
 from smoking_eval.suites.smoking.summary import calls
 from smoking_eval.suites.smoking.summary.cases import Case, describe_clusters, score, shares
 from smoking_eval.suites.smoking.summary.pairs import PRIMARY, Pairing, paired_tests
 
 FORMAT = 1
+_DESCRIBED = {"model": "model", "url": "endpoint", "parameters": "parameters", "sha256": "file"}
 _MOST_NAMED = 5
 
 # patient id -> (key, accepted)
@@ -91,9 +93,12 @@ def compare(before: Run, after: Run, where: str) -> Json:
     leads = [later[0] for pairing in pairings.values() for _, later in pairing.notes]
     return {
         "format": FORMAT,
-        "dataset": {name: after.manifest.dataset[name] for name in ("name", "notes", "profile", "fields")},
+        "dataset": {
+            "name": dataset_name(after.manifest),
+            **{name: after.manifest.dataset[name] for name in ("notes", "profile", "fields")},
+        },
         "clusters": describe_clusters(leads, after.manifest.cluster_by),
-        "changed": _changed_settings(before, after),
+        "changed": [*_changed_settings(before, after), *_changed_providers(before, after, pairings)],
         "unfinished": [
             side for side, run in (("before", before), ("after", after)) if not run.manifest.finished
         ],
@@ -179,6 +184,17 @@ def _changed_settings(before: Run, after: Run) -> list[str]:
 
     earlier = settings(before)
     return [name for name, value in settings(after).items() if value != earlier[name]]
+
+
+def _changed_providers(before: Run, after: Run, pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """What the same spec no longer stands for."""
+    return [
+        f"the {word} of {spec}"
+        for earlier, spec in pairs
+        for name, word in _DESCRIBED.items()
+        if earlier == spec
+        and before.manifest.providers[spec].get(name) != after.manifest.providers[spec].get(name)
+    ]
 
 
 def _listed(value: Any) -> Any:

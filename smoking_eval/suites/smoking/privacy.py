@@ -4,7 +4,17 @@ import dataclasses
 from collections.abc import Sequence
 
 from smoking_eval.files.hashing import digest
+from smoking_eval.results.manifest import Manifest
 from smoking_eval.suites.smoking.patients import Patient
+
+# The column is free text, so anything else might be a name or a remark.
+_PLAIN_SEXES = (None, "female", "male", "unknown")
+
+
+def dataset_name(manifest: Manifest) -> str:
+    """A dataset is named after its file or folder, which may be named after a patient."""
+    hidden = manifest.private and not manifest.dataset.get("bundled")
+    return "private dataset" if hidden else str(manifest.dataset["name"])
 
 
 def disguise(patients: Sequence[Patient], cluster_by: str | None) -> list[Patient]:
@@ -23,5 +33,10 @@ def disguise(patients: Sequence[Patient], cluster_by: str | None) -> list[Patien
             group = patient.audit[cluster_by]
             audit[cluster_by] = group and groups.setdefault(group, f"group {len(groups) + 1}")
         person = people.setdefault(patient.person, pseudonym)
-        disguised.append(dataclasses.replace(patient, id=pseudonym, person=person, audit=audit))
+        note = (
+            patient.note
+            if patient.note.sex in _PLAIN_SEXES
+            else dataclasses.replace(patient.note, sex="other")
+        )
+        disguised.append(dataclasses.replace(patient, id=pseudonym, person=person, note=note, audit=audit))
     return disguised

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from smoking_eval.results.manifest import Manifest
 from smoking_eval.results.records import Json
 from smoking_eval.results.run_folder import Run
+from smoking_eval.suites.smoking.privacy import dataset_name
 from smoking_eval.suites.smoking.scoring import Scoring
 from smoking_eval.suites.smoking.summary import accuracy, calls
 from smoking_eval.suites.smoking.summary.candidates import candidate_coverage
@@ -29,7 +30,8 @@ def summarize(run: Run) -> Json:
         "format": FORMAT,
         "finished": manifest.finished,
         "dataset": {
-            name: manifest.dataset.get(name) for name in ("name", "notes", "profile", "fields", "bundled")
+            "name": dataset_name(manifest),
+            **{name: manifest.dataset.get(name) for name in ("notes", "profile", "fields", "bundled")},
         },
         "scoring": manifest.scoring,
         "method": manifest.method,
