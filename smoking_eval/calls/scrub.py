@@ -58,4 +58,5 @@ def _pieces(text: str, size: int) -> list[str]:
 
 def _secrets(key: str | None, headers: Mapping[str, str]) -> list[str]:
     accounts = [value for name, value in headers.items() if _ACCOUNT_HEADER.search(name)]
-    return [secret for secret in (key, *accounts) if secret]
+    cookies = re.findall(r"(?:^|, )[\w.-]+=([^;,\s]+)", headers.get("set-cookie", ""))
+    return [secret for secret in (key, *accounts, *cookies) if secret]

@@ -1,0 +1,28 @@
+import sys
+
+import pytest
+from live_project import Project
+from standin import StandIn
+
+from smoking_eval.calls import retries
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with StandIn() as stand_in:
+        for name, value in stand_in.env().items():
+            monkeypatch.setenv(name, value)
+        yield stand_in
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(retries, "FIRST_WAIT_S", 0.0005)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    made = Project(tmp_path, capsys)
+    yield made
+    sys.modules.pop("pipeline", None)
+    for process in made.processes:
+        with process:
+            process.kill()
