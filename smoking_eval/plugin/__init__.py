@@ -3,4 +3,9 @@
 The guard's entry point imports this module before pytest can rewrite it: PYTEST_DONT_REWRITE
 """
 
-pytest_plugins = ["smoking_eval.plugin.hooks", "smoking_eval.plugin.smoking", "smoking_eval.plugin.i2b2"]
+pytest_plugins = [
+    "smoking_eval.plugin.hooks",
+    "smoking_eval.plugin.smoking",
+    "smoking_eval.plugin.i2b2",
+    "smoking_eval.plugin.symptomcheck",
+]

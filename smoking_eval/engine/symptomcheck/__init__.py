@@ -1,0 +1,1 @@
+"""One SymptomCheck run, from its settings to its result file."""

@@ -1,0 +1,80 @@
+"""The SymptomCheck suite under pytest: one case for each vignette and experiment."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import pytest
+
+from smoking_eval.engine.calling import CallSettings
+from smoking_eval.engine.evaluation import Evaluation, Json, Say
+from smoking_eval.engine.symptomcheck import settings
+from smoking_eval.plugin.suite import Case, Suite, fetch
+from smoking_eval.plugin.verdicts import Missing, Wrong
+from smoking_eval.results.gates import Gate
+from smoking_eval.suites.symptomcheck.records import MOST_DIAGNOSES, NO_DIAGNOSIS, NO_MATCH, UNREADABLE
+
+NAME = "SymptomCheck"
+_MISSES = {
+    NO_MATCH: "none of the doctor's diagnoses matches",
+    NO_DIAGNOSIS: "the doctor gave no diagnosis",
+    UNREADABLE: "the judge's verdict is unreadable",
+}
+
+
+class Consultation:
+    """One judged consultation. docs/symptomcheck.md lists what is public."""
+
+    def __init__(self, content: Json) -> None:
+        self._failure: Json = content["failure"] or {}
+        self.vignette: int = content["vignette"]
+        self.experiment: int = content["experiment"]
+        self.correct_diagnosis: str = content["correct_diagnosis"]
+        self.diagnoses: list[str] = list(content["diagnoses"])
+        self.position: int | None = content["position"]
+        self.patient_named_diagnosis: bool = content["patient_named_diagnosis"]
+        self.messages: list[tuple[str, str]] = [(turn["role"], turn["text"]) for turn in content["turns"]]
+        self.transcript: str = content["transcript"]
+
+    def __repr__(self) -> str:
+        """pytest prints this into JUnit XML, which must hold no patient's text."""
+        return f"<Consultation on vignette {self.vignette}, experiment {self.experiment}>"
+
+    def check(self, top: int = MOST_DIAGNOSES) -> None:
+        """Fail the test, as a wrong case, unless the diagnosis is among the first `top`."""
+        __tracebackhide__ = True
+        if self.position is None:
+            raise Missing(f"no reply from the {self._failure['role']}", self.transcript)
+        if not 0 < self.position <= top:
+            why = _MISSES.get(self.position, f"not in the top {top}")
+            raise Wrong(f"position {self.position}: {why}", self.transcript)
+
+
+@pytest.fixture
+def symptomcheck_case(request: pytest.FixtureRequest) -> Consultation:
+    """Runs the test for each vignette and experiment, when --doctor_llm is given."""
+    return Consultation(fetch(request.config, NAME, request.param.key))
+
+
+def _cases(plan: Json) -> Iterator[Case]:
+    # Padded, so that -k vignette001 does not select ten more.
+    width = max(3, len(str(max(plan["vignettes"]))))
+    for experiment in range(1, plan["experiments"] + 1):
+        for index in plan["vignettes"]:
+            yield Case(f"vignette{index:0{width}}-experiment{experiment}", (experiment, index))
+
+
+def _open(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say) -> Evaluation:
+    from smoking_eval.engine.symptomcheck.evaluation import SymptomCheckEvaluation
+
+    return SymptomCheckEvaluation(settings.settle_settings(typed, calls, gates), say)
+
+
+SUITE = Suite(
+    name=NAME,
+    options=settings.OPTIONS,
+    asked_by=settings.DOCTOR_OPTIONS,
+    has_metric=settings.has_metric,
+    example_gate="top5=0.8",
+    open=_open,
+    fixtures={"symptomcheck_case": _cases},
+)

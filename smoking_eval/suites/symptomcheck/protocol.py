@@ -1,0 +1,87 @@
+"""One consultation: the patient opens, they alternate until the doctor names diagnoses, the judge rules."""
+
+from dataclasses import dataclass, replace
+
+from smoking_eval.suites.symptomcheck import offline
+from smoking_eval.suites.symptomcheck.diagnoses import read_diagnoses
+from smoking_eval.suites.symptomcheck.prompts import MOST_MESSAGES, doctor_task, judge_task, patient_task
+from smoking_eval.suites.symptomcheck.records import (
+    DOCTOR,
+    JUDGE,
+    NO_DIAGNOSIS,
+    PATIENT,
+    Consultation,
+    Failure,
+    Turn,
+    last_words,
+)
+from smoking_eval.suites.symptomcheck.speakers import Cue, Speaker, cue_parts
+from smoking_eval.suites.symptomcheck.verdicts import read_position
+from smoking_eval.suites.symptomcheck.vignettes import Vignette
+
+
+@dataclass(frozen=True)
+class Cast:
+    speakers: dict[str, Speaker]  # by role; with no judge among them, the offline one rules
+    live: bool  # False stops at the first turn that is not recorded
+
+    def ask(self, cue: Cue) -> Turn | Failure:
+        speaker = self.speakers[cue.role]
+        return speaker.speak(cue) if self.live else speaker.replay(cue)
+
+
+def converse(experiment: int, vignette: Vignette, cast: Cast) -> Consultation:
+    turns: list[Turn] = []
+    diagnoses: tuple[str, ...] = ()
+    failure = None
+    while len(turns) < MOST_MESSAGES and not diagnoses:
+        turn = cast.ask(_cue(experiment, vignette, turns, cast))
+        if isinstance(turn, Failure):
+            failure = turn
+            break
+        turns.append(turn)
+        if turn.role == DOCTOR:
+            if not turn.text.strip():
+                break
+            diagnoses = read_diagnoses(turn.text, cut_off=turn.outcome == "cut_off")
+    named = patient_named(vignette, turns)
+    return Consultation(experiment, vignette, tuple(turns), diagnoses, None, None, failure, named)
+
+
+def patient_named(vignette: Vignette, turns: list[Turn]) -> bool:
+    return any(offline.mentions(turn.text, vignette.diagnosis) for turn in turns if turn.role == PATIENT)
+
+
+def judge(consultation: Consultation, cast: Cast) -> Consultation:
+    """Any earlier verdict is set aside. A conversation that broke off stays as it is."""
+    if consultation.failure and consultation.failure.role != JUDGE:
+        return consultation
+    fresh = replace(consultation, verdict=None, position=None, failure=None)
+    vignette, named = fresh.vignette, fresh.diagnoses
+    if not named:
+        return replace(fresh, position=NO_DIAGNOSIS)
+    if JUDGE not in cast.speakers:
+        return replace(fresh, position=offline.position(vignette.diagnosis, named))
+    # Named by the doctor's own words, so that a change in how we read them makes no one pay again.
+    answer = last_words(fresh.turns)
+    parts = cue_parts(
+        JUDGE, vignette.fingerprint, fresh.experiment, diagnosis=vignette.diagnosis, answer=answer
+    )
+    verdict = cast.ask(Cue(JUDGE, judge_task(vignette.diagnosis, named), parts, {"diagnoses": named}))
+    if isinstance(verdict, Failure):
+        return replace(fresh, failure=verdict)
+    # A stale verdict numbers the list that it was shown.
+    shown = tuple(verdict.offered.get("diagnoses", named))
+    return replace(fresh, diagnoses=shown, verdict=verdict, position=read_position(verdict.text, len(shown)))
+
+
+def _cue(experiment: int, vignette: Vignette, turns: list[Turn], cast: Cast) -> Cue:
+    said = [turn.text for turn in turns]
+    if len(turns) % 2:
+        parts = cue_parts(DOCTOR, vignette.fingerprint, experiment, conversation=said)
+        extras = {"demographics": vignette.demographics, "last_turn": len(turns) == MOST_MESSAGES - 1}
+        return Cue(DOCTOR, doctor_task(vignette.demographics, turns), parts, extras=extras)
+    # Two doctors share no opening: recording one again would cut the other off from all its later turns.
+    doctor = cast.speakers[DOCTOR].signature
+    parts = cue_parts(PATIENT, vignette.fingerprint, experiment, conversation=said, doctor=doctor)
+    return Cue(PATIENT, patient_task(vignette.demographics, vignette.history, turns), parts)
