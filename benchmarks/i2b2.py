@@ -13,7 +13,7 @@ from pathlib import Path
 
 DOCUMENTS = 514  # the challenge's test set
 TAGS_PER_DOCUMENT = 22
-ROUNDS = 9
+ROUNDS = 15
 MOST_RATIO = 3.0
 MOST_MEGABYTES = 150
 
@@ -104,10 +104,11 @@ def write_corpus(track: str, gold: Path, system: Path) -> None:
             )
 
 
-def run(*arguments: str | Path) -> tuple[float, float]:
-    """A Python process's CPU seconds and peak megabytes."""
+def run(scratch: str, *arguments: str | Path) -> tuple[float, float]:
+    """A Python process's CPU seconds and peak megabytes. Its bytecode is kept, as an installation's is."""
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
     with subprocess.Popen(
-        [sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment
     ) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -121,10 +122,8 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as scratch:
             gold, system = Path(scratch, "gold"), Path(scratch, "system")
             write_corpus(track, gold, system)
-            rounds = [
-                (run("-c", PARSE_ONLY, system, gold), run("-m", "smoking_eval", "i2b2", track, system, gold))
-                for _ in range(ROUNDS)
-            ]
+            programs = (("-c", PARSE_ONLY), ("-m", "smoking_eval", "i2b2", track))
+            rounds = [[run(scratch, *each, system, gold) for each in programs] for _ in range(ROUNDS)]
         parsing = min(seconds for (seconds, _), _ in rounds)
         scoring = min(seconds for _, (seconds, _) in rounds)
         megabytes = max(peak for _, (_, peak) in rounds)

@@ -5,33 +5,33 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit
 from smoking_eval.files.plain import printable
-from smoking_eval.report.i2b2_json import json_report
 from smoking_eval.report.i2b2_official import official_report
 from smoking_eval.report.i2b2_tables import mistake_table, tag_table
-from smoking_eval.results.gates import FAIL_UNDER, parse_gates
 from smoking_eval.suites.i2b2.filters import parse_filter
-from smoking_eval.suites.i2b2.metrics import judge_gates
 from smoking_eval.suites.i2b2.scoring import TRACKS, Scores, Settings, score
+
+# Gates and JSON are imported only when asked for, as imports are much of a whole run's time.
+if TYPE_CHECKING:
+    from smoking_eval.results.gates import GateResult
 
 
 def main(argv: Sequence[str]) -> int:
     options = _parser().parse_intermixed_args(argv)
-    gates = parse_gates(FAIL_UNDER, options.fail_under)
     tag_filter = parse_filter(options.filter, conjunctive=options.conjunctive, invert=options.invert)
     settings = Settings(options.systems, options.gold, options.track, tag_filter, options.compat)
     scores = score(settings, detail=options.json or options.by_tag or options.errors)
-    results = judge_gates(gates, scores)
+    results = _judge(options.fail_under, scores) if options.fail_under else []
 
     if options.json:
-        print(
-            json.dumps(
-                json_report(scores, results, documents=options.verbose, errors=options.errors), indent=2
-            )
-        )
+        from smoking_eval.report.i2b2_json import json_report
+
+        report = json_report(scores, results, documents=options.verbose, errors=options.errors)
+        print(json.dumps(report, indent=2))
     else:
         _print_text(scores, options)
     # Standard output holds the report alone, and these come last so that they do not scroll away.
@@ -39,6 +39,13 @@ def main(argv: Sequence[str]) -> int:
     for line in (*(f"warning: {warning}" for warning in scores.warnings), *map(str, results)):
         print(printable(line), file=sys.stderr)
     return Exit.PASSED if all(result.passed for result in results) else Exit.FAILED
+
+
+def _judge(texts: Sequence[str], scores: Scores) -> "list[GateResult]":
+    from smoking_eval.results.gates import FAIL_UNDER, parse_gates
+    from smoking_eval.suites.i2b2.metrics import judge_gates
+
+    return judge_gates(parse_gates(FAIL_UNDER, texts), scores)
 
 
 def _print_text(scores: Scores, options: argparse.Namespace) -> None:

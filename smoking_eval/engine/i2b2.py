@@ -41,7 +41,8 @@ def settle_settings(typed: Mapping[str, Any], configuration: Configuration) -> S
         values["i2b2_gold"],
         values.get("i2b2_track"),
         tag_filter,
-        "i2b2_compat" in values,
+        compat="i2b2_compat" in values,
+        compat_flag="--i2b2-compat",
     )
 
 

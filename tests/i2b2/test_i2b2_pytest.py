@@ -44,7 +44,8 @@ def test_both_doors_give_the_same_table_and_gates(project, workers, track, gate,
     command = project.command(track, system, gold, f"--fail-under={gate}")
     ran = run(f"--i2b2-system={system}", f"--i2b2-gold={gold}", f"--fail-under={gate}", *workers)
     assert (ran.status, command.status) == (status, status)
-    assert f"Track: {track}\n\n{command.out.rstrip()}\n{command.err}" in ran.out
+    remarks = command.err.replace("--compat", "--i2b2-compat")
+    assert f"Track: {track}\n\n{command.out.rstrip()}\n{remarks}" in ran.out
     assert tally(ran) == "1 passed, 3 wrong"
 
 

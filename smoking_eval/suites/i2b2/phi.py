@@ -44,14 +44,15 @@ class PhiTrack(Track):
         tagged = 0
         for element in elements:
             get = element.get
-            if not (get("TYPE") and get("start") and get("end")):
-                get = _respell(element).get
-            spelling = (element.tag, get("TYPE", ""))
+            subtype, first, last = get("TYPE"), get("start"), get("end")
+            if not (subtype and first and last):
+                subtype, first, last = _in_any_case(element)
+            spelling = (element.tag, subtype)
             kind = self._spellings[spelling] if spelling in self._spellings else self._learn(path, spelling)
             if not kind:
                 continue
             try:
-                start, end = int(get("start", "")), int(get("end", ""))
+                start, end = int(first), int(last)
             except ValueError:
                 start = end = -1
             if start < 0 or end < start:
@@ -125,11 +126,10 @@ def _by_category(match: Match) -> list[Counts]:
     return list(zip(found, extra, missed, strict=True))[: len(CATEGORIES)]
 
 
-def _respell(element: Element) -> Element:
-    """Give its attributes' names the corpus's letter case. Kept off the usual path, which it would slow."""
-    written = to_tag(element).attributes
-    element.attrib = {"TYPE" if name == "type" else name: value for name, value in written.items()}
-    return element
+def _in_any_case(element: Element) -> tuple[str, str, str]:
+    """Too slow for every tag, so only for one that lacks the corpus's own spelling."""
+    get = to_tag(element).attributes.get
+    return get("type", ""), get("start", ""), get("end", "")
 
 
 def _misquotes(element: Element, span: str) -> bool:

@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     track: str | None = None  # None tells it from the gold files
     filter: Filter = Filter()
     compat: bool = False
+    compat_flag: str = "--compat"  # as warnings name it
 
 
 class Mistake(NamedTuple):
@@ -93,7 +94,7 @@ def score(settings: Settings, *, detail: bool = False) -> Scores:
     if problems:
         raise InputError(*problems)
     systems = [score_system(track, name, scored) for name, scored in documents.items()]
-    return Scores(settings, track, systems, _warnings(track, pairing))
+    return Scores(settings, track, systems, _warnings(track, pairing, settings.compat_flag))
 
 
 def _choose_track(settings: Settings, gold: Files) -> str:
@@ -153,7 +154,7 @@ def score_system(track: Track, name: str, documents: list[DocumentScore]) -> Sys
     return SystemScore(name, documents, dict(zip(track.sections, map(summarize, columns), strict=True)))
 
 
-def _warnings(track: Track, pairing: Pairing) -> list[str]:
+def _warnings(track: Track, pairing: Pairing, compat_flag: str) -> list[str]:
     warnings = [*pairing.warnings, *track.warnings]
     departures = track.departures()
     outcome = "it is skipped" if track.compat else "all its tags count as missed"
@@ -166,7 +167,7 @@ def _warnings(track: Track, pairing: Pairing) -> list[str]:
     warnings += missing
     if missing and not track.compat:
         departures.append("gold files with no system file are scored, which the official script skips")
-    warnings += [f"{departure}; --compat gives its numbers" for departure in departures]
+    warnings += [f"{departure}; {compat_flag} gives its numbers" for departure in departures]
     if track.filter.terms:
         unmatched = (term for term in track.filter.terms if term not in track.matched_terms)
         warnings += [f"no gold or system tag has the filter's name or value {term!r}" for term in unmatched]
