@@ -14,13 +14,16 @@ import iniconfig
 from smoking_eval.engine.options import Option
 from smoking_eval.errors import InputError
 from smoking_eval.files.text import MEGABYTE, read_text
+from smoking_eval.results.gates import FAIL_OVER, FAIL_UNDER, MAX_DROP
 
 FORMAT = "1"
 # The first is for projects that keep pytest's own settings elsewhere, which a pytest.ini would override.
 FILE_NAMES = ("smoking-eval.ini", "pytest.ini")
 _SECTION = re.compile(r"smoking[-_ ]?eval\b\s*(.*)", re.IGNORECASE)
 _PROVIDER = re.compile(r"[.:]\s*providers?\s*[.:]\s*([\w.-]+)", re.IGNORECASE)
-_TRAILING_COMMENT = re.compile(r"\s[#;]\s.*")
+_TRAILING_COMMENT = re.compile(r"(?:^|\s)[#;]\s.*")
+# Under [pytest] these would be ignored, and a run would go ahead with no gate, budget or privacy.
+_SAFEGUARDS = (FAIL_UNDER, FAIL_OVER, MAX_DROP, "max-cost", "private")
 
 
 @dataclass(frozen=True)
@@ -98,15 +101,17 @@ def read_configuration(file: Path) -> Configuration:
     options: Section = {}
     providers: dict[str, Section] = {}
     for title in parsed.sections:
-        if not (ours := _SECTION.fullmatch(title.strip())):
+        ours = _SECTION.fullmatch(title.strip())
+        if not ours and not difflib.get_close_matches(title.lower(), ["smoking-eval"], cutoff=0.8):
             continue
-        named = _PROVIDER.fullmatch(ours[1])
-        if ours[1] and not named:
+        named = ours and _PROVIDER.fullmatch(ours[1])
+        if not ours or (ours[1] and not named):
             raise InputError(
                 f"{file}, line {parsed.lineof(title)}: unknown section [{title}]; write [smoking-eval], or"
                 " [smoking-eval.provider.NAME] with a name of letters, digits, dots and dashes"
             )
         _gather(parsed, title, file, providers.setdefault(named[1], {}) if named else options)
+    _refuse_misplaced(parsed, file)
     if (version := options.pop("format", None)) and version.text != FORMAT:
         raise InputError(f"{version.where} is {version.text}, and this release reads {FORMAT}")
     try:
@@ -128,13 +133,24 @@ def refuse_unknown(section: Section, known: Collection[str]) -> None:
         raise InputError(*problems)
 
 
+def _refuse_misplaced(parsed: iniconfig.IniConfig, file: Path) -> None:
+    for written in parsed.sections.get("pytest", ()):
+        if _setting(written) in _SAFEGUARDS:
+            line = parsed.lineof("pytest", written)
+            raise InputError(f"{file}, line {line}: {written} belongs under [smoking-eval], not [pytest]")
+
+
+def _setting(written: str) -> str:
+    return re.sub(r"[\s_]+", "-", written.lower()).lstrip("-")
+
+
 def _gather(parsed: iniconfig.IniConfig, title: str, file: Path, section: Section) -> None:
     for written, text in parsed.sections[title].items():
-        name = re.sub(r"[\s_]+", "-", written.lower()).lstrip("-")
+        name = _setting(written)
         where = f"{file}, line {parsed.lineof(title, written)}: {written}"
         if name in section:
             raise InputError(f"{where} is set twice")
-        section[name] = Entry("\n".join(map(_bare, text.splitlines())), where)
+        section[name] = Entry("\n".join(filter(None, map(_bare, text.splitlines()))), where)
 
 
 def _bare(line: str) -> str:

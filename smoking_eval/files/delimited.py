@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.table import (
@@ -44,7 +44,7 @@ def read_delimited(text: str, where: str, recognize: Recognize) -> Table:
     if declared := _SEPARATOR_LINE.match(text):
         text = text[declared.end() :]
     separator = declared[1] if declared and declared[1] in _SEPARATORS else sniff(text, recognize)[0]
-    check_size(where, 0, text.count(separator))
+    check_size(where, rows=0 if '"' in text else text.count("\n"), cells=text.count(separator))
     rows, broken = _split(text, where, separator, quoted=True)
     if broken and separator == "\t":
         # Databases write tab-separated text with no quoting, so a quote there is only a character.
@@ -77,7 +77,7 @@ def _split(
 ) -> tuple[list[NumberedRow], tuple[int, str] | None]:
     """The rows with content, and the number and fault of the row at which reading had to stop."""
     reader = csv.reader(
-        _lines(text),
+        chain.from_iterable(_runs_of_lines(text)),
         delimiter=separator,
         skipinitialspace=True,
         strict=True,
@@ -88,7 +88,7 @@ def _split(
     previous_limit = csv.field_size_limit(MAX_CELL_CHARACTERS)
     try:
         for number, cells in enumerate(reader, 1):
-            check_size(where, number, 0)
+            check_size(where, rows=number)
             if _has_content(cells):
                 rows.append((number, cells))
     except csv.Error as error:
@@ -104,12 +104,15 @@ def _split(
     return rows, None
 
 
-def _lines(text: str) -> Iterator[str]:
-    """Unlike StringIO, this makes no copy of the text at four bytes a character."""
+def _runs_of_lines(text: str) -> Iterator[Iterable[str]]:
+    """One StringIO for the whole text would copy it at four bytes a character."""
     start = 0
     while start < len(text):
-        end = text.find("\n", start) + 1 or len(text)
-        yield text[start:end]
+        if end := text.rfind("\n", start, start + _SAMPLE) + 1:
+            yield io.StringIO(text[start:end])
+        else:
+            end = text.find("\n", start) + 1 or len(text)
+            yield [text[start:end]]
         start = end
 
 
@@ -130,8 +133,8 @@ def _misshapen(cells: list[str], columns: int, widths: set[int]) -> str | None:
 
 def _swallowed(cells: list[str], separator: str) -> str | None:
     """Spots two stray quotes that pair up: the lines between them are then whole rows."""
-    for position, cell in enumerate(cells):
-        if "\n" not in cell or len(cells) == 1:
+    for position, cell in enumerate(cells if len(cells) > 1 else ()):
+        if "\n" not in cell:
             continue
         first, last = cell[: cell.index("\n")], cell[cell.rindex("\n") + 1 :]
         if last.count(separator) != position or first.count(separator) != len(cells) - 1 - position:

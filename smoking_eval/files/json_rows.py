@@ -18,7 +18,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def read_json_rows(text: str, where: str, *, private: bool) -> Table:
-    check_size(where, 0, sum(map(text.count, ",{[")))
+    check_size(where, rows=text.count("\n{"), cells=sum(map(text.count, ",{[")))
     table = Table(where, "json", [], unit="line")
     columns: dict[str, None] = {}
     objects = []
@@ -29,7 +29,8 @@ def read_json_rows(text: str, where: str, *, private: bool) -> Table:
             table.numbers.append(number)
         else:
             table.unreadable.append((number, 'not a JSON object ({"name": value, ...})'))
-        check_size(where, len(objects) + len(table.unreadable), len(objects) * len(columns))
+        rows = len(objects) + len(table.unreadable)
+        check_size(where, rows=rows, columns=len(columns), cells=len(objects) * len(columns))
     if not objects:
         causes = [f"{where}, {table.unit} {number}: {cause}" for number, cause in table.unreadable]
         raise InputError(*causes or [f"{where}: the file is empty"])

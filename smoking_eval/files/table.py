@@ -7,6 +7,7 @@ from typing import Literal
 from smoking_eval.errors import InputError
 
 MAX_ROWS = 1_000_000
+MAX_COLUMNS = 16_384  # as in Excel
 MAX_CELLS = 20_000_000
 HEADER_WITHIN = 50  # rows from the top
 
@@ -52,6 +53,7 @@ def start_table(
     where: str, kind: Literal["delimited", "xlsx"], rows: Sequence[NumberedRow], recognize: Recognize
 ) -> tuple[Table, list[NumberedRow]]:
     """A table with its header alone, and the rows below that, less any repeat of the header."""
+    check_size(where, columns=max(len(cells) for _, cells in rows))
     (_, count), index = find_header(rows, recognize)
     number, cells = rows[index]
     header = [cell.strip() for cell in cells]
@@ -63,7 +65,9 @@ def start_table(
     return table, [row for row in rows[index + 1 :] if row[1][1:] != cells[1:] or not _repeats(row[1], cells)]
 
 
-def check_size(where: str, rows: int, cells: int) -> None:
+def check_size(where: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{where}: more than the limit of {MAX_COLUMNS:,} columns")
     if rows > MAX_ROWS:
         raise InputError(f"{where}: more than the limit of {MAX_ROWS:,} rows")
     if cells > MAX_CELLS:

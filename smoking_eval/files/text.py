@@ -1,6 +1,5 @@
 """A file's bytes or text, within a limit of size."""
 
-import codecs
 import gzip
 import io
 import json
@@ -50,7 +49,7 @@ def read_text(path: Path, limit: int = DEFAULT) -> str:
 def decode(data: bytes, where: str) -> str:
     """UTF-8, UTF-16 or Windows-1252, less any byte-order mark."""
     try:
-        text = data.decode(json.detect_encoding(data), errors="smoking_eval.cp1252")
+        text = _unicode(data)
         # Fixed-width exports pad with NULs; binary files have other control characters too.
         if "\0" not in text or not re.search("[\x01-\x08]", text):
             return text.replace("\0", "").lstrip("\ufeff")
@@ -78,11 +77,16 @@ def _read_within(stream: IO[bytes] | gzip.GzipFile, where: str, limit: int) -> b
     return content.getvalue()
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Byte by byte, so that one pasted character does not garble the rest of a UTF-8 file."""
-    if not isinstance(error, UnicodeDecodeError) or error.encoding != "utf-8":
-        raise error
-    return error.object[error.start : error.end].decode("cp1252"), error.end
-
-
-codecs.register_error("smoking_eval.cp1252", _as_windows_1252)
+def _unicode(data: bytes) -> str:
+    encoding = json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        if not encoding.startswith("utf-8"):
+            raise
+    # Byte by byte, so that one pasted character does not garble the rest of a UTF-8 file.
+    text = data.decode(encoding, "surrogateescape")
+    for byte in range(0x80, 0x100):
+        if (escaped := chr(0xDC00 + byte)) in text:
+            text = text.replace(escaped, bytes([byte]).decode("cp1252"))
+    return text

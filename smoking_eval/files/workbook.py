@@ -32,7 +32,9 @@ def read_workbook(data: bytes, where: str, recognize: Recognize) -> list[Table]:
     except InputError:
         raise
     except Exception:  # openpyxl lets through whatever zipfile and the XML parser raise
-        raise InputError(f"{where}: not a readable xlsx workbook; save it again as xlsx or CSV") from None
+        raise InputError(
+            f"{where}: not a readable xlsx workbook; unzip an archive, or save again as xlsx or CSV"
+        ) from None
     if not sheets:
         raise InputError(f"{where}: the workbook is empty")
     return [
@@ -53,14 +55,14 @@ def _read_sheets(data: bytes, where: str) -> dict[str, list[NumberedRow]]:
         if sheet.sheet_state != "visible":
             continue
         xml = archive.read(sheet._worksheet_path)
-        check_size(where, xml.count(b"<row "), xml.count(b"<c "))
+        check_size(where, rows=xml.count(b"<row "), cells=xml.count(b"<c "))
         sheet.reset_dimensions()  # some writers declare the wrong size
         rows = {}
         for number, cells in enumerate(sheet.iter_rows(), 1):
             size += len(cells)
             if cells:
                 rows[number] = [_shown(cell) for cell in cells]
-            check_size(where, number if number > 1 << 20 else len(rows), size)
+            check_size(where, rows=number if number > 1 << 20 else len(rows), cells=size)
         _fill_gaps(rows, xml, where)
         if content := [(number, cells) for number, cells in rows.items() if filled(cells)]:
             sheets[sheet.title] = content
@@ -75,7 +77,7 @@ def _fill_gaps(rows: dict[int, list[str]], xml: bytes, where: str) -> None:
     for reference in _MERGED.findall(xml):
         column, top, _, bottom = (bound or 0 for bound in range_boundaries(reference.decode()))
         size += (bottom - top) * column
-        check_size(where, 0, size)
+        check_size(where, cells=size)
         value = rows.get(top, [])[column - 1 : column]
         for number in range(top + 1, bottom + 1):
             if value and filled(cells := rows.get(number, [])):
@@ -109,7 +111,7 @@ def _date_shown(value: datetime, number_format: str) -> str:
 def _table(where: str, rows: list[NumberedRow], recognize: Recognize) -> Table:
     table, body = start_table(where, "xlsx", rows, recognize)
     width = len(table.header)
-    check_size(where, len(body), len(body) * width)
+    check_size(where, rows=len(body), cells=len(body) * width)
     for number, cells in body:
         if filled(cells[:width]):
             table.numbers.append(number)

@@ -1,7 +1,7 @@
 """The patients of one run: loaded, cut down by --limit or --sample, and disguised under --private."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from smoking_eval import bundled
@@ -9,7 +9,15 @@ from smoking_eval.engine.smoking.settings import Settings
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.text import read_text
-from smoking_eval.suites.smoking.inputs import ReadOptions, audit_name, load_files, load_folder, parse_columns
+from smoking_eval.suites.smoking.inputs import (
+    ReadOptions,
+    Roster,
+    audit_name,
+    load_files,
+    load_folder,
+    names_patient,
+    parse_columns,
+)
 from smoking_eval.suites.smoking.patients import Dataset, Patient
 from smoking_eval.suites.smoking.privacy import disguise
 from smoking_eval.suites.smoking.questions import Sheet
@@ -34,7 +42,8 @@ def read_options(settings: Settings) -> ReadOptions:
 
 def select(settings: Settings) -> Selection:
     dataset = _load(settings)
-    cluster_by = cluster_column(settings.cluster_by, dataset.patients[0].audit)
+    cluster_by = _cluster_by(settings, dataset.patients)
+    dataset = dataclasses.replace(dataset, warnings=tuple(_warnings(settings, dataset, cluster_by)))
     shown = disguise(dataset.patients, cluster_by) if settings.private else dataset.patients
     all_sheets = {patient.id: Sheet(patient.note) for patient in dataset.patients}
     pairs = [(dataset.patients[index], shown[index]) for index in _chosen(dataset.patients, settings)]
@@ -45,7 +54,7 @@ def select(settings: Settings) -> Selection:
         {patient.id: patient for _, patient in pairs},
         {patient.id: all_sheets[real.id] for real, patient in pairs},
         {real.id: patient.id for real, patient in pairs},
-        all_sheets,
+        Roster(all_sheets, {patient.id: patient.person for patient in dataset.patients}),
     )
 
 
@@ -58,8 +67,33 @@ def cluster_column(asked: str | None, columns: Collection[str]) -> str | None:
     if name in ("none", "patient_id"):
         return None
     raise InputError(
-        f"--cluster-by: the key has no column {asked!r}; choose from {', '.join([*columns, 'none'])}"
+        f"--cluster-by: the key has no audit column {asked!r}; choose from {', '.join([*columns, 'none'])}"
     )
+
+
+def _cluster_by(settings: Settings, patients: Sequence[Patient]) -> str | None:
+    asked, columns = settings.cluster_by, patients[0].audit
+    if asked and audit_name(asked) not in columns and names_patient(asked, read_options(settings)):
+        return None
+    column = cluster_column(asked, columns)
+    return None if asked is None and _splits_a_patient(patients, column) else column
+
+
+def _splits_a_patient(patients: Sequence[Patient], column: str | None) -> bool:
+    if column is None:
+        return False
+    places = {(patient.person, patient.audit[column]) for patient in patients}
+    return len(places) > len({patient.person for patient in patients})
+
+
+def _warnings(settings: Settings, dataset: Dataset, cluster_by: str | None) -> Iterator[str]:
+    """Those of the files, less any whose advice has been taken."""
+    taken = [f"--date-precision={settings.date_precision}"]
+    if settings.tolerance is not None:
+        taken.append("--tolerance=")
+    yield from (warning for warning in dataset.warnings if not any(advice in warning for advice in taken))
+    if _splits_a_patient(dataset.patients, cluster_by):
+        yield f"--cluster-by: {cluster_by} splits a patient's notes, so the intervals may be too narrow"
 
 
 def _load(settings: Settings) -> Dataset:

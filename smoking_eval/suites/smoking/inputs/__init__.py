@@ -1,9 +1,10 @@
 """Notes, answer keys and saved predictions, from files as people save them. See `docs/your-data.md`."""
 
-from smoking_eval.suites.smoking.inputs.columns import ReadOptions, audit_name, parse_columns
+from smoking_eval.suites.smoking.inputs.columns import ReadOptions, audit_name, names_patient, parse_columns
 from smoking_eval.suites.smoking.inputs.datasets import load_files, load_folder
 from smoking_eval.suites.smoking.inputs.joining import NoteRow
 from smoking_eval.suites.smoking.inputs.keys import Key, KeyRow, load_key
+from smoking_eval.suites.smoking.inputs.matching import Roster
 from smoking_eval.suites.smoking.inputs.predictions import SavedPrediction, load_predictions
 from smoking_eval.suites.smoking.inputs.unscored import load_notes
 from smoking_eval.suites.smoking.inputs.values import coerce_values
@@ -13,6 +14,7 @@ __all__ = [
     "KeyRow",
     "NoteRow",
     "ReadOptions",
+    "Roster",
     "SavedPrediction",
     "audit_name",
     "coerce_values",
@@ -21,5 +23,6 @@ __all__ = [
     "load_key",
     "load_notes",
     "load_predictions",
+    "names_patient",
     "parse_columns",
 ]

@@ -126,3 +126,7 @@ class Vocabulary:
 
     def count(self, names: Sequence[str]) -> int:
         return len({meaning[1] for meaning in map(self.meaning, names) if meaning})
+
+
+def names_patient(name: str, options: ReadOptions) -> bool:
+    return Vocabulary(["patient_id"], options).meaning(name) is not None

@@ -1,6 +1,7 @@
 """Predictions that another system saved, for `file:PATH`."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from smoking_eval.suites.smoking.inputs import values
 from smoking_eval.suites.smoking.inputs.columns import PREDICTION_COLUMNS, ReadOptions
 from smoking_eval.suites.smoking.inputs.ids import pair_ids
 from smoking_eval.suites.smoking.inputs.matching import (
+    Roster,
     complain_of_no_match,
     complain_of_strays,
+    has_note_ids,
     id_column,
     index_by_id,
 )
@@ -52,6 +55,8 @@ def load_predictions(path: Path, ids: Collection[str], options: ReadOptions) -> 
     answered = [index for index, answer in enumerate(answers) if answer or index in sheet.faulty]
     rows = index_by_id(sheet, column, answered)
     pairs = pair_ids(ids, rows)
+    if column == "patient_id" and isinstance(ids, Roster) and not (pairs and sheet.is_vague(column)):
+        pairs = _by_patient(sheet, ids.people, rows) or pairs
     if column and rows and ids and not pairs:
         complain_of_no_match(sheet, column, next(iter(rows)), next(iter(ids)), "the dataset")
     elif column:
@@ -59,6 +64,15 @@ def load_predictions(path: Path, ids: Collection[str], options: ReadOptions) -> 
     if sheet.problems:
         raise InputError(*sheet.problems)
     return {name: SavedPrediction(answers[rows[own]], *usage[rows[own]]) for name, own in pairs.items()}
+
+
+def _by_patient(sheet: Sheet, people: Mapping[str, str], rows: Collection[str]) -> dict[str, str]:
+    """For notes with ids of their own, each one's patient among `rows`. That takes one note a patient."""
+    notes = Counter(people.values())
+    pairs = pair_ids(notes, rows) if has_note_ids(people) else {}
+    if any(notes[person] > 1 for person in pairs):
+        sheet.complain_of_missing("note_id column, which several notes of a patient need", "note_id")
+    return {name: pairs[person] for name, person in people.items() if person in pairs}
 
 
 def _answers(sheet: Sheet) -> list[Values]:

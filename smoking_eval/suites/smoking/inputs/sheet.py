@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -57,7 +58,7 @@ class Sheet:
         return self.cells_at(self.positions[name])
 
     def cells_at(self, position: int) -> list[str | None]:
-        return [row[position] for row in self.table.rows]
+        return list(map(itemgetter(position), self.table.rows))
 
     def forget(self, name: str) -> None:
         self.meanings[self.positions.pop(name)] = None
@@ -88,7 +89,8 @@ class Sheet:
         # With no header, the "names" are a row of data.
         names = ", ".join(one_line(name[:200], 30) for name in self.table.header[:30] if name)
         found = "" if self.options.private else f" (found: {names})"
-        self.complain(f"no {what}{found}; if yours has another name, pass --column {name}=NAME")
+        headless = "" if self.positions else ", and if there is no header row, add one"
+        self.complain(f"no {what}{found}; if yours has another name, pass --column {name}=NAME{headless}")
 
     def require_id(self) -> None:
         if not any(name in self for name in IDS):
@@ -110,7 +112,7 @@ class Sheet:
         for index, cell in enumerate(cells if causes else ()):
             if cell in causes:
                 self.complain_of_cell(name, index, causes[cell])
-        return [parsed.get(cell) for cell in cells]
+        return list(map(parsed.get, cells))
 
     def read_field(self, name: str) -> list[Value]:
         order = self.date_order(name) if name in _DATES else None
