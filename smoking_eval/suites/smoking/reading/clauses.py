@@ -1,33 +1,27 @@
 """Cuts a sentence into short clauses, each of which has one subject and one substance."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from smoking_eval.suites.smoking.reading.lexicon import Token
+from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 
-SMOKE_WORDS = frozenset({"SMOKES", "HAS_SMOKED", "SMOKED", "SMOKING", "SMOKER"})  # may take any product
-CIGARETTE_WORDS = frozenset(
-    {"TOBACCO", "CIGARETTE", "DEPENDENCE", "RATE", "TOTAL", "PACK_YEARS", "RATE_FIELD"}
-)
+SMOKE_WORDS = tag_set("SMOKES HAS_SMOKED SMOKED SMOKING SMOKER")  # may take any product
+CIGARETTE_WORDS = tag_set("TOBACCO CIGARETTE DEPENDENCE RATE TOTAL PACK_YEARS RATE_FIELD CODE")
 ABOUT_SMOKING = SMOKE_WORDS | CIGARETTE_WORDS | {"EXPERIMENT"}
-OTHER_SUBSTANCES = frozenset({"OTHER", "INHALED"})
-CHANGES = frozenset({"QUIT", "START", "RESTART", "CHANGE"})
-LINKS = frozenset({"AFTER", "BEFORE", "WHEN", "SINCE"})
+NAMES = ABOUT_SMOKING | {"QUANTITY", "COUNT"}
+OTHER_SUBSTANCES = tag_set("OTHER INHALED")
+CHANGES = tag_set("QUIT START RESTART CHANGE")
+LINKS = tag_set("AFTER BEFORE WHEN SINCE")
+SUBJECTS = tag_set("PRONOUN PATIENT")
 
-_SUBSTANCES = SMOKE_WORDS - {"SMOKES", "HAS_SMOKED"} | {"TOBACCO", "CIGARETTE"} | OTHER_SUBSTANCES
-_BOUNDARIES = frozenset(
-    {"COMMA", "STOP", "DASH", "OPEN", "CLOSE", "AND", "BUT", "THEN", "EARLIER", "WHO", "WITH"}
-)
-_IN_LABEL = _SUBSTANCES | {
-    "HISTORY",
-    "SECTION",
-    "FAMILY",
-    "QUIT",
-    "START",
-    "RATE_FIELD",
-    "PACK_YEARS",
-    "DAYS",
-}
+_SUBSTANCES = tag_set("SMOKED SMOKING SMOKER TOBACCO CIGARETTE") | OTHER_SUBSTANCES
+_BOUNDARIES = tag_set("COMMA STOP DASH OPEN CLOSE AND BUT THEN EARLIER WHO WITH")
+_IN_LABEL = _SUBSTANCES | tag_set("HISTORY SECTION FAMILY QUIT START RATE_FIELD PACK_YEARS DAYS")
+_COMPLETE = tag_set("SMOKES SMOKED HAS_SMOKED SMOKER RATE TOTAL POINT QUIT")
+_LEADS_ON = LINKS | tag_set("UNTIL REPORTS IF NEG PER FOR TO IN AT FROM THAT_TIME PLAN UNKNOWN IS WAS WORD")
+_KEPT_OPENERS = ("CLOSE", "OPEN", "THEN", "EARLIER")  # these matter even before an empty clause
+_FINITE_OTHER = ("drinks", "vapes", "chews", "drank", "vaped", "chewed")
 
 
 @dataclass(slots=True)
@@ -45,6 +39,10 @@ class Clause:
     passage: int = 0  # shared by neighbouring clauses about smoking
 
 
+def tags_of(tokens: Iterable[Token]) -> set[str]:
+    return {token.tag for token in tokens}
+
+
 def _label_start(tokens: list[Token]) -> int:
     """Where the next field's label begins, in a line such as "Tobacco: none Alcohol: yes"."""
     start = len(tokens) - 1
@@ -54,50 +52,82 @@ def _label_start(tokens: list[Token]) -> int:
 
 
 def _changes_something_else(tokens: list[Token], i: int) -> bool:
-    """ "quit drinking", "started metformin"; but not "quit drinking and smoking"."""
+    """True of "quit drinking" and "started metformin", but not of "quit drinking and smoking"."""
     rest = [token.tag for token in tokens[i + 1 : i + 6]]
-    if rest[:1] == ["IN"] and tokens[i].tag != "QUIT":
-        rest = rest[1:]
-    if rest[:2] == ["SMOKING", "INHALED"]:
+    if i and tokens[i - 1].tag in NAMES and tokens[i].value:  # "smoking cessation counseling"
+        return False
+    if (rest[:1] == ["IN"] and tokens[i].tag == "START") or rest[:2] == ["SMOKING", "INHALED"]:
+        if tokens[i + 1].text == "in":
+            return False
         rest = rest[1:]
     if not rest or rest[0] not in ("WORD", "OTHER", "INHALED", "AID"):
         return False
-    return ABOUT_SMOKING.isdisjoint(rest[1:4]) or (
-        not {"AND", "SLASH", "OR"}.intersection(rest[1:3]) and rest[0] != "WORD"
+    if rest[0] == "AID" and tokens[i].tag == "QUIT" and tokens[i].value is None:  # "quit using patches"
+        return False
+    listed = rest[0] == "WORD" or not {"AND", "SLASH", "OR", "COMMA"}.isdisjoint(rest[1:3])
+    return NAMES.isdisjoint(rest[1:4]) or not listed
+
+
+def _joins_substances(tokens: list[Token], i: int) -> bool:
+    """Whether the "and" at `i` is that of "tobacco and alcohol"."""
+    return (
+        0 < i < len(tokens) - 1
+        and tokens[i - 1].tag in _SUBSTANCES
+        and tokens[i + 1].tag in _SUBSTANCES
+        and tokens[i + 1].tag != "SMOKED"
+        and tokens[i + 1].text not in _FINITE_OTHER
     )
+
+
+def _runs_on(clause: Clause, tokens: list[Token], i: int) -> bool:
+    """Whether a new statement starts at `i` with no punctuation: "no longer smokes he quit in 2004"."""
+    token = tokens[i]
+    if not clause.tokens or (token.tag in SUBJECTS and clause.tokens[-1].tag in _LEADS_ON):
+        return False
+    if token.tag == "NEG" and token.value != "denies":
+        ahead = tags_of(tokens[i + 1 : i + 3])
+        if ahead.isdisjoint({"PLAN", "OTHER", "INHALED"}):
+            return False
+    return any(earlier.tag in _COMPLETE for earlier in clause.tokens)
+
+
+def _carry_quit(previous: Clause, clause: Clause) -> None:
+    """Supplies the verb in "quit drinking in 2010 and smoking in 2015"."""
+    if (
+        clause.opener in ("AND", "COMMA")
+        and len(clause.tokens) > 1
+        and clause.tokens[0].tag in ("SMOKING", "TOBACCO", "CIGARETTE")
+        and tags_of(clause.tokens[1:]) - {"IN", "AT"} == {"POINT"}
+        and any(token.value == "QUIT" for token in previous.tokens)
+    ):
+        clause.tokens.insert(0, Token("QUIT"))
 
 
 def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
     clause = Clause(sentence, "", [])
     clauses = [clause]
-    last = len(tokens) - 1
     for i, token in enumerate(tokens):
         tag = token.tag
-        if tag in _BOUNDARIES:
-            if (
-                tag == "AND"
-                and 0 < i < last
-                and tokens[i - 1].tag in _SUBSTANCES
-                and tokens[i + 1].tag in _SUBSTANCES - {"SMOKED"}
-                and tokens[i + 1].text not in ("drinks", "vapes", "chews", "drank")
-            ):
-                clause.tokens.append(Token("OR"))
-            elif not clause.tokens and clause.label and tag != "STOP":
-                continue
-            elif clause.tokens or clause.label or clause.opener in ("CLOSE", "OPEN", "THEN", "EARLIER"):
+        if tag == "AND" and _joins_substances(tokens, i):
+            clause.tokens.append(Token("OR"))
+        elif tag in _BOUNDARIES:
+            if clause.tokens or (tag == "STOP" if clause.label else clause.opener in _KEPT_OPENERS):
                 clauses.append(clause := Clause(sentence, tag, []))
-            else:
-                clause.opener = tag if tag != "AND" or not clause.opener else clause.opener
+            elif not clause.label and (tag != "AND" or not clause.opener):
+                clause.opener = tag
         elif tag == "COLON":
             if clause.label and clause.tokens:
                 start = _label_start(clause.tokens)
                 label, clause.tokens = clause.tokens[start:], clause.tokens[:start]
                 clauses.append(clause := Clause(sentence, "STOP", label))
-            clause.label, clause.tokens = clause.tokens or clause.label or [Token("DATED")], []
+            clause.label, clause.tokens = clause.tokens or clause.label, []
         elif tag in CHANGES and _changes_something_else(tokens, i):
-            clauses.append(clause := Clause(sentence, "AND", [Token("WORD", None, token.text)]))
+            clauses.append(clause := Clause(sentence, "AND", [Token("WORD", tag, token.text)]))
+        elif (tag in SUBJECTS or tag == "NEG") and _runs_on(clause, tokens, i):
+            clauses.append(clause := Clause(sentence, "RUN_ON", [token]))
         else:
             clause.tokens.append(token)
-    for clause in clauses:
-        clause.tags = {token.tag for token in clause.label + clause.tokens}
+    for i, clause in enumerate(clauses):
+        _carry_quit(clauses[i - 1], clause)
+        clause.tags = tags_of(clause.label + clause.tokens)
     return clauses

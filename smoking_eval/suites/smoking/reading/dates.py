@@ -5,7 +5,16 @@ from collections.abc import Callable
 from smoking_eval.suites.smoking.reading.amounts import Amount, exactly
 from smoking_eval.suites.smoking.reading.lexicon import Token
 from smoking_eval.suites.smoking.reading.numbers import PAD
-from smoking_eval.suites.smoking.reading.times import EARLIEST, LATEST, YEAR, Anchor, Day, Point, calendar_day
+from smoking_eval.suites.smoking.reading.times import (
+    EARLIEST,
+    LATEST,
+    MONTH,
+    YEAR,
+    Anchor,
+    Day,
+    Point,
+    calendar_day,
+)
 
 Found = tuple[list[Token], int] | None  # the tokens to put in place, and the position to go on from
 Rule = Callable[[list[Token], int, Anchor], Found]
@@ -111,6 +120,9 @@ def _numeric_date(tokens: list[Token], i: int, anchor: Anchor) -> Found:
 
 def _month_and_short_year(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     month, year = tokens[i].value
+    unit = {12: MONTH, 52: 7}.get(year)
+    if unit and tokens[i + 1].tag == "AGO":  # British shorthand: "6/12 ago" is six months ago
+        return [point(anchor.before_visit(exactly(month), unit))], i + 2
     dated = (
         tokens[i - 1].tag in ("QUIT", "IN", "SINCE", "SMOKING", "COLON") and tokens[i + 1].tag not in UNITS
     )
@@ -161,7 +173,8 @@ def _age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     ages = _ages(amount, is_span, anchor)
     if is_span and tokens[end].tag == "AND" and tokens[end + 1].tag == "AMOUNT":
         ages, end = _span(anchor.at_age(amount), anchor.at_age(tokens[end + 1].value)), end + 2
-    return [token for token in tokens[i + 1 : at] if token.tag not in ("AT", "WHEN")] + ages, end
+    cues = [token for token in tokens[i + 1 : at] if token.tag not in ("AT", "WHEN")]
+    return [*cues, *ages[:-1], ages[-1]._replace(text=tokens[i].text)], end
 
 
 def _ordinal(tokens: list[Token], i: int, anchor: Anchor) -> Found:

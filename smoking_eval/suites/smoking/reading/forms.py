@@ -1,6 +1,7 @@
 """Tidies the habits of forms: tick boxes, lists of choices, and asides within a label."""
 
-from smoking_eval.suites.smoking.reading.lexicon import Token
+from smoking_eval.suites.smoking.reading.clauses import CHANGES, SMOKE_WORDS, tags_of
+from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.times import Anchor
 
 _BOXES = ("TICKED", "UNTICKED")
@@ -8,6 +9,9 @@ _CHOICES = frozenset({"NEVER", "FORMER", "CURRENT", "YES", "NEG", "EVER"})
 _IN_CHOICES = _CHOICES | {"SLASH", "STOP", "SMOKER", "SMOKED", "HABIT", "UNKNOWN", "OPEN", "CLOSE"}
 _NAMES = frozenset(
     {"TOBACCO", "SMOKING", "SMOKER", "CIGARETTE", "HISTORY", "SECTION", "COLON", "OTHER", "INHALED"}
+)
+_KEPT_IN_QUESTION = CHANGES | tag_set(
+    "TOBACCO CIGARETTE OTHER INHALED PACK_YEARS EVER CURRENT RELATIVE PLAN ATTEMPT WORD"
 )
 _KEPT_IN_LABEL = frozenset({"STALE", "WRONG", "FRESH", "THEN", "RESTART", "RELATIVE", "INHALED"})
 
@@ -99,10 +103,29 @@ def _mark_old_entries(tokens: list[Token], anchor: Anchor) -> list[Token]:
     return tokens
 
 
+def _as_label(tokens: list[Token]) -> list[Token]:
+    """A question becomes the label of its answer, and asserts nothing itself."""
+    at = next(i for i, token in enumerate(tokens) if token.tag == "QUESTION")
+    question, answer = tokens[:at], [token for token in tokens[at + 1 :] if token.tag != "QUESTION"]
+    asked = tags_of(question)
+    if asked & {"POINT", "RATE", "TOTAL"} or not question or question[-1].tag in ("OPEN", "COLON"):
+        return question + answer  # it only shows doubt: "quit 2010?"
+    label = [token for token in question if token.tag in _KEPT_IN_QUESTION]
+    if asked & {"SMOKED", "HAS_SMOKED", "FORMER"} and "EXTENT" not in asked:
+        label = [*(token for token in label if token.tag != "CURRENT"), Token("EVER")]
+    if asked & SMOKE_WORDS:
+        label.append(Token("SMOKING"))
+    return [*label, Token("COLON"), *(answer or [Token("BLANK")])]
+
+
 def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
     tags = {token.tag for token in tokens}
     while tokens and tokens[0].tag == "DASH":
         tokens = tokens[1:]
+    if "AFTER_HEDGE" in tags:  # "+tob"
+        tokens = [Token("YES") if token.text == "+" and i < 4 else token for i, token in enumerate(tokens)]
+    if "QUESTION" in tags:
+        tokens = _as_label(tokens)
     if not tags.isdisjoint(_BOXES):
         tokens = _ticked_only(tokens)
     if "SLASH" in tags:

@@ -17,6 +17,10 @@ class Token(NamedTuple):
 Trie = dict[str | None, Any]
 
 
+def tag_set(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def _expand(phrase: str) -> Iterator[list[str]]:
     parts = [part.split("|") for part in re.split(r"[()]", phrase)]
     return (" ".join(choice).split() for choice in product(*parts))
@@ -29,7 +33,7 @@ def _heading(line: str) -> tuple[Token, ...]:
     )
 
 
-def read_sections(name: str) -> Iterator[tuple[str, list[list[str]]]]:
+def _read_sections(name: str) -> Iterator[tuple[str, list[list[str]]]]:
     """Each line of a data file as its heading and its phrases, a phrase being a list of words."""
     heading = ""
     for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
@@ -39,9 +43,15 @@ def read_sections(name: str) -> Iterator[tuple[str, list[list[str]]]]:
             yield heading, [words for phrase in line.split(", ") for words in _expand(phrase)]
 
 
-WORDS: dict[str, list[str]] = {}
-for _name, _phrases in read_sections("words.txt"):
-    WORDS.setdefault(_name.strip("[]"), []).extend(map(" ".join, _phrases))
+def word_lists(name: str) -> dict[str, list[str]]:
+    """The phrases under each heading of a data file."""
+    lists: dict[str, list[str]] = {}
+    for heading, phrases in _read_sections(name):
+        lists.setdefault(heading.strip("[]"), []).extend(map(" ".join, phrases))
+    return lists
+
+
+WORDS = word_lists("words.txt")
 MONTHS = {name: n for n, month in enumerate(WORDS["months"], 1) for name in (month, month[:3])} | {"sept": 9}
 
 
@@ -71,7 +81,7 @@ def _build() -> Trie:
         node[None] = tuple(Token(token.tag, token.value, " ".join(words)) for token in tokens)
 
     for name in ("vocabulary.txt", "calendar.txt"):
-        for heading, phrases in read_sections(name):
+        for heading, phrases in _read_sections(name):
             tokens = _heading(heading)
             for words in phrases:
                 add(words, tokens)

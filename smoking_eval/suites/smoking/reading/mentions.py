@@ -10,6 +10,7 @@ from smoking_eval.suites.smoking.reading.quantities import parse
 from smoking_eval.suites.smoking.reading.scope import Scope
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.staleness import Staleness
+from smoking_eval.suites.smoking.reading.subjects import Subjects
 from smoking_eval.suites.smoking.reading.times import Anchor
 
 _WORD = re.compile(r"[a-z]+")
@@ -22,8 +23,7 @@ def _wanted(sentence: Sentence) -> bool:
 
 def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
     """The clauses of each sentence that was worth reading, in order."""
-    sex = (anchor.note.sex or "").strip().lower()[:1].replace("w", "f")
-    scope, staleness = Scope(sex if sex in ("m", "f") else None), Staleness()
+    scope, staleness = Scope(Subjects(anchor.sex)), Staleness()
     wanted = [*map(_wanted, sentences), False]
     last_read = last_mention = -_REACH - 1
     passage = 0
@@ -37,7 +37,7 @@ def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Cla
         if not (wanted[i] or follows or leads):
             continue
         if not joined or last_read < i - 1:
-            scope.forget()
+            scope = Scope(Subjects(anchor.sex))
             earlier = []
         if not follows:
             passage += 1

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from smoking_eval.suites.smoking.reading.amounts import Amount, exactly, total
 from smoking_eval.suites.smoking.reading.facts import Fact
 from smoking_eval.suites.smoking.reading.periods import Account, Period
-from smoking_eval.suites.smoking.reading.times import Point, years_between
+from smoking_eval.suites.smoking.reading.times import Point, is_before, years_between
 
 MOST_ACCOUNTS = 20
 Term = tuple[Amount, Amount]  # packs a day, and years
@@ -36,7 +36,7 @@ def find_gaps(facts: list[Fact], is_current: bool) -> Gaps:
     lengths: dict[float, Amount] = {}
     quit_at, idle = None, None
     for fact in facts:
-        when = fact.value if isinstance(fact.value, Point) else None
+        when = fact.point
         if fact.kind == "quit":
             quit_at, idle = when, None
         elif fact.kind == "break" or (fact.kind == "idle" and is_current):
@@ -50,7 +50,7 @@ def find_gaps(facts: list[Fact], is_current: bool) -> Gaps:
                 lengths[idle.middle] = idle
             quit_at, idle = None, None
     for pair in dated.values():
-        lengths.pop(years_between(*pair).middle, None)  # type: ignore[union-attr]
+        lengths.pop((years_between(*pair) or exactly(0)).middle, None)
     return Gaps(tuple(dated.values())[:8], total(lengths.values()) if lengths else None)
 
 
@@ -62,32 +62,22 @@ def _later(when: Point, years: Amount) -> Point:
     )
 
 
-def _is_before(first: Point, second: Point) -> bool:
-    gap = years_between(first, second)
-    return gap is not None and gap.middle > 0
-
-
 def _with_starts(periods: list[Period]) -> list[Period]:
     """Copies in which a period takes its start and, if it has none, its rate from the one before."""
-    filled: list[Period] = []
-    for period in map(replace, periods):
-        if filled:
-            before = filled[-1]
-            ended = before.end or (
-                _later(before.start, before.years) if before.start and before.years else None
-            )
-            if (
-                period.follows
-                and period.rate is None
-                and (period.timed or period.follows == "restart")
-                and period.follows != "change"
-            ):
-                period.rate = before.rate
-            if period.start is None and ended and (period.follows or period.end):
-                if before.pause:
-                    period.start = _later(ended, before.pause)
-                elif not before.stopped and (period.end is None or _is_before(ended, period.end)):
-                    period.start = ended
+    filled = periods[:1]
+    for period in map(replace, periods[1:]):
+        before = filled[-1]
+        ended = before.end or (_later(before.start, before.years) if before.start and before.years else None)
+        # Stated years cover any relapse that is told with no amount of its own.
+        covered = before.years and not period.years
+        overlaps = period.start and before.end and is_before(period.start, before.end)
+        if period.rate is None and period.follows in ("next", "restart") and not (covered or overlaps):
+            period.rate = before.rate
+        if period.start is None and ended and (period.follows or period.end):
+            if before.pause:
+                period.start = _later(ended, before.pause)
+            elif not before.stopped and (period.end is None or is_before(ended, period.end)):
+                period.start = ended
         filled.append(period)
     return filled
 
@@ -97,18 +87,29 @@ def _span(period: Period, periods: list[Period], last: Point | None, gaps: Gaps)
     start = period.start
     if start is None:
         return None
-    later = [other.start for other in periods if other.start and _is_before(start, other.start)]
     end = period.end if period.end and years_between(start, period.end) else None
-    end = end or min(later, key=lambda other: years_between(start, other).middle, default=last)  # type: ignore[union-attr]
+    if end is None:
+        end = last
+        for other in periods:
+            if other.rate and other.start and is_before(start, other.start):
+                end = other.start if end is None or is_before(other.start, end) else end
     years = years_between(start, end) if end else None
     if years is None or end is None:
         return None
     for stop, resume in gaps.dated:
-        if _is_before(start, stop) and _is_before(resume, end):
+        if is_before(start, stop) and is_before(resume, end):
             years = years.minus(years_between(stop, resume) or exactly(0))
-    if gaps.undated and sum(other.timed for other in periods) == 1:
+    if gaps.undated and sum(bool(other.rate and other.timed) for other in periods) == 1:
         years = years.minus(gaps.undated)
     return years if years.low >= 0 else None
+
+
+def _only_since_relapse(period: Period, last: Point | None) -> bool:
+    """Whether a period that follows a restart leaves the smoking before it uncounted."""
+    since = years_between(period.start, last) if period.start and last else None
+    if period.years is None or (period.told_in and "RESTART" in period.told_in.tags):
+        return True
+    return since is not None and period.years.middle <= since.middle + 1
 
 
 def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
@@ -116,20 +117,16 @@ def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
     periods = _with_starts(periods)
     terms: list[Term] = []
     for period in periods:
-        if (period.follows in ("restart", "change") and not terms and not periods[0].timed) or (
-            period.follows == "restart" and not terms
-        ):
-            return None  # an earlier period is of unknown size
+        if period.rate is None:
+            continue
+        if not terms and period.follows == "restart" and _only_since_relapse(period, last):
+            return None
+        if not terms and period.follows == "change" and periods[0].rate:
+            return None  # an earlier period is of unknown length
         years = period.years or _span(period, periods, last, gaps)
-        if (
-            period.years
-            and period.pause
-            and period.years_from
-            and len(periods) == 1
-            and "EXCEPT" in period.years_from.clause.tags
-        ):
-            years = period.years.minus(period.pause)
-        if period.rate and years and years.high > 0:
+        if period.years and period.excepted and period.excepted.high < period.years.low:
+            years = period.years.minus(period.excepted)
+        if years and years.high > 0:
             terms.append((period.rate, years))
     return Sum(tuple(terms)) if terms else None
 
@@ -157,13 +154,10 @@ def calculate(accounts: list[Account], last: Point | None, gaps: Gaps) -> Sum | 
         if sums:
             best = max(sums, key=lambda found: len(found.terms))
             # Another section may tell of a different period.
-            for other in sums:
-                if all(
-                    not rate.same_as(r) and not years.same_as(y)
-                    for rate, years in other.terms
-                    for r, y in best.terms
-                ):
-                    best = Sum(best.terms + other.terms)
+            (rate, years), *others = best.terms
+            for other in sums if not others else ():
+                if not (other.terms[0][0].same_as(rate) or other.terms[0][1].same_as(years)):
+                    return Sum(best.terms + other.terms)
             return best
         ends = [period.end for account in chosen for period in account.periods if period.end]
         if found := add_up(_pooled(chosen), last or (ends[-1] if ends else None), gaps):

@@ -1,12 +1,15 @@
 """Arranges facts into accounts: each is one telling of the history, as a list of smoking periods."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from smoking_eval.suites.smoking.reading.amounts import Amount
+from smoking_eval.suites.smoking.reading.amounts import Amount, total
+from smoking_eval.suites.smoking.reading.clauses import Clause
 from smoking_eval.suites.smoking.reading.facts import Fact
-from smoking_eval.suites.smoking.reading.times import Point, years_between
+from smoking_eval.suites.smoking.reading.times import Point, is_before, years_between
 
-MOST_PERIODS = 8
+MOST_PERIODS = 10
 
 
 @dataclass
@@ -17,9 +20,9 @@ class Period:
     end: Point | None = None
     follows: str = ""  # the step that led to it from the period before: "next", "change" or "restart"
     stopped: bool = False
-    pause: Amount | None = None  # years off after it, or within it if no period follows
-    rate_from: Fact | None = None
-    years_from: Fact | None = None
+    pause: Amount | None = None  # years off after it
+    excepted: Amount | None = None  # years off within it
+    told_in: Clause | None = None  # where its rate or years were last given
 
     @property
     def timed(self) -> bool:
@@ -37,10 +40,11 @@ class Account:
     periods: list[Period] = field(default_factory=lambda: [Period()])
 
     def open(self, follows: str = "") -> Period:
-        if not self.periods[-1].empty and len(self.periods) < MOST_PERIODS:
-            self.periods.append(Period())
+        before = self.periods[-1]
+        if not before.empty and len(self.periods) < MOST_PERIODS:
+            self.periods.append(Period(follows="restart" if before.pause else ""))
         last = self.periods[-1]
-        if len(self.periods) > 1 and last.follows != "restart":
+        if last.follows != "restart" and (len(self.periods) > 1 or follows == "restart"):
             last.follows = follows or last.follows
         return last
 
@@ -49,71 +53,76 @@ class Account:
         """The last period of which anything is known."""
         return self.periods[-2] if self.periods[-1].empty and len(self.periods) > 1 else self.periods[-1]
 
-    def add_rate(self, fact: Fact) -> None:
+    def add_rate(self, rate: Amount, clause: Clause) -> None:
         period = self.periods[-1]
         if period.rate is not None:
-            same_sentence = (
-                period.rate_from is not None and period.rate_from.clause.sentence is fact.clause.sentence
+            gap = abs(period.rate.middle - rate.middle)
+            restated = (
+                clause.opener == "OPEN" and period.told_in and period.told_in.sentence is clause.sentence
             )
-            if period.rate.same_as(fact.value) and (
-                not period.timed or (same_sentence and fact.clause.opener == "OPEN")
-            ):
-                return
-            if (
-                fact.clause.opener == "OPEN"
-                and same_sentence
-                and abs(period.rate.middle - fact.value.middle) <= 0.11
-            ):
+            if (gap < 0.02 and not period.timed) or (restated and gap <= 0.11):
                 return
             period = self.open()
-        period.rate, period.rate_from = fact.value, fact
+        period.rate, period.told_in = rate, clause
 
-    def add_years(self, fact: Fact) -> None:
+    def add_years(self, years: Amount, clause: Clause) -> None:
         period = self.periods[-1]
         if period.years is not None:
-            with_rate = period.rate_from is not None and period.rate_from.clause is fact.clause
-            loose = period.years_from is not None and period.years_from.clause is not fact.clause
-            if not (with_rate and loose):  # else the earlier figure was the whole span, not this period's
-                if period.years.same_as(fact.value) and "THEN" not in fact.clause.tags:
-                    return
-                period = self.open("next" if "THEN" in fact.clause.tags else "")
-        period.years, period.years_from = fact.value, fact
+            if period.years.same_as(years) and "THEN" not in clause.tags:
+                return
+            period = self.open("next" if "THEN" in clause.tags else "")
+        period.years, period.told_in = years, clause
+
+    def add_pair(self, rate: Amount, years: Amount, clause: Clause) -> None:
+        """A rate with its own years. Years told before it with no rate were the whole span."""
+        period = self.periods[-1]
+        if period.rate is not None and (period.years or period.pause or not period.rate.same_as(rate)):
+            period = self.open("next" if "THEN" in clause.tags else "")
+        period.rate, period.years, period.told_in = rate, years, clause
 
     def add_start(self, when: Point) -> None:
         period, first = self.periods[-1], self.periods[0]
-        if period.start is not None:
+        if first.follows == "restart" and (first.start is None or is_before(when, first.start)):
+            if (
+                first.start or first.rate is None
+            ):  # the relapse was told before the history that it is part of
+                first.follows, first.start, first.end = "", when, None
+                return
+        elif period.start is not None:
             gap = years_between(period.start, when) or years_between(when, period.start)
             if gap is not None and gap.middle <= 1:
                 return
             period = self.open()
-        elif (
-            first.start is None
-            and first is not period
-            and first.end
-            and years_between(when, first.end)
-            and first.end.day != when.day
-        ):
+        elif first.start is None and first is not period and first.end and is_before(when, first.end):
             period = first
         period.start = when
 
+    def add_step(self, fact: Fact) -> None:
+        before, when = self.told, fact.point
+        if fact.kind in ("end", "quit"):
+            if not before.empty or fact.kind == "end":
+                before.end = (when if fact.kind == "end" and before.stopped else before.end) or when
+                before.stopped |= fact.kind == "quit"
+            return
+        period = self.open(fact.kind)
+        period.start = period.start or when
+        if fact.kind == "change" and before is not period:
+            before.end = before.end or when
+
     def add(self, fact: Fact) -> None:
         kind, value = fact.kind, fact.value
-        when = value if isinstance(value, Point) else None
         if kind == "rate":
-            self.add_rate(fact)
+            self.add_rate(value, fact.clause)
         elif kind == "years":
-            self.add_years(fact)
-        elif kind == "start" and when:
-            self.add_start(when)
-        elif kind in ("next", "change", "restart"):
-            before = self.told
-            period = self.open(kind)
-            period.start = period.start or when
-            if kind == "change" and when and before is not period:
-                before.end = before.end or when
-        elif kind in ("end", "quit"):
-            self.told.end = self.told.end or when
-            self.told.stopped |= kind == "quit"
+            self.add_years(value, fact.clause)
+        elif kind == "pair":
+            self.add_pair(value[0], value[1], fact.clause)
+        elif kind == "start" and fact.point:
+            self.add_start(fact.point)
+        elif kind in ("next", "change", "restart", "end", "quit"):
+            self.add_step(fact)
+        elif kind == "break" and "EXCEPT" in fact.clause.tags:
+            self.told.excepted = value.years
         elif kind in ("break", "idle") or (kind == "later" and self.told.stopped):
             stopped = [period for period in self.periods if period.stopped]
             (stopped[-1] if stopped else self.told).pause = value.years
@@ -121,23 +130,46 @@ class Account:
             self.periods[-1].rate = rate.times(value)
 
 
-def _repeats(period: Period, earlier: Period) -> bool:
-    if period.rate and earlier.rate and not period.rate.same_as(earlier.rate):
+def _paired(facts: list[Fact]) -> Iterator[Fact]:
+    """Binds each rate to the years that its own clause gives."""
+    for _, group in groupby(facts, key=lambda fact: id(fact.clause)):
+        own = list(group)
+        rates, years = ([fact for fact in own if fact.kind == kind] for kind in ("rate", "years"))
+        count = min(len(rates), len(years))
+        if count and len(years) > count and own.index(years[0]) < own.index(rates[0]):
+            own, years = [fact for fact in own if fact is not years[0]], years[1:]  # the whole span
+        partner = {id(rate): length for rate, length in zip(rates[len(rates) - count :], years, strict=False)}
+        bound = {id(length) for length in partner.values()}
+        for fact in own:
+            if id(fact) in partner:
+                yield Fact("pair", (fact.value, partner[id(fact)].value), fact.clause)
+            elif id(fact) not in bound:
+                yield fact
+
+
+def _starts_over(period: Period, earlier: list[Period]) -> bool:
+    """Whether a period that no word ties to the last one tells again what has been told."""
+    sized = [other for other in earlier if other.rate and other.timed]
+    if not sized or period.follows:
         return False
-    if period.years and earlier.years:
-        return period.years.same_as(earlier.years)
-    if period.start and earlier.start:
-        return period.start.day == earlier.start.day
-    return bool(
-        period.rate and earlier.rate and period.timed and earlier.timed and not (period.start and earlier.end)
-    )
+    lengths = [other.years for other in sized if other.years]
+    if period.years and len(lengths) > 1 and abs(period.years.middle - total(lengths).middle) < 0.02:
+        return not (
+            period.told_in and sized[-1].told_in and period.told_in.sentence is sized[-1].told_in.sentence
+        )
+    for other in sized:
+        if period.rate and other.rate and period.rate.same_as(other.rate):
+            if period.start and other.start:
+                return period.start.day == other.start.day
+            if other is sized[-1] or (period.years and other.years and period.years.same_as(other.years)):
+                return not (period.start and other.end)
+    return False
 
 
 def _retellings(account: Account) -> list[Account]:
-    """Splits an account where it starts over."""
     parts = [Account(account.passage, account.stale, [])]
     for period in account.periods:
-        if not period.follows and any(_repeats(period, earlier) for earlier in parts[-1].periods):
+        if _starts_over(period, parts[-1].periods):
             parts.append(Account(account.passage, account.stale, []))
         if not period.empty or period.follows == "restart":
             parts[-1].periods.append(period)
@@ -146,8 +178,9 @@ def _retellings(account: Account) -> list[Account]:
 
 def build_accounts(facts: list[Fact]) -> list[Account]:
     accounts: dict[tuple[int, bool], Account] = {}
-    for fact in facts:
-        if fact.kind not in ("vote", "total"):
-            key = fact.clause.passage, fact.clause.stale
-            accounts.setdefault(key, Account(*key)).add(fact)
+    for fact in _paired([fact for fact in facts if fact.kind not in ("vote", "total")]):
+        key = fact.clause.passage, fact.clause.stale
+        if key not in accounts:
+            accounts[key] = Account(*key)
+        accounts[key].add(fact)
     return [part for account in accounts.values() for part in _retellings(account)]

@@ -103,9 +103,14 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
     if following.text.startswith(("after th", "after which", "before th", "prior to th")):
         link = "AFTER" if following.tag == "THEN" else "BEFORE"
         named = tokens[end + 1].tag == "WORD"
-        if named or (link == "AFTER" and tokens[i - 2].tag != "FOR"):
-            return [Token("DURATION", Duration(amount, unit)), Token(link if named else "LATER")], end + 1
+        relation = Token(link) if named else Token("LATER", "earlier" if link == "BEFORE" else None)
+        if "FOR" not in (tokens[i - 2].tag, tokens[i - 1].tag):
+            return [Token("DURATION", Duration(amount, unit)), relation], end + 1
     earlier = following.text in ("prior", "previous", "previously", "earlier")
+    if earlier and tokens[i - 2].tag == "FOR":
+        return [Token("DURATION", Duration(amount, unit))], end
+    if earlier and any(token.tag == "POINT" and token.value.form == "date" for token in tokens[:i]):
+        return [Token("DURATION", Duration(amount, unit)), Token("LATER", "earlier")], end + 1
     if following.tag == "AGO" or earlier:
         return [point(anchor.before_visit(amount, unit))], end + 1
     if unit < 30 and (following.tag in ("PER", "SLASH", "A") and tokens[end + 1].tag == "DAYS"):
@@ -126,11 +131,13 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         return _total(*_and_a_half(amount, tokens, at + 1))
     if unit.tag in ("PACKS", "CIGARETTE"):
         return _rate(amount, tokens, at)
+    if unit.tag == "DAYS" and tokens[at + 1].tag == "PACKS" and tokens[at + 2].tag in ("HISTORY", "SMOKING"):
+        return _total(amount, at + 2)  # "a 40-year pack history"
     if unit.tag == "DAYS":
         return _duration(amount, tokens, at, anchor)
     if unit.tag not in _SMOKING and (per := _per(tokens, at)):  # "smokes 10 a day"
         return [Token("COUNT", amount.scaled(CIGARETTE / per[0]))], per[1]
-    cued = tokens[i - 1].tag in ("FOR", "ANOTHER") and unit.tag in (
+    cued = tokens[i - 1].tag in ("FOR", "ANOTHER", "RECENT") and unit.tag in (
         "",
         "COMMA",
         "STOP",
@@ -170,7 +177,9 @@ def _label(tokens: list[Token]) -> list[Token]:
 
 
 def _pack_years_field(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    at = _field_value(tokens, i + 1)
+    colon = next((j for j in range(i + 1, i + 8) if tokens[j].tag in ("COLON", "AMOUNT", "STOP", "")), i + 1)
+    labelled = tokens[colon].tag == "COLON" and tokens[colon - 1].tag not in ("DAYS", "QUIT", "AGE", "OTHER")
+    at = _field_value(tokens, i + 1) or (_field_value(tokens, colon) if labelled else None)
     return None if at is None else _total(tokens[at].value, at + 1)
 
 

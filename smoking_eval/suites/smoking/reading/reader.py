@@ -6,14 +6,14 @@ from smoking_eval.suites.smoking.reading import candidates, pack_years
 from smoking_eval.suites.smoking.reading.amounts import Amount, exactly
 from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING
 from smoking_eval.suites.smoking.reading.events import Events
-from smoking_eval.suites.smoking.reading.facts import read_facts
 from smoking_eval.suites.smoking.reading.mentions import read_clauses
 from smoking_eval.suites.smoking.reading.periods import build_accounts
 from smoking_eval.suites.smoking.reading.quantities import parse
-from smoking_eval.suites.smoking.reading.quit_date import date_quits, final_quit
 from smoking_eval.suites.smoking.reading.result import Reading
+from smoking_eval.suites.smoking.reading.roles import read_facts
 from smoking_eval.suites.smoking.reading.sentences import simplify, split
-from smoking_eval.suites.smoking.reading.status import decide, standing
+from smoking_eval.suites.smoking.reading.status import decide
+from smoking_eval.suites.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
 from smoking_eval.suites.smoking.reading.times import Anchor, Point
 
 
@@ -55,7 +55,8 @@ def read_note(note: Note) -> Reading:
     sentences = split(note.text)
     read = list(read_clauses(sentences, anchor))
     clauses = [clause for sentence in read for clause in sentence]
-    facts, meanings = date_quits(read_facts(read, anchor), Events(sentences, anchor), anchor)
+    facts = with_restarts(read_facts(read, anchor), anchor)
+    facts, meanings = date_quits(facts, Events(sentences, anchor), anchor)
     steps = standing(facts)
     status = decide(facts, steps)
     quit_at = final_quit(steps) if status == "former" else None

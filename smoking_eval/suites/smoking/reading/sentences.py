@@ -17,9 +17,10 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("‘’′`", "'")
     | dict.fromkeys("\xa0\u2002\u2003\u2009\u202f\u200b\ufeff", " ")
     | dict.fromkeys("\x85\u2028\u2029", "\n")
+    | dict.fromkeys("“”", '"')
     | {"⁄": "/", "：": ":", "İ": "i", "―": "—"}
 )
-_END = re.compile(r"\n|[.!][\"')\]”]{0,3}(?=\s)|\?(?=\s)(?!\s{1,9}(?:yes|no|never|none|\d))")
+_END = re.compile(r"\n|[.!][\"')\]]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
 _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _LABEL = re.compile(r"\s*[a-z][a-z/&()' -]{0,36}:")

@@ -55,7 +55,7 @@ def calendar_day(year: int, month: int | None = None, day: int | None = None) ->
 class Point(NamedTuple):
     """A moment that the note names. It is known by at least one of its date, age and distance."""
 
-    form: str  # how the note gives it: "date", "age", "ago", "event" or "now"
+    form: str  # how the note gives it: "date", "age", "ago", "idle", "event" or "now"
     derivation: str
     day: Day | None = None
     age: float | None = None
@@ -70,7 +70,7 @@ def years_between(start: Point, end: Point) -> Amount | None:
     years: float
     if "age" in forms and not forms & {"date", "event"} and start.age is not None and end.age is not None:
         years = end.age - start.age
-    elif forms <= {"ago", "now"} and start.ago is not None and end.ago is not None:
+    elif forms <= {"ago", "idle", "now"} and start.ago is not None and end.ago is not None:
         years = start.ago - end.ago
     elif start.day and end.day:
         years = end.day.year - start.day.year
@@ -82,6 +82,13 @@ def years_between(start: Point, end: Point) -> Amount | None:
     if spread:
         return Amount(max(years - spread, 0), years + spread, "range")
     return exactly(years).hedged(start.kind if start.form == "ago" else "exact")
+
+
+def is_before(first: Point, second: Point) -> bool:
+    if first.day and second.day and first.day.year == second.day.year:
+        return bool(first.day.month and second.day.month) and first.day.order < second.day.order
+    gap = years_between(first, second)
+    return gap is not None and gap.middle > 0
 
 
 _GAP = r"[^a-z0-9]{0,6}"
@@ -138,6 +145,10 @@ class Anchor:
             return self.visit.year - self.birth.year - (self.visit.order[1:] < self.birth.order[1:])
         match = _AGE.search(self.text)
         return int(match[1] or match[2]) if match else None
+
+    @cached_property
+    def sex(self) -> str | None:
+        return {"m": "m", "f": "f", "w": "f"}.get((self.note.sex or "").strip().lower()[:1])
 
     @cached_property
     def now(self) -> Point:

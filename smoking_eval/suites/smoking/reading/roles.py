@@ -1,0 +1,182 @@
+"""Turns clauses into facts, giving each time and amount the role that the cue before it implies."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from smoking_eval.suites.smoking.reading.amounts import exactly
+from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, CHANGES, LINKS, Clause, tags_of
+from smoking_eval.suites.smoking.reading.cues import Said, interpret
+from smoking_eval.suites.smoking.reading.facts import Fact, Link
+from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.suites.smoking.reading.links import read_link
+from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN
+from smoking_eval.suites.smoking.reading.times import Anchor, Point
+
+_LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
+_PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
+_BARE_TIME = tag_set("POINT IN AT WHEN PRONOUN WAS HEDGE")
+_VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
+
+
+def _preposition(before: list[str]) -> str:
+    if before[-2:] == ["POINT", "DASH"]:
+        return "TO"
+    return next((tag for tag in reversed(before[-3:]) if tag in _PREPOSITIONS), "")
+
+
+def _times_the_quit(before: list[str], after: list[str]) -> bool:
+    """True of "quit for 5 years", but not of "quit after 30 years"."""
+    if "QUIT" not in before or ABOUT_SMOKING.intersection(after) or "HISTORY" in after:
+        return False
+    return {"AFTER", "SMOKED", "RATE"}.isdisjoint(before[len(before) - before[::-1].index("QUIT") :])
+
+
+@dataclass
+class _Reader:
+    anchor: Anchor
+    clause: Clause
+    said: Said
+    facts: list[Fact] = field(default_factory=list)
+    role: str = ""  # the kind of the last step
+    open_cue: int | None = None  # the position in `facts` of a start, stop or change that lacks its time
+    loose: Point | None = None  # a time that came before its cue: "In 2010, he quit"
+
+    def add(self, kind: str, value: Any) -> None:
+        self.facts.append(Fact(kind, value, self.clause))
+
+    def cue(self, kind: str, when: Point | None = None) -> None:
+        self.role, self.open_cue = kind, len(self.facts)
+        self.add(kind, None)
+        if when := when or self.loose:
+            self.date_cue(when)
+        self.loose = None
+
+    def date_cue(self, when: Point | Link) -> None:
+        if self.open_cue is None:
+            self.add(self.role, when)
+        else:
+            self.facts[self.open_cue] = self.facts[self.open_cue]._replace(value=when)
+            self.open_cue = None
+
+    def point(self, when: Point, before: list[str]) -> None:
+        preposition, tags = _preposition(before), self.clause.tags
+        cued = not CHANGES.isdisjoint(before) or self.said.stopped
+        quitting = self.role == "quit"
+        ends = preposition in ("TO", "UNTIL") and "QUIT" not in before[-2:]
+        if self.anchor.is_future(when):
+            if quitting and self.open_cue is not None:
+                self.facts[self.open_cue] = Fact("vote", ("current", LIKELY), self.clause)
+                self.open_cue = None
+        elif preposition == "FROM" and (tags & {"BREAK", "EXCEPT"} or (quitting and cued)):
+            self.date_cue(when) if quitting else self.cue("quit", when)
+            self.role = "paused"
+        elif ends and (self.role == "paused" or (quitting and cued)):
+            self.cue("restart", when)
+        elif ends:
+            self.cue("end", when)
+        elif preposition in ("SINCE", "FROM") and not (cued and (self.open_cue is not None or quitting)):
+            self.cue("start", when)
+        elif self.open_cue is not None or (quitting and (cued or tags <= _BARE_TIME)):
+            self.date_cue(when)
+        elif tags >= {"FORMER", "SMOKER"} and when.form != "age" and "WORD" not in tags:
+            self.add("quit", when)
+        else:
+            self.loose = when
+
+    def duration(self, tokens: list[Token], i: int) -> None:
+        length = tokens[i].value
+        before = [token.tag for token in tokens[:i]]
+        after = [token.tag for token in tokens[i + 1 : i + 4]]
+        if after[:1] == ["LATER"] or (
+            after[:1] == ["AFTER"] and self.role != "quit" and "FOR" not in before[-2:]
+        ):
+            self.add("later", length)
+        elif "EXCEPT" in before or "BREAK" in after[:2] or ("BREAK" in before and "RATE" not in before):
+            self.add("break", length)
+        elif self.role == "restart" and before[-1:] == ["AFTER"]:
+            self.facts.insert(self.open_cue or len(self.facts), Fact("break", length, self.clause))
+            self.open_cue = None
+        elif (
+            self.said.stopped
+            or "LASTED" in before
+            or (self.role == "quit" and _times_the_quit(before, after))
+        ):
+            self.add("idle", length)
+        elif after[:2] != ["HISTORY", "WORD"] and (
+            "RATE" in before or after[:1] != ["WORD"] or "RATE" in after
+        ):
+            self.add("years", length.years)
+            if "ANOTHER" in before[-2:]:
+                self.clause.tags.add("THEN")
+            if "RECENT" in before[-2:] and self.role in ("restart", "change") and self.open_cue is not None:
+                self.date_cue(self.anchor.before_visit(*length))
+
+    def amount(self, tokens: list[Token], i: int) -> None:
+        tag, packs, tags = tokens[i].tag, tokens[i].value, self.clause.tags
+        in_all = tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"} and "DURATION" not in tags
+        if tag == "TOTAL":
+            self.add("total", packs)
+        elif tag == "QUANTITY" and (in_all or packs.high >= _LIFETIME_TRIAL):
+            if packs.middle < _LIFETIME_TRIAL or (
+                packs.kind == "upper_bound" and packs.high == _LIFETIME_TRIAL
+            ):
+                self.add("vote", ("tried", PLAIN))
+        elif packs.high <= 0:
+            return
+        elif i and tokens[i - 1].tag == "FROM" and self.role == "change" and self.open_cue is not None:
+            # "cut down from 2 packs" names the rate before the change.
+            self.facts.insert(self.open_cue, Fact("rate", packs, self.clause))
+            self.open_cue += 1
+        elif tag != "QUANTITY" or tags.isdisjoint({"WORD", "VAGUE"}) or "DURATION" in tags:
+            self.add("rate", packs)
+
+    def take(self, tokens: list[Token], i: int) -> None:
+        token = tokens[i]
+        if token.tag in CHANGES and not (self.said.stopped and token.tag == "QUIT"):
+            self.cue(token.tag.lower())
+        elif token.tag == "POINT":
+            self.point(token.value, [earlier.tag for earlier in tokens[:i]])
+        elif token.tag == "DURATION":
+            self.duration(tokens, i)
+        elif token.tag in ("TOTAL", "RATE", "QUANTITY", "COUNT"):
+            self.amount(tokens, i)
+        elif token.tag == "FACTOR":
+            self.add("factor", exactly(token.value))
+        elif token.tag == "THEN":
+            self.add("next", None)
+
+    def read(self, clause: Clause) -> None:
+        self.clause, self.said = clause, interpret(clause)
+        tokens = self.said.tokens
+        self.facts += [Fact("vote", vote, clause) for vote in self.said.votes]
+        if clause.opener in ("THEN", "EARLIER"):
+            self.add("next", None)
+        dates_quit = self.role == "quit" and clause.tags - {"FOR"} <= _BARE_TIME | LINKS
+        if (clause.opener in ("THEN", "EARLIER", "STOP", "BUT") and not dates_quit) or (
+            not self.said.stopped and not clause.tags.isdisjoint(_VERBS)
+        ):
+            self.role, self.open_cue = "", None
+        if self.said.stopped:
+            self.cue("quit")
+        for i in range(len(tokens)):
+            waiting = self.role == "quit" and self.open_cue is not None
+            if waiting and (link := read_link(tokens, i, self.anchor)):
+                self.date_cue(link)
+                self.facts += [Fact("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
+                return
+            self.take(tokens, i)
+
+
+def _read_sentence(clauses: list[Clause], anchor: Anchor) -> list[Fact]:
+    reader = _Reader(anchor, clauses[0], Said([], []))
+    for clause in clauses:
+        waiting = reader.role == "quit" and reader.open_cue is not None
+        if clause.ours or (waiting and clause.tokens and tags_of(clause.tokens[:2]) & LINKS):
+            reader.read(clause)
+        elif clause.tokens and clause.opener not in ("WITH", "OPEN"):
+            reader.role, reader.open_cue = "", None
+    return reader.facts
+
+
+def read_facts(sentences: list[list[Clause]], anchor: Anchor) -> list[Fact]:
+    return [fact for clauses in sentences for fact in _read_sentence(clauses, anchor)]

@@ -1,0 +1,124 @@
+"""Puts quits and restarts in order: which quits were only breaks, which still stand, and when they were."""
+
+from smoking_eval.suites.smoking.reading.events import Events, Meaning
+from smoking_eval.suites.smoking.reading.facts import Fact, Link
+from smoking_eval.suites.smoking.reading.times import Anchor, Point, is_before
+
+_MOST_LINKS = 6  # each one searches the note
+_NEARBY = 12  # facts
+_FORMS = ("idle", "age", "event", "ago", "date")  # from the least to the most trusted
+
+
+def _nearby(facts: list[Fact], i: int, step: int) -> list[Fact]:
+    """The facts that follow or precede one in its passage, nearest first, without the votes."""
+    near = facts[i + 1 : i + 1 + _NEARBY] if step > 0 else facts[max(i - _NEARBY, 0) : i][::-1]
+    return [fact for fact in near if fact.clause.passage == facts[i].clause.passage and fact.kind != "vote"]
+
+
+def _was_a_break(facts: list[Fact], i: int, anchor: Anchor) -> bool:
+    """Whether smoking resumed after the idle time at `i`, though no word such as "restarted" says so."""
+    before, after = _nearby(facts, i, -1), _nearby(facts, i, 1)
+    kinds = [fact.kind for fact in after if fact.kind not in ("next", "later")]
+    if "restart" in kinds[:2]:
+        return False
+    if before and before[0].kind == "quit" and (when := before[0].point) and when.ago is not None:
+        return bool(when.ago - facts[i].value.years.high > 1.5) and "FOR" in facts[i].clause.tags
+    resumed = next((fact for fact in after if fact.kind in ("rate", "years")), None)
+    return (
+        resumed is not None
+        and kinds[0] in ("rate", "years", "start")
+        and any(fact.kind in ("years", "end") for fact in before)
+        and any(fact.kind == "rate" for fact in before)
+        and (len({"rate", "years", "start"}.intersection(kinds[:3])) > 1 or after[0].kind == "next")
+        and resumed.clause.opener != "EARLIER"
+        and "FORMER" not in resumed.clause.tags
+    )
+
+
+def with_restarts(facts: list[Fact], anchor: Anchor) -> list[Fact]:
+    """Adds the restart that "1 ppd for 9 years, off for 2, then 1 ppd for 5" leaves unsaid."""
+    complete = []
+    for i, fact in enumerate(facts):
+        complete.append(fact)
+        if fact.kind == "idle" and _was_a_break(facts, i, anchor):
+            complete.append(Fact("restart", None, fact.clause))
+    return complete
+
+
+def date_quits(facts: list[Fact], events: Events, anchor: Anchor) -> tuple[list[Fact], list[Meaning]]:
+    """The facts with each quit's link or idle time turned into a point, and all dates that links may mean."""
+    dated: list[Fact] = []
+    meanings: list[Meaning] = []
+    links = 0
+    for i, fact in enumerate(facts):
+        if isinstance(fact.value, Link):
+            links += 1
+            found = events.resolve(fact.value, fact.clause.sentence) if links <= _MOST_LINKS else []
+            found = [item for item in found if not anchor.is_future(item[0])]
+            meanings += found
+            fact = fact._replace(value=found[0][0] if found else None)
+        elif fact.kind == "quit" and fact.value is None:
+            ahead = [other.kind for other in _nearby(facts, i, 1)]
+            if ahead[:1] == ["idle"] and "restart" not in ahead[:4]:
+                idle = _nearby(facts, i, 1)[0].value
+                fact = fact._replace(value=anchor.before_visit(*idle)._replace(form="idle"))
+        dated.append(fact)
+    return dated, meanings
+
+
+def _undone_by(facts: list[Fact], i: int) -> list[Fact]:
+    """The quits told just before the restart at `i`, which it ends."""
+    undone: list[Fact] = []
+    restart = facts[i].point
+    for fact in _nearby(facts, i, -1):
+        if fact.kind == "restart" or (undone and fact.kind in ("rate", "years")):
+            break
+        if fact.kind in ("quit", "end"):
+            limit = restart or next((other.point for other in undone if other.point), None)
+            if not (limit and fact.point and is_before(limit, fact.point)):
+                undone.append(fact)
+    return undone
+
+
+def standing(facts: list[Fact]) -> list[Fact]:
+    """The quits that no restart undid, and the restarts that no quit ended."""
+    undone = {
+        id(ended) for i, fact in enumerate(facts) if fact.kind == "restart" for ended in _undone_by(facts, i)
+    }
+    latest: dict[bool, tuple[int, int, int]] = {}  # of restarts, and of quits
+    steps = [fact for fact in facts if fact.kind in ("quit", "end", "restart")]
+    for fact in steps:
+        if fact.point and fact.point.day and fact.point.form != "idle":
+            side = fact.kind == "restart"
+            latest[side] = max(fact.point.day.order, latest.get(side, (0, 0, 0)))
+    kept = []
+    quit_after: dict[int, Fact] = {}  # by passage
+    for fact in reversed(steps):
+        restarts, when = fact.kind == "restart", fact.point
+        if when and when.day and latest.get(not restarts, (0, 0, 0)) > when.day.order:
+            continue
+        later = quit_after.get(fact.clause.passage) if restarts else None
+        if id(fact) in undone or (later and not (when and later.point and is_before(later.point, when))):
+            continue
+        kept.append(fact)
+        if not restarts:
+            quit_after[fact.clause.passage] = fact
+    return kept[::-1]
+
+
+def _most_trusted(points: list[Point]) -> Point:
+    """The latest of these dates. Where the note gives it in several ways, the most direct and precise."""
+    points = [point for point in points if point.form != "idle"] or points
+    years = [point.day.year if point.day else 0 for point in points]
+    latest = max(years)
+    same = [point for point, year in zip(points, years, strict=True) if year >= latest - 1]
+    return max(same, key=lambda point: (_FORMS.index(point.form), point.day.order if point.day else ()))
+
+
+def final_quit(steps: list[Fact]) -> Point | None:
+    for stale in (False, True):
+        for kind in ("quit", "end"):
+            points = [f.point for f in steps if f.point and f.kind == kind and f.clause.stale == stale]
+            if points:
+                return _most_trusted(points)
+    return None

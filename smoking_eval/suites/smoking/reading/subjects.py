@@ -1,0 +1,95 @@
+"""Follows who is being spoken of: the patient, or someone else."""
+
+from dataclasses import dataclass
+
+from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, CHANGES, LINKS, Clause, tags_of
+from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
+
+_PREPOSITIONS = LINKS | tag_set("PER FOR TO FROM IN AT UNTIL")
+_PREDICATES = ABOUT_SMOKING | CHANGES
+_OWN_STATUS = tag_set("NEVER NEG FORMER CURRENT TOTAL")
+_SPOUSES = ("husband", "wife", "boyfriend", "girlfriend")
+_REFLEXIVES = ("himself", "herself", "personally", "personal")
+
+
+def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
+    """Whether the relative at `i` is the one who does something, and no mere informant or companion."""
+    before = tags_of(tokens[max(i - 2, 0) : i])
+    after = tokens[i + 1 : i + 4]
+    if any(token.tag == "REPORTS" or token.value == "denies" for token in after[:2]):
+        return False
+    ahead = tags_of(after)
+    if ahead & _PREDICATES and "PRONOUN" not in ahead and not before & LINKS and "PER" not in before:
+        return True
+    listed = clause.opener == "WITH" or (clause.opener == "AND" and not after)
+    return not listed and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG"})
+
+
+@dataclass
+class Subjects:
+    sex: str | None  # the patient's
+    relative: Token | None = None  # the last relative to be a subject
+    about_relative: bool = False
+    relative_smokes: bool = False
+    family_section: bool = False
+
+    def _means_relative(self, pronoun: Token, clause: Clause) -> bool:
+        relative = self.relative
+        if relative is None:
+            return False
+        if pronoun.value is None:
+            return relative.value is None and self.relative_smokes
+        if relative.value and relative.value != pronoun.value:
+            return False
+        if pronoun.value != self.sex if self.sex else relative.text in _SPOUSES:
+            return True
+        # It could be either of them.
+        if relative.value is None or clause.tags & {"NEG", "NEVER", "REPORTS"} or clause.opener == "BUT":
+            return False
+        carries_on = bool(clause.opener) and self.about_relative
+        return carries_on and (self.relative_smokes or "QUIT" not in clause.tags)
+
+    def _returns_to_patient(self, clause: Clause) -> bool:
+        if "SECTION" in clause.tags or any(token.tag in ("TOBACCO", "SMOKING") for token in clause.label):
+            self.family_section = False
+            return True
+        if any(token.value == "denies" for token in clause.tokens):
+            return True
+        if clause.opener in ("", "STOP") and not self.family_section:
+            return not (self.relative_smokes and clause.tags.isdisjoint(ABOUT_SMOKING))
+        if clause.opener == "COMMA" and not (self.relative_smokes or self.family_section):
+            # A list of facts about the patient: "widowed, wife died in 2012, quit smoking in 2014".
+            return bool(clause.tokens) and clause.tokens[0].tag == "QUIT"
+        return not clause.opener and not clause.tags.isdisjoint(_OWN_STATUS)
+
+    def _scan(self, clause: Clause) -> None:
+        tokens = clause.label + clause.tokens
+        for i, token in enumerate(tokens):
+            if token.tag in _PREDICATES and i >= len(clause.label):
+                after = [item.tag for item in tokens[i + 1 : i + 3]]
+                self.about_relative |= after == ["IN", "RELATIVE"]
+                self.about_relative |= after[:1] == ["RELATIVE"] and token.tag == "SMOKING"
+                return
+            if token.tag == "PATIENT":
+                self.about_relative, self.relative = False, None
+            elif token.tag == "PRONOUN":
+                self.about_relative = self._means_relative(token, clause)
+                if self.relative and self.relative.value in (token.value, None) and not self.about_relative:
+                    self.relative = None
+            elif token.tag == "RELATIVE" and _is_subject(clause, tokens, i):
+                self.about_relative, self.relative, self.relative_smokes = True, token, False
+
+    def follow(self, clause: Clause, previous: Clause | None) -> None:
+        if "PATIENT" in clause.tags and any(token.text in _REFLEXIVES for token in clause.tokens):
+            self.about_relative = False
+            return
+        if clause.opener == "WHO" and previous and "RELATIVE" in previous.tags:
+            self.relative = [t for t in previous.label + previous.tokens if t.tag == "RELATIVE"][-1]
+            self.about_relative = True
+        elif "FAMILY" in clause.tags:
+            self.about_relative, self.family_section = True, bool(clause.label)
+            return
+        elif (self.about_relative or self.family_section) and self._returns_to_patient(clause):
+            self.about_relative = False
+        if self.relative or self.about_relative or "RELATIVE" in clause.tags:
+            self._scan(clause)
