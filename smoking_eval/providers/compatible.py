@@ -41,12 +41,15 @@ class Compatible(OpenAI):
             return {"api-key": key, **bearer(key)}
         return bearer(key)
 
+    def takes_cache_marks(self, model: str) -> bool:
+        return False
+
     def content(self, message: object) -> str:
         text = super().content(message)
         # A server with no reasoning parser leaves the model's thoughts at the start of its message.
-        if text.lstrip().startswith("<think>"):
-            return text.partition("</think>")[2].lstrip()
-        return text
+        # Some chat templates put the opening tag in the prompt, so only the closing one comes back.
+        _, closed, answer = text.partition("</think>")
+        return answer.lstrip() if closed or text.lstrip().startswith("<think>") else text
 
 
 def _is_azure(url: str) -> bool:

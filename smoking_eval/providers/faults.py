@@ -19,12 +19,13 @@ _TOO_LONG_CODES = {
     "request_too_large",  # Anthropic
     "exceed_context_size_error",  # llama.cpp
 }
-_FILTER_CODES = {"content_filter", "content_policy_violation", "invalid_prompt"}
+# A clinical note can trip OpenAI's `bio_policy`, which must not stop the other notes.
+_FILTER_CODE = re.compile(r"content_filter|invalid_prompt|[a-z_]+_policy(_violation)?")
 
 # These servers give such errors no code of their own.
 _BILLING_WORDS = re.compile(r"credit balance is too low|specified (workspace )?api usage limits")
 _TOO_LONG_WORDS = re.compile(
-    r"prompt is too long|maximum (context|model) length|too large for model"
+    r"prompt is too long|maximum (context|model) length|too large for model|input token count.{0,20} exceeds"
     r"|exceeds? (the )?(available |model's )?context (size|window|length|limit)"
 )
 _FILTER_WORDS = re.compile(r"content filtering policy|content exists risk|input was flagged")
@@ -65,7 +66,8 @@ _NO_ANSWER = (Remedy.RETRY, "the response holds no answer")
 
 
 def http_fault(status: int, reply: object) -> Fault:
-    return _fault(status, status, reply)
+    # Google's compatible endpoint wraps its error in a list.
+    return _fault(status, status, reply[0] if isinstance(reply, list) and reply else reply)
 
 
 def unanswered(reply: object, usage: Usage | None) -> Fault:
@@ -78,7 +80,9 @@ def unanswered(reply: object, usage: Usage | None) -> Fault:
 
 def _fault(status: int, meant: int, reply: object) -> Fault:
     codes, message = _codes(reply), _message(reply)
-    remedy, words = _diagnose(meant, codes, message.lower())
+    # OpenRouter's own message says only that a provider failed.
+    upstream = text_at(reply, "error", "metadata", "raw")
+    remedy, words = _diagnose(meant, codes, f"{message} {upstream}".lower())
     return Fault(remedy, f"{words} ({', '.join([f'HTTP {status}', *codes[:1]])})", message)
 
 
@@ -92,7 +96,7 @@ def _diagnose(status: int, codes: list[str], message: str) -> tuple[Remedy, str]
         return _BILLING
     if _TOO_LONG_CODES.intersection(codes) or (rejected and _TOO_LONG_WORDS.search(message)):
         return _TOO_LONG
-    if _FILTER_CODES.intersection(codes) or (rejected and _FILTER_WORDS.search(message)):
+    if any(map(_FILTER_CODE.fullmatch, codes)) or (rejected and _FILTER_WORDS.search(message)):
         return Remedy.SKIP, "a content filter blocked the request"
     if status == 429 and message.startswith("request too large"):
         return Remedy.SKIP, "the request alone is over the account's tokens-per-minute limit"
@@ -114,7 +118,7 @@ def _codes(reply: object) -> list[str]:
 
 
 def _message(reply: object) -> str:
-    for path in (("error", "message"), ("error",), ("message",), ("detail", "message"), ("detail",)):
+    for path in (("error", "message"), ("error",), ("message",), ("detail", "message"), ("detail",), ()):
         if message := text_at(reply, *path):
             return message
     # Validation errors, which Mistral nests under `message`. Their `input` can echo the note and is not read.
@@ -123,5 +127,5 @@ def _message(reply: object) -> str:
 
 
 def _validation_error(entry: object) -> str:
-    place = ".".join(part for part in list_at(entry, "loc") if isinstance(part, str) and part != "body")
+    place = ".".join(text_at(part) for part in list_at(entry, "loc") if text_at(part) not in ("", "body"))
     return f"{place}: {text_at(entry, 'msg')}".removeprefix(": ")

@@ -1,5 +1,6 @@
 """OpenAI's chat completions, with a strict JSON schema."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -21,6 +22,20 @@ from smoking_eval.providers.request import bearer, cap_in, default_cap, endpoint
 # Besides OpenAI's own finish reasons, these hold Mistral's, OpenRouter's and DeepSeek's.
 _CUT_OFF = ("length", "content_filter", "model_length")
 _FAILED = ("error", "insufficient_system_resource")
+
+_SINCE_GPT_5_6 = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+
+
+def cache_only_system(body: Json, messages: str, part_type: str) -> None:
+    """Mark the first of the body's `messages` as the only thing to cache.
+
+    From GPT-5.6 on, a cache write costs more than plain input. Left to choose, OpenAI may cache each
+    document, which is never sent again.
+    """
+    system = body[messages][0]
+    mark = {"mode": "explicit"}
+    system["content"] = [{"type": part_type, "text": system["content"], "prompt_cache_breakpoint": mark}]
+    body["prompt_cache_options"] = {"mode": "explicit"}
 
 
 class OpenAI:
@@ -51,7 +66,12 @@ class OpenAI:
         else:
             schema = {"name": "answer", "strict": True, "schema": answer_schema(task)}
             ours["response_format"] = {"type": "json_schema", "json_schema": schema}
+            if self.takes_cache_marks(model):
+                cache_only_system(ours, "messages", "text")
         return overlay(ours, theirs)
+
+    def takes_cache_marks(self, model: str) -> bool:
+        return bool(_SINCE_GPT_5_6.match(model))
 
     def output_cap(self, body: Json) -> int | None:
         cap = cap_in(body)

@@ -5,7 +5,7 @@ from typing import Any
 
 from smoking_eval.providers.base import Answer, Choose, Fault, Json, Question, Task
 from smoking_eval.providers.faults import http_fault, unanswered
-from smoking_eval.providers.openai import OpenAI
+from smoking_eval.providers.openai import OpenAI, cache_only_system
 from smoking_eval.providers.prompt import document_text
 from smoking_eval.providers.reply import dig, inclusive_usage, list_at, probability_at, served_model, text_at
 from smoking_eval.providers.request import bearer, endpoint, overlay
@@ -37,7 +37,9 @@ class OpenAIDecisions:
             {"role": "user", "content": document_text(task)},
         ]
         questions = [_question(question) for question in task.questions]
-        return overlay({"model": model, "input": messages, "questions": questions}, parameters)
+        ours = {"model": model, "input": messages, "questions": questions}
+        cache_only_system(ours, "input", "input_text")
+        return overlay(ours, parameters)
 
     def output_cap(self, body: Json) -> int | None:
         return 0  # output is not billed

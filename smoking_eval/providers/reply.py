@@ -17,7 +17,8 @@ def dig(value: object, *path: str) -> object:
 
 def text_at(value: object, *path: str) -> str:
     found = dig(value, *path)
-    return found if isinstance(found, str) else ""
+    # JSON can escape half of a surrogate pair, which no file or terminal can take.
+    return found.encode(errors="replace").decode() if isinstance(found, str) else ""
 
 
 def list_at(value: object, *path: str) -> list[object]:
@@ -55,6 +56,8 @@ def inclusive_usage(reply: object, input_name: str, output_name: str) -> Usage |
     total, output = count_at(usage, input_name), count_at(usage, output_name)
     if total is None or output is None:
         return None
+    # Some compatible servers leave reasoning out of the output count, but bill it and add it to the total.
+    output = max(output, (count_at(usage, "total_tokens") or 0) - total)
     details = dig(usage, f"{input_name}_details")
     # The second name is DeepSeek's.
     read = min(count_at(details, "cached_tokens") or count_at(usage, "prompt_cache_hit_tokens") or 0, total)
@@ -79,14 +82,20 @@ def written_answer(kind: type, outcome: str, text: str, model: str | None, usage
 
 
 def _json_object(text: str) -> Json | None:
-    """The text as one JSON object, bare or in its only code fence."""
-    before, _, rest = text.partition("```")
-    fenced, closed, _ = rest.rpartition("```")
-    if closed and not before.lstrip().startswith("{"):
-        text = fenced[4:] if fenced[:4].lower() == "json" else fenced
+    """The only JSON object in the text. A server that ignores the schema may wrap it in words or a fence."""
+    whole, pieces = _between_braces(text), text.split("```")
+    if whole is not None or len(pieces) != 3:
+        return whole
+    # The words around a code fence may have braces of their own. Of two objects, neither is the answer.
+    before, fenced, after = map(_between_braces, pieces)
+    return fenced if before is None and after is None else None
+
+
+def _between_braces(text: str) -> Json | None:
     try:
-        value = parse_json(text, "the reply")
-        json.dumps(value, allow_nan=False)  # Python reads NaN and Infinity, which are not JSON
+        value: Json = parse_json(text[text.index("{") : text.rindex("}") + 1], "the reply")
+        # Python reads NaN, Infinity and half surrogate pairs, none of which can be stored.
+        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except (InputError, ValueError):
         return None
-    return value if isinstance(value, dict) else None
+    return value

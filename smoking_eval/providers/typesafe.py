@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from smoking_eval.providers.base import Answer, Choose, Fault, Json, Task
+from smoking_eval.providers.base import Answer, Choose, Fault, Json, Task, Usage
 from smoking_eval.providers.faults import http_fault, unanswered
 from smoking_eval.providers.prompt import document_text
-from smoking_eval.providers.reply import dig, inclusive_usage, probability_at, served_model, text_at
+from smoking_eval.providers.reply import count_at, dig, probability_at, served_model, text_at
 from smoking_eval.providers.request import bearer, endpoint, overlay
 
 
@@ -44,15 +44,15 @@ class TypeSafe:
         return 0  # output is not billed
 
     def read(self, kind: type, reply: object) -> Answer | Fault:
-        usage, answers = inclusive_usage(reply, "input_tokens", "output_tokens"), dig(reply, "answers")
+        usage, answers = _usage(dig(reply, "usage")), dig(reply, "answers")
         if dig(reply, "error") or not isinstance(answers, dict):
             return unanswered(reply, usage)
-        chosen = {name: answer for name, answer in answers.items() if text_at(answer, "choice")}
+        chosen = {text_at(name): answer for name, answer in answers.items() if text_at(answer, "choice")}
         return Answer(
             "ok" if chosen else "invalid",
             served_model(reply),
             usage,
-            fields={name: answer["choice"] for name, answer in chosen.items()},
+            fields={name: text_at(answer, "choice") for name, answer in chosen.items()},
             probabilities={name: odds for name, answer in chosen.items() if (odds := _probabilities(answer))},
             confidence={
                 name: confidence
@@ -65,7 +65,13 @@ class TypeSafe:
         return http_fault(status, reply)
 
 
+def _usage(usage: object) -> Usage | None:
+    """Either count may be missing. Output is free, so the input count is enough for the cost."""
+    billed = count_at(usage, "input_tokens")
+    return None if billed is None else Usage(input=billed, output=count_at(usage, "output_tokens") or 0)
+
+
 def _probabilities(answer: object) -> dict[str, float]:
     given = dig(answer, "probabilities")
     codes = given if isinstance(given, dict) else {}
-    return {code: p for code in codes if (p := probability_at(given, code)) is not None}
+    return {text_at(code): p for code in codes if (p := probability_at(given, code)) is not None}
