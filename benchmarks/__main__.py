@@ -1,0 +1,98 @@
+"""`python -m benchmarks`: measures each target, prints the table, and exits 1 on a miss."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks import offline
+from benchmarks.live import Live
+from benchmarks.processes import CHECKOUT, NotDoneError, environment
+from benchmarks.project import Project
+from benchmarks.server import serving
+from benchmarks.table import FAILED, MISSED, Row, render, verdict
+
+NOTES = 1000
+PARTS = ("live", "rivals", "replay", "scale", "help", "i2b2", "reading")
+
+
+def main() -> int:
+    options = _options()
+    load = os.getloadavg()[0]
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch, serving() as server:
+        project = Project(Path(scratch), server)
+        live = Live(project, options.notes)
+        parts: dict[str, Callable[[], Iterator[Row]]] = {
+            "live": live.ours,
+            "rivals": lambda: live.rivals(options.rivals_python),
+            "replay": lambda: offline.replay(project, options.notes, options.rounds),
+            "scale": lambda: offline.scale(project, options.notes, options.rounds),
+            "help": lambda: offline.help_pages(project, options.rounds),
+            "i2b2": lambda: _separate("i2b2"),
+            "reading": lambda: _separate("reading"),
+        }
+        for name in dict.fromkeys(options.parts or PARTS):
+            print(f"{name}:", file=sys.stderr)
+            for row in _or_failure(name, parts[name]()):
+                print(f"  {row.work}: {row.measured or 'done'} {row.result}".rstrip(), file=sys.stderr)
+                rows.append(row)
+    print(
+        f"\n{options.notes:,} notes; Python {platform.python_version()}, pytest {version('pytest')};"
+        f" {platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {load:.1f} at the start.\n"
+    )
+    print(render(rows))
+    if options.notes != NOTES:
+        print(f"\nThe targets are set for {NOTES:,} notes. With fewer, starting Python outweighs the work.")
+    return int(any(row.result in (MISSED, FAILED) for row in rows))
+
+
+def _or_failure(part: str, rows: Iterator[Row]) -> Iterator[Row]:
+    try:
+        yield from rows
+    except NotDoneError as error:
+        print(f"error: {error}", file=sys.stderr)
+        yield Row(part, None, "the work was not done", result=FAILED)
+
+
+def _separate(module: str) -> Iterator[Row]:
+    """A benchmark with its own targets and lines. In this process it would raise every later peak of memory."""
+    program = f"from benchmarks.{module} import main; raise SystemExit(main())"
+    status = subprocess.run([sys.executable, "-c", program], cwd=CHECKOUT, env=environment()).returncode
+    yield Row(f"`benchmarks/{module}.py`", None, f"exit status {status}", "its own", verdict(status == 0))
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Measure each speed target.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--notes", type=int, default=NOTES, metavar="N", help=f"default {NOTES}")
+    parser.add_argument(
+        "--rounds", type=int, default=3, metavar="N", help="short runs give their median of N (default 3)"
+    )
+    parser.add_argument(
+        "--rivals-python",
+        default=sys.executable,
+        metavar="PATH",
+        help="a Python that has the rivals installed",
+    )
+    options = parser.parse_args()
+    if unknown := [part for part in options.parts if part not in PARTS]:
+        parser.error(f"no part is named {unknown[0]!r}; choose from {', '.join(PARTS)}")
+    if min(options.notes, options.rounds) < 1:
+        parser.error("--notes and --rounds must be 1 or more")
+    if not (python := shutil.which(options.rivals_python)):
+        parser.error(f"--rivals-python: {options.rivals_python} is not a program")
+    options.rivals_python = os.path.abspath(python)  # a resolved link would leave its virtual environment
+    if not hasattr(os, "wait4"):
+        parser.error("measuring a process's CPU time and memory needs Linux or macOS")
+    return options
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,30 @@
+"""`python -m benchmarks.jobs COHORT FILE` writes our request for each note, for other programs to send."""
+
+import json
+import sys
+from pathlib import Path
+
+from smoking_eval import bundled
+from smoking_eval.providers.openai import OpenAI
+from smoking_eval.suites.smoking.inputs import ReadOptions, load_folder
+from smoking_eval.suites.smoking.questions import Sheet, choice_task, code_of
+
+
+def write_jobs(cohort: Path, path: Path) -> None:
+    policy, wire = bundled.POLICY.read_text("utf-8"), OpenAI()
+    with path.open("w", encoding="utf-8") as stream:
+        for patient in load_folder(cohort, ReadOptions()).patients:
+            sheet = Sheet(patient.note)
+            options = {
+                field: {code_of(index): value for index, value in enumerate(values)}
+                for field, values in sheet.options.items()
+            }
+            body = wire.body(choice_task(policy, sheet), str(wire.default_model), {})
+            print(
+                json.dumps({"id": patient.id, "body": body, "options": options, "key": patient.key}),
+                file=stream,
+            )
+
+
+if __name__ == "__main__":
+    write_jobs(*map(Path, sys.argv[1:]))
