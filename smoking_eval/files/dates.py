@@ -107,7 +107,7 @@ def _named(text: str) -> Parts | None:
 
 
 def _from_number(text: str) -> Parts:
-    if match := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)?(?:\.0)?", text):
+    if match := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(?:(\d\d)(?:\d{6})?)?(?:\.0)?", text):
         return tuple(int(part) for part in match.groups() if part)
     for number in readings(text):
         if number.is_integer() and FIRST_YEAR <= number <= LAST_YEAR:
@@ -119,7 +119,8 @@ def _from_number(text: str) -> Parts:
                 "is ambiguous: Excel, SAS and R count days from different years; write YYYY-MM-DD"
             )
         return (_SERIAL_ZERO + timedelta(days=int(text[:5]))).timetuple()[:3]
-    if re.fullmatch(r"\d{9,10}000", text) and text[:2] != "20":  # milliseconds, as pandas writes JSON
+    # Milliseconds, as pandas writes JSON; 202403141000 is more likely a date and a time.
+    if re.fullmatch(r"(?!20)\d{9}000|\d{10}000", text):
         return (date(1970, 1, 1) + timedelta(milliseconds=int(text))).timetuple()[:3]
     raise ValueError(_NOT_A_DATE)
 
