@@ -1,7 +1,7 @@
 """Makes the cases and says which were selected, in whichever process runs them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 
 import pytest
 
@@ -32,10 +32,13 @@ class Collector:
             else:
                 self._idle.add(metafunc.definition.nodeid)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        if self._idle:
-            items[:] = [item for item in items if _function(item) not in self._idle]
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pycollect_makeitem(self) -> Generator[None, object, object]:
+        """A suite that is not in the run adds no case, not even a skipped one."""
+        made = yield
+        if self._idle and isinstance(made, list):
+            return [node for node in made if _function(node) not in self._idle]
+        return made
 
     # Before xdist tells the controller that this worker is ready.
     @pytest.hookimpl(tryfirst=True)
