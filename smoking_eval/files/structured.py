@@ -43,12 +43,6 @@ def read_json(path: Path, limit: int = DEFAULT) -> Any:
     return parse_json(read_text(path, limit), str(path))
 
 
-def read_jsonl(path: Path, limit: int = DEFAULT) -> Iterator[tuple[int, Any]]:
-    """Each line's number and value. Blank lines are skipped."""
-    for number, line in numbered_lines(read_text(path, limit)):
-        yield number, parse_json(line, f"{path}, line {number}")
-
-
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. Unlike `splitlines`, this leaves U+2028 inside its JSON string."""
     text = unix_lines(text)
