@@ -102,7 +102,8 @@ class SymptomCheckEvaluation:
         execution = self._consulting.close()
         if not held:
             return Conclusion("SymptomCheck: no consultation was finished.", (), True)
-        run = dataclasses.replace(self._run, consultations=held)
+        vignettes = list({each.vignette.index: each.vignette for each in held}.values())
+        run = dataclasses.replace(self._run, vignettes=vignettes, consultations=held)
         summary = summarize(run)
         # A reply that could not be recorded would be bought again, so such a run must not look done.
         finished = summary["finished"] and not self._board.lost_replies

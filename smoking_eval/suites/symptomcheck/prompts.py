@@ -12,8 +12,8 @@ _FORM = (
 )
 _DOCTOR = f"""\
 You are a doctor, taking a history by text message. All you know of the patient so far: {{demographics}}.
-You cannot examine the patient or order tests. Ask one short question in each message, and do not repeat \
-a question. You have at most {MOST_MESSAGES // 2} messages.
+You cannot examine the patient or order tests. Ask one short question in each message, and do not \
+repeat a question. You have at most {MOST_MESSAGES // 2} messages.
 When you know enough, stop asking and name the five most likely conditions, the likeliest first, on one \
 line in exactly this form:
 {_FORM}"""
