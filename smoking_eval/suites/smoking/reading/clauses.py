@@ -16,7 +16,7 @@ LINKS = tag_set("AFTER BEFORE WHEN SINCE")
 SUBJECTS = tag_set("PRONOUN PATIENT")
 
 _SUBSTANCES = tag_set("SMOKED SMOKING SMOKER TOBACCO CIGARETTE") | OTHER_SUBSTANCES
-_BOUNDARIES = tag_set("COMMA STOP DASH OPEN CLOSE AND BUT THEN EARLIER WHO WITH")
+_BOUNDARIES = tag_set("COMMA STOP DASH OPEN CLOSE AND BUT THEN EARLIER WHO WHICH WITH")
 _IN_LABEL = _SUBSTANCES | tag_set("HISTORY SECTION FAMILY QUIT START RATE_FIELD PACK_YEARS DAYS")
 _COMPLETE = tag_set("SMOKES SMOKED HAS_SMOKED SMOKER RATE TOTAL POINT QUIT")
 _LEADS_ON = LINKS | tag_set("UNTIL REPORTS IF NEG PER FOR TO IN AT FROM THAT_TIME PLAN UNKNOWN IS WAS WORD")
@@ -110,6 +110,12 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
         tag = token.tag
         if tag == "AND" and _joins_substances(tokens, i):
             clause.tokens.append(Token("OR"))
+        elif (
+            tag == "THEN"
+            and tags_of(clause.tokens[-1:]) & SUBJECTS
+            and tags_of(tokens[i + 1 : i + 2]) == {"QUIT"}
+        ):
+            continue  # "two years later she finally quit" is one clause
         elif tag in _BOUNDARIES:
             if clause.tokens or (tag == "STOP" if clause.label else clause.opener in _KEPT_OPENERS):
                 clauses.append(clause := Clause(sentence, tag, []))

@@ -92,7 +92,8 @@ def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote
             if ever
             else None
         )
-    if any(token.text in ("heavy", "heavily") for token in tokens) or (ever and "RATE" in tags):
+    partly = ("heavy", "heavily") if ever else ("heavy", "heavily", "every day", "daily")
+    if any(token.text in partly for token in tokens) or (ever and "RATE" in tags):
         return None
     if ever:
         return "never", PLAIN
@@ -106,7 +107,8 @@ def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote
 def _denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
     change = next((token for token in tokens if token.tag in CHANGES), None)
     named = not tags.isdisjoint(NAMES)
-    if _says_since_when(tokens, tags) and "NO_LONGER" not in tags:
+    since = _says_since_when(tokens, tags) and (negation.tag != "NEVER" or "DURATION" not in tags)
+    if since and "NO_LONGER" not in tags:
         # "no cigarettes since quitting" and "no relapse since 2010", but not "has not quit since 2010"
         opens = change is not None and not tags_of(tokens[: tokens.index(change)]) & {"SINCE", "THAT_TIME"}
         if (named or "WORD" not in tags) and not opens:
@@ -139,7 +141,7 @@ def _qualified(tokens: list[Token], tag: str) -> str | None:
 def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
     if "SMOKES" in tags:
         return "current", PLAIN
-    bare = tags <= _FILLERS | {"IN", "UNTIL", "DATED"}
+    bare = tags <= _FILLERS | {"IN", "UNTIL", "DATED", "EXTENT"}
     if "FORMER" in tags and ((beside := _qualified(tokens, "FORMER")) or (bare and "CURRENT" not in tags)):
         return "former", PLAIN if beside == "SMOKER" else LIKELY if beside in ("RATE", None) else STRONG + 0.2
     if "CURRENT" not in tags:
@@ -157,7 +159,7 @@ def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
 
 def _implied(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
     """The status that a clause suggests without stating it."""
-    if "HAS_SMOKED" in tags or (tags >= {"RATE", "RECENT"} and "SMOKED" not in tags):
+    if "HAS_SMOKED" in tags or ("RECENT" in tags and tags & {"RATE", "QUANTITY"} and "SMOKED" not in tags):
         return "current", LIKELY + 0.2
     if "SMOKED" in tags or ("WAS" in tags and not tags.isdisjoint({"SMOKER", "RATE"})):
         return "former", LIKELY - 0.2
@@ -178,6 +180,9 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
     named = not tags.isdisjoint(NAMES)
     if "EXPERIMENT" in tags:
         return "tried", PLAIN
+    if "FEW" in tags and tags.isdisjoint({"SMOKES", "CURRENT", "QUIT", "RATE"}):
+        habit = not tags.isdisjoint({"HABIT", "DAYS", "PER", "DURATION", "CHANGE"})
+        return ("former" if "SMOKED" in tags else "current", LIKELY) if habit else ("tried", LIKELY)
     if "CODE" in tags:
         return next(token.value for token in tokens if token.tag == "CODE"), HINT + 0.1
     if "QUIT" in tags:
@@ -192,7 +197,11 @@ def interpret(clause: Clause) -> Said:
     if not tokens:
         return Said([], votes)
     tags = tags_of(tokens)
-    negatable = "EXPERIMENT" not in tags and (clause.negated or not tags.isdisjoint(_NEGATIONS))
+    negatable = (
+        "EXPERIMENT" not in tags
+        and not tags >= {"EXCEPT", "FEW"}
+        and (clause.negated or not tags.isdisjoint(_NEGATIONS))
+    )
     if negatable and (negation := _negation(tokens, clause)):
         said = _denial(negation, tokens, tags)
         return said._replace(votes=votes + said.votes)
@@ -201,15 +210,17 @@ def interpret(clause: Clause) -> Said:
         tags = tags_of(tokens)
     if "ABSTINENT" in tags and "BREAK" not in tags:
         if tags.isdisjoint({"POINT", "DURATION", "SINCE"}):
-            sure = not tags.isdisjoint({"IS", "DEPENDENCE", "CURRENT"})
+            sure = not tags.isdisjoint({"IS", "DEPENDENCE"}) or any(t.text == "now" for t in tokens)
             return Said(
                 [t for t in tokens if t.tag == "TOTAL"], [*votes, ("former", STRONG if sure else HINT)]
             )
         return Said(tokens, votes, stopped=True)
     if tags.isdisjoint(TIMES) and any(token.value == "noun" for token in tokens):
         tokens = [token for token in tokens if token.value != "noun"]
-        tags = tags_of(tokens) | {"WORD"}
-    if "EXCEPT" in tags or "BREAK" in tags:
+        if tags.isdisjoint({"SMOKER", "SMOKES", "RATE", "TOTAL", "FORMER", "DEPENDENCE"}):
+            return Said([], votes)  # "ongoing smoking cessation efforts"
+        tags = tags_of(tokens)
+    if "BREAK" in tags or ("EXCEPT" in tags and tags.isdisjoint({"FEW", "EXPERIMENT"})):
         return Said([token for token in tokens if token.tag != "QUIT" or "POINT" in tags], votes)
     vote = _affirmation(tokens, tags, clause)
     return Said(tokens, [*votes, vote] if vote else votes)

@@ -12,9 +12,11 @@ from smoking_eval.suites.smoking.reading.lexicon import Token, word_lists
 from smoking_eval.suites.smoking.reading.quantities import parse
 from smoking_eval.suites.smoking.reading.relatives import age_then, birth_of
 from smoking_eval.suites.smoking.reading.sentences import Sentence
-from smoking_eval.suites.smoking.reading.times import YEAR, Anchor, Point
+from smoking_eval.suites.smoking.reading.times import YEAR, Anchor, Point, unit_name
 
 _MOST_MENTIONS = 12
+_MOST_DATED = 30
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _NAMES = word_lists("events.txt")
 _GENERAL = frozenset(_NAMES.pop("general"))
 _RELATED = {event: group.split(" / ") for group in _NAMES.pop("related") for event in group.split(" / ")}
@@ -44,6 +46,19 @@ def _nearest_point(tokens: list[Token], i: int) -> tuple[float, Point] | None:
                 break
             distance += _SEPARATORS.get(token.tag, 1 if token.tag == "WORD" else 0.3)
     return best
+
+
+def shifted(event: Point, link: Link, anchor: Anchor) -> Point | None:
+    """The time of a quit, given that of the event to which it is tied."""
+    day = event.day.shifted(link.offset, link.unit) if event.day and link.offset else event.day
+    if day is None:
+        return None
+    source = (
+        f"an event's date ({event.day})" if event.form == "date" else f"an event dated by {event.derivation}"
+    )
+    if link.offset:
+        source += f" {'+' if link.offset > 0 else '-'} {abs(link.offset):g} {unit_name(link.unit)}"
+    return anchor.on(day, source)._replace(form="event")
 
 
 @dataclass
@@ -139,7 +154,9 @@ class Events:
             return found
         if found := self._by_name(link, events, home):
             return found
-        if (not words or _REFERS_BACK.search(home.text)) and (found := self._last_spoken_of(home)):
+        if (_GENERAL.issuperset(words) or _REFERS_BACK.search(home.text)) and (
+            found := self._last_spoken_of(home)
+        ):
             return found
         # "She quit after her stroke. That was in 2012."
         for sentence in self._neighbour(home, 1):
@@ -152,18 +169,15 @@ class Events:
 
     def resolve(self, link: Link, home: Sentence) -> list[Meaning]:
         """The dates that the link may mean, the likeliest first, each with the sentence that gave it."""
-        resolved = []
-        for when, sentence in self._find(link, home):
-            day = when.day.shifted(link.offset, link.unit) if when.day and link.offset else when.day
-            if day and when.day:
-                unit = {365: "years", 30: "months", 7: "weeks", 1: "days"}.get(int(link.unit), "decades")
-                offset = (
-                    f" {'+' if link.offset > 0 else '-'} {abs(link.offset):g} {unit}" if link.offset else ""
-                )
-                derivation = (
-                    f"an event's date ({when.day}){offset}"
-                    if when.form == "date"
-                    else f"an event dated by {when.derivation}{offset}"
-                )
-                resolved.append((self.anchor.on(day, derivation)._replace(form="event"), sentence))
-        return resolved
+        moved = ((shifted(when, link, self.anchor), sentence) for when, sentence in self._find(link, home))
+        return [(when, sentence) for when, sentence in moved if when]
+
+    def all_dates(self) -> list[Point]:
+        """The calendar dates of events, wherever the note gives them."""
+        dated = [sentence for sentence in self.sentences if _YEAR.search(sentence.text)][:_MOST_DATED]
+        points = (
+            token.value for sentence in dated for token in self._tokens(sentence) if token.tag == "POINT"
+        )
+        apart = (self.anchor.visit, self.anchor.birth)
+        distinct = {point.day: point for point in points if point.form == "date" and point.day not in apart}
+        return sorted(distinct.values(), key=lambda point: point.day.day is not None)

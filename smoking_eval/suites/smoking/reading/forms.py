@@ -13,7 +13,7 @@ _NAMES = frozenset(
 _KEPT_IN_QUESTION = CHANGES | tag_set(
     "TOBACCO CIGARETTE OTHER INHALED PACK_YEARS EVER CURRENT RELATIVE PLAN ATTEMPT WORD"
 )
-_KEPT_IN_LABEL = frozenset({"STALE", "WRONG", "FRESH", "THEN", "RESTART", "RELATIVE", "INHALED"})
+_KEPT_IN_LABEL = frozenset({"CODE", "STALE", "WRONG", "FRESH", "THEN", "RESTART", "RELATIVE", "INHALED"})
 
 
 def _ticked_only(tokens: list[Token]) -> list[Token]:

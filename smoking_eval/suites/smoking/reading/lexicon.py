@@ -95,6 +95,8 @@ def _slips(word: str) -> Iterator[str]:
     for i in range(1, len(word)):
         yield word[:i] + word[i + 1 : i + 2] + word[i] + word[i + 2 :]
         yield word[:i] + word[i] + word[i:]
+        if word[i:] == "ing":
+            yield word[:i] + "eing"
         if len(word) > 4:
             yield word[1] + word[0] + word[2:]
             yield word[:i] + word[i + 1 :]

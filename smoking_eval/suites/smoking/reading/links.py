@@ -41,5 +41,6 @@ def read_link(tokens: list[Token], i: int, anchor: Anchor) -> Link | Point | Non
         return Link(
             [] if rest[0].tag == "LATER" else rest[1:], sign * token.value.number.middle, token.value.unit
         )
-    links = token.tag in LINKS or token.text in ("following", "during")
+    loosely = token.text in ("at", "around", "on") and "POINT" not in tags_of(rest)
+    links = token.tag in LINKS or token.text in ("following", "during") or loosely
     return Link(rest) if links and _names_event(rest, anchor) else None

@@ -21,6 +21,11 @@ def _wanted(sentence: Sentence) -> bool:
     return not TRIGGERS.isdisjoint(_WORD.findall(sentence.text))
 
 
+def _as_field(text: str) -> str:
+    """A table's row, "| Pack-years | 30 |", as the field that it stands for."""
+    return text[1:].replace("|", ":", 1) if text[0] == "|" else text
+
+
 def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
     """The clauses of each sentence that was worth reading, in order."""
     scope, staleness = Scope(Subjects(anchor.sex)), Staleness()
@@ -41,7 +46,7 @@ def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Cla
             earlier = []
         if not follows:
             passage += 1
-        clauses = split_clauses(sentence, tidy(parse(sentence.text, anchor), anchor))
+        clauses = split_clauses(sentence, tidy(parse(_as_field(sentence.text), anchor), anchor))
         scope.resolve(clauses, i - last_mention)
         staleness.resolve(clauses, earlier)
         for clause in clauses:

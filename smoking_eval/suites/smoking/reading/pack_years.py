@@ -1,6 +1,6 @@
-"""Pack-years: the total that the note states, or else the sum over its smoking periods."""
+"""Calculates pack-years as a sum over smoking periods, leaving out the breaks."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -165,39 +165,15 @@ def calculate(accounts: list[Account], last: Point | None, gaps: Gaps) -> Sum | 
     return None
 
 
-def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
-    """ "Screening requires 20 pack-years" is not the patient's total."""
-    own = (
-        "HISTORY" in fact.clause.tags
-        and fact.clause.tags & {"PRONOUN", "PATIENT"}
-        and "GUIDELINE" not in fact.clause.tags
-    )
-    quoted = fact.clause.sentence.start in guideline_sentences and (
-        fact.value.kind != "exact" or "GUIDELINE" in fact.clause.tags or "PLAN" in fact.clause.tags
-    )
-    return fact.value.low in (20, 30) and fact.value.kind != "range" and quoted and not own
-
-
-def stated(facts: list[Fact], guideline_sentences: set[int], stale: bool) -> Amount | None:
-    totals = [
-        fact
-        for fact in facts
-        if fact.kind == "total"
-        and fact.clause.stale == stale
-        and fact.value.high > 0
-        and not _is_threshold(fact, guideline_sentences)
-    ]
-    if not totals:
-        return None
-    counts = Counter(fact.value.middle for fact in totals)
-    whole = sum(counts)
-
-    def rank(fact: Fact) -> tuple[bool, ...]:
-        is_sum = len(counts) > 2 and abs(2 * fact.value.middle - whole) < 0.02
-        is_cutoff = fact.value.kind == "lower_bound" and fact.value.low in (20, 30) and len(counts) > 1
-        return is_sum, not is_cutoff, "TOTAL_WORD" in fact.clause.tags, fact.clause.fresh
-
-    best: Amount = max(
-        totals, key=lambda fact: (rank(fact), counts[fact.value.middle], fact.value.middle)
-    ).value
-    return best
+def alternatives(accounts: list[Account], ends: list[Point], gaps: Gaps) -> Iterator[Sum | None]:
+    """The sums under other readings: another account, another end, or no breaks."""
+    if not any(period.rate for account in accounts for period in account.periods):
+        return
+    if gaps != Gaps() and ends:
+        yield calculate(accounts, ends[0], Gaps())
+    for account in accounts[:6]:
+        dated = any(period.start for period in account.periods)
+        if dated:
+            yield from (add_up(account.periods, end, gaps) for end in ends)
+        elif len(accounts) > 1:
+            yield add_up(account.periods, None, gaps)

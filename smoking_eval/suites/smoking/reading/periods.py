@@ -154,9 +154,9 @@ def _starts_over(period: Period, earlier: list[Period]) -> bool:
         return False
     lengths = [other.years for other in sized if other.years]
     if period.years and len(lengths) > 1 and abs(period.years.middle - total(lengths).middle) < 0.02:
-        return not (
-            period.told_in and sized[-1].told_in and period.told_in.sentence is sized[-1].told_in.sentence
-        )
+        here, there = period.told_in, sized[-1].told_in
+        if period.rate is None or any(period.rate.same_as(other.rate) for other in sized if other.rate):
+            return not (here and there and here.sentence is there.sentence)
     for other in sized:
         if period.rate and other.rate and period.rate.same_as(other.rate):
             if period.start and other.start:

@@ -52,7 +52,8 @@ def _per(tokens: list[Token], i: int) -> tuple[float, int] | None:
 
 def _and_a_half(amount: Amount, tokens: list[Token], i: int) -> tuple[Amount, int]:
     """What may follow the unit: "a pack and a half", "20 years or more"."""
-    if tokens[i].tag == "AND" and tokens[i + 1].text in ("a half", "half", "a quarter", "1/2"):
+    fraction = tokens[i + 1].text in ("a half", "half", "a quarter", "1/2")
+    if tokens[i].tag == "AND" and fraction and tokens[i + 2].tag != "PACKS":
         return amount.plus(tokens[i + 1].value), i + 2
     if tokens[i].tag == "AFTER_HEDGE" and tokens[i + 1].tag not in ("AMOUNT", "WORD", "OTHER", "INHALED"):
         return amount.hedged(tokens[i].value), i + 1
@@ -91,6 +92,12 @@ def _rate(amount: Amount, tokens: list[Token], i: int) -> Found:
     return [Token("RATE", rate) if rate.high <= _MOST_PACKS_A_DAY else Token("VAGUE")], end
 
 
+def _is_time_since_quit(amount: Amount, tokens: list[Token], i: int) -> bool:
+    """As in "it has been 3 years since she quit"; `i` is the position of the unit."""
+    smoked_for = tokens[i - 2].tag == "FOR" or any(token.tag == "PACKS" for token in tokens[:i])
+    return "QUIT" in (tokens[i + 2].tag, tokens[i + 3].tag) and "bound" not in amount.kind and not smoked_for
+
+
 def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Found:
     """`i` is the position of the unit."""
     unit = tokens[i].value
@@ -106,6 +113,8 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
         relation = Token(link) if named else Token("LATER", "earlier" if link == "BEFORE" else None)
         if "FOR" not in (tokens[i - 2].tag, tokens[i - 1].tag):
             return [Token("DURATION", Duration(amount, unit)), relation], end + 1
+    if following.tag == "SINCE" and _is_time_since_quit(amount, tokens, i):
+        return [point(anchor.before_visit(amount, unit)._replace(form="idle"))], end + 1
     earlier = following.text in ("prior", "previous", "previously", "earlier")
     if earlier and tokens[i - 2].tag == "FOR":
         return [Token("DURATION", Duration(amount, unit))], end
@@ -236,7 +245,10 @@ def _article(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         "ANOTHER",
     ):
         return [], i + 2
-    return _duration(exactly(1), tokens, i + 1, anchor) if tokens[i + 1].tag == "DAYS" else ([], i + 1)
+    if tokens[i + 1].tag == "DAYS":
+        return _duration(exactly(1), tokens, i + 1, anchor)
+    describes_relative = tokens[i - 1].tag == "COMMA" and tokens[i - 2].tag == "RELATIVE"
+    return [Token("WHO")] if describes_relative else [], i + 1
 
 
 _RULES: dict[str, Rule] = {

@@ -40,6 +40,7 @@ class _Reader:
     role: str = ""  # the kind of the last step
     open_cue: int | None = None  # the position in `facts` of a start, stop or change that lacks its time
     loose: Point | None = None  # a time that came before its cue: "In 2010, he quit"
+    offset: Link | None = None  # likewise, a time that hangs on another
 
     def add(self, kind: str, value: Any) -> None:
         self.facts.append(Fact(kind, value, self.clause))
@@ -47,9 +48,9 @@ class _Reader:
     def cue(self, kind: str, when: Point | None = None) -> None:
         self.role, self.open_cue = kind, len(self.facts)
         self.add(kind, None)
-        if when := when or self.loose:
-            self.date_cue(when)
-        self.loose = None
+        if dated := when or (self.offset if kind == "quit" else None) or self.loose:
+            self.date_cue(dated)
+        self.loose = self.offset = None
 
     def date_cue(self, when: Point | Link) -> None:
         if self.open_cue is None:
@@ -91,6 +92,10 @@ class _Reader:
             after[:1] == ["AFTER"] and self.role != "quit" and "FOR" not in before[-2:]
         ):
             self.add("later", length)
+            if not self.role and after[0] == "LATER":  # "two years later she quit"
+                self.offset = Link([], length.number.middle, length.unit)
+            elif not self.role and "WORD" in after:  # "a year after his stroke he quit"
+                self.offset = Link(tokens[i + 2 :], length.number.middle, length.unit)
         elif "EXCEPT" in before or "BREAK" in after[:2] or ("BREAK" in before and "RATE" not in before):
             self.add("break", length)
         elif self.role == "restart" and before[-1:] == ["AFTER"]:
@@ -98,7 +103,7 @@ class _Reader:
             self.open_cue = None
         elif (
             self.said.stopped
-            or "LASTED" in before
+            or ("LASTED" in before and "RATE" not in self.clause.tags)
             or (self.role == "quit" and _times_the_quit(before, after))
         ):
             self.add("idle", length)
@@ -152,7 +157,7 @@ class _Reader:
         if clause.opener in ("THEN", "EARLIER"):
             self.add("next", None)
         dates_quit = self.role == "quit" and clause.tags - {"FOR"} <= _BARE_TIME | LINKS
-        if (clause.opener in ("THEN", "EARLIER", "STOP", "BUT") and not dates_quit) or (
+        if (clause.opener in ("THEN", "EARLIER", "STOP", "BUT", "WHICH") and not dates_quit) or (
             not self.said.stopped and not clause.tags.isdisjoint(_VERBS)
         ):
             self.role, self.open_cue = "", None
@@ -170,6 +175,9 @@ class _Reader:
 def _read_sentence(clauses: list[Clause], anchor: Anchor) -> list[Fact]:
     reader = _Reader(anchor, clauses[0], Said([], []))
     for clause in clauses:
+        last = reader.facts[-1].value if reader.facts else None
+        if clause.opener == "WITH" and isinstance(last, Link) and last.tokens:
+            last.tokens.extend(clause.tokens)  # "when she was diagnosed with COPD"
         waiting = reader.role == "quit" and reader.open_cue is not None
         if clause.ours or (waiting and clause.tokens and tags_of(clause.tokens[:2]) & LINKS):
             reader.read(clause)

@@ -43,8 +43,12 @@ def _substance(clause: Clause) -> str | None:
         return "cigarettes" if "QUANTITY" in tags or not tags.isdisjoint(ABOUT_SMOKING) else None
     label = tags_of(clause.label)
     if label & OTHER_SUBSTANCES and not label & ABOUT_SMOKING:
-        ours = tags & {"CIGARETTE", "TOTAL"} and not any(token.value == "passive" for token in clause.label)
-        return "cigarettes" if ours else other
+        passive = any(token.value == "passive" for token in clause.label)
+        return (
+            "cigarettes"
+            if (tags >= {"NEVER", "SMOKER"} if passive else tags & {"CIGARETTE", "TOTAL"})
+            else other
+        )
     if label & ABOUT_SMOKING and not tags & {"NEG", "NEVER", "RATE", "TOTAL"}:
         tags = tags_of(clause.tokens)
         if not tags & ABOUT_SMOKING and tags & OTHER_SUBSTANCES:
@@ -73,6 +77,8 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     After something else has come up ("has had a cough, started 3 days ago"), it takes more.
     """
     tags = clause.tags
+    if clause.opener == "WHICH" and previous and tags_of(previous.tokens[-1:]) & {"AID", "WORD", "OTHER"}:
+        return False  # "on varenicline, which he stopped in June"
     if "QUIT" in tags and _has_own_quit(clause):
         strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
         return not drifted or strong or "PRONOUN" in tags or clause.opener in ("AND", "THEN")
@@ -96,7 +102,7 @@ def _is_bare_quit(clause: Clause) -> bool:
         if token.tag == "WORD" or token.tag in LINKS:
             break
         if token.tag == "QUIT" and token.value != "weak":
-            return "POINT" in clause.tags or not clause.tags.isdisjoint(LINKS)
+            return not clause.tags.isdisjoint(LINKS | {"POINT", "BORN"})
     return False
 
 

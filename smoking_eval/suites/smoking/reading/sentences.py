@@ -12,6 +12,8 @@ _NARROWEST_WRAP, _WIDEST_WRAP = 30, 132
 
 _TITLES = frozenset(WORDS["titles"])
 _ABBREVIATIONS = frozenset(MONTHS).union(WORDS["abbreviations"])
+_UNITS = frozenset(WORDS["abbreviated units"])
+_AFTER_UNIT = re.compile(rf"(?:{'|'.join(WORDS['after a unit'])})\b")
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–−", "-")
     | dict.fromkeys("‘’′`", "'")
@@ -81,11 +83,14 @@ def _is_abbreviation(simple: str, original: str, dot: int) -> bool:
     if word in _TITLES:
         return True
     following = original[dot + 2 : dot + 3]
+    if word in _UNITS:  # shorthand notes start sentences in lower case
+        return following.islower() and _AFTER_UNIT.match(simple, dot + 2) is not None
     return word in _ABBREVIATIONS and (following.islower() or following.isdigit())
 
 
-def split(text: str) -> list[Sentence]:
-    simple = _unwrap(simplify(text), text) + "\n"
+def split(simple: str, text: str) -> list[Sentence]:
+    """`simple` is the simplified `text`."""
+    simple = _unwrap(simple, text) + "\n"
     sentences: list[Sentence] = []
     start = paragraph = line_start = 0
     for match in _END.finditer(simple):

@@ -43,7 +43,7 @@ def _mark_within(clauses: list[Clause], stale: bool) -> None:
 
 def _is_unsettled(tags: set[str]) -> bool:
     """Whether a sentence sets statuses side by side and says that none of them is known to be right."""
-    return "NEVER" in tags and "UNSETTLED" in tags and not tags.isdisjoint({"CURRENT", "FORMER"})
+    return "UNSETTLED" in tags and "NEVER" in tags and not tags.isdisjoint({"CURRENT", "FORMER", "EVER"})
 
 
 @dataclass

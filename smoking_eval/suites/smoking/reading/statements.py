@@ -1,5 +1,7 @@
 """Reduces a clause to what it asserts: a field becomes a statement, and advice and conditions go."""
 
+from itertools import takewhile
+
 from smoking_eval.suites.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 
@@ -28,10 +30,15 @@ def _is_nothing(value: list[Token]) -> bool:
     }
 
 
+def _is_diagnosis(label: list[Token]) -> bool:
+    """True of "History of tobacco use:", but not of "Tobacco history:"."""
+    return [token.tag for token in label[-2:]] == ["HISTORY", "TOBACCO"]
+
+
 def _kept_label(label: list[Token], given: set[str]) -> list[Token]:
     """A label asks and does not assert: "Smoker: quit" does not say that anyone is a smoker."""
     if given.isdisjoint(_STATUS_WORDS):
-        if any(token.tag == "SMOKER" for token in label):
+        if any(token.tag in ("SMOKER", "DEPENDENCE", "CODE") for token in label) or _is_diagnosis(label):
             return label
         dropped = {"HISTORY", "EVER", "SMOKED", "SMOKES"} | (set() if given & _AMOUNTS else {"CURRENT"})
         return [token for token in label if token.tag not in dropped]
@@ -61,6 +68,7 @@ def as_statement(clause: Clause) -> list[Token]:
             return value
         if "ATTEMPT" in asked:
             return [Token("ATTEMPT"), Token("QUIT"), *value]
+    given = tags_of(takewhile(lambda token: token.tag not in ("PLAN", "ATTEMPT", "IF"), value))
     unnamed = given & _STATUS_WORDS and given.isdisjoint(NAMES | {"WORD"}) and not asked.isdisjoint(NAMES)
     return _kept_label(label, given) + value + ([Token("SMOKING")] if unnamed else [])
 
@@ -123,6 +131,8 @@ def without_plans(tokens: list[Token], clause: Clause) -> tuple[list[Token], lis
             return _not_known(tokens[:i], tokens[i + 1 :])
         if token.tag == "IF":
             return tokens[:i], []
+        if token.tag == "BLANK" and i:  # "quit ____"
+            return [known for known in tokens if known.tag in _AMOUNTS or known.tag == "DURATION"], []
         if token.tag in ("PLAN", "GUIDELINE"):
             return _advised(tokens[:i], token, tokens[i + 1 :])
         if token.tag == "TO" and tags_of(tokens[i + 1 : i + 2]) == {"QUIT"} and "POINT" not in clause.tags:

@@ -15,7 +15,7 @@ def _nearby(facts: list[Fact], i: int, step: int) -> list[Fact]:
     return [fact for fact in near if fact.clause.passage == facts[i].clause.passage and fact.kind != "vote"]
 
 
-def _was_a_break(facts: list[Fact], i: int, anchor: Anchor) -> bool:
+def _was_a_break(facts: list[Fact], i: int) -> bool:
     """Whether smoking resumed after the idle time at `i`, though no word such as "restarted" says so."""
     before, after = _nearby(facts, i, -1), _nearby(facts, i, 1)
     kinds = [fact.kind for fact in after if fact.kind not in ("next", "later")]
@@ -35,12 +35,12 @@ def _was_a_break(facts: list[Fact], i: int, anchor: Anchor) -> bool:
     )
 
 
-def with_restarts(facts: list[Fact], anchor: Anchor) -> list[Fact]:
+def with_restarts(facts: list[Fact]) -> list[Fact]:
     """Adds the restart that "1 ppd for 9 years, off for 2, then 1 ppd for 5" leaves unsaid."""
     complete = []
     for i, fact in enumerate(facts):
         complete.append(fact)
-        if fact.kind == "idle" and _was_a_break(facts, i, anchor):
+        if fact.kind == "idle" and _was_a_break(facts, i):
             complete.append(Fact("restart", None, fact.clause))
     return complete
 

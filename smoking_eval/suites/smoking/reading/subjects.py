@@ -14,6 +14,8 @@ _REFLEXIVES = ("himself", "herself", "personally", "personal")
 
 def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
     """Whether the relative at `i` is the one who does something, and no mere informant or companion."""
+    if tokens[i].value == "anyone":  # "screening is for adults who smoke"
+        return True
     before = tags_of(tokens[max(i - 2, 0) : i])
     after = tokens[i + 1 : i + 4]
     if any(token.tag == "REPORTS" or token.value == "denies" for token in after[:2]):
@@ -25,6 +27,12 @@ def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
     return not listed and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG"})
 
 
+def _describes(clause: Clause, previous: Clause) -> bool:
+    """As in "her husband, who smokes" and "her husband (2 ppd)"."""
+    aside = clause.opener == "OPEN" and tags_of(previous.tokens[-1:]) == {"RELATIVE"}
+    return clause.opener == "WHO" or (aside and previous.tags.isdisjoint({"PER", "QUIT"}))
+
+
 @dataclass
 class Subjects:
     sex: str | None  # the patient's
@@ -32,6 +40,7 @@ class Subjects:
     about_relative: bool = False
     relative_smokes: bool = False
     family_section: bool = False
+    family_line: int | None = None  # set if the section began on its heading's line, and so ends with it
 
     def _means_relative(self, pronoun: Token, clause: Clause) -> bool:
         relative = self.relative
@@ -53,6 +62,10 @@ class Subjects:
         if "SECTION" in clause.tags or any(token.tag in ("TOBACCO", "SMOKING") for token in clause.label):
             self.family_section = False
             return True
+        if self.family_line not in (None, clause.sentence.line) or (
+            clause.label and "RELATIVE" not in clause.tags
+        ):
+            self.family_section = False
         if any(token.value == "denies" for token in clause.tokens):
             return True
         if clause.opener in ("", "STOP") and not self.family_section:
@@ -83,11 +96,12 @@ class Subjects:
         if "PATIENT" in clause.tags and any(token.text in _REFLEXIVES for token in clause.tokens):
             self.about_relative = False
             return
-        if clause.opener == "WHO" and previous and "RELATIVE" in previous.tags:
+        if previous and "RELATIVE" in previous.tags and _describes(clause, previous):
             self.relative = [t for t in previous.label + previous.tokens if t.tag == "RELATIVE"][-1]
             self.about_relative = True
         elif "FAMILY" in clause.tags:
             self.about_relative, self.family_section = True, bool(clause.label)
+            self.family_line = clause.sentence.line if clause.tokens else None
             return
         elif (self.about_relative or self.family_section) and self._returns_to_patient(clause):
             self.about_relative = False

@@ -16,6 +16,10 @@ YEAR, MONTH = 365, 30  # the units' lengths in days, as the vocabulary gives the
 EARLIEST, LATEST = 1900, 2100
 
 
+def unit_name(days: float) -> str:
+    return {1: "days", 7: "weeks", MONTH: "months", YEAR: "years"}.get(int(days), "decades")
+
+
 class Day(NamedTuple):
     """A calendar date, as fine as it is known."""
 
@@ -166,11 +170,10 @@ class Anchor:
 
     def before_visit(self, count: Amount, unit: float, wording: str = "") -> Point:
         years = count.middle * unit / YEAR
-        name = {1: "days", 7: "weeks", MONTH: "months", YEAR: "years"}.get(int(unit), "decades")
         day = self.visit.shifted(-count.middle, unit) if self.visit else None
         age = None if self.age is None else self.age - years
         spread = (count.high - count.low) / 2 * unit / YEAR
-        derivation = f'"{wording or f"{count} {name} ago"}" from the visit date'
+        derivation = f'"{wording or f"{count} {unit_name(unit)} ago"}" from the visit date'
         return Point("ago", derivation, day, age, years, spread, count.kind)
 
     def at_age(self, age: Amount) -> Point:

@@ -1,0 +1,46 @@
+"""Chooses among the pack-year totals that a note states."""
+
+from collections import Counter
+
+from smoking_eval.suites.smoking.reading.amounts import Amount
+from smoking_eval.suites.smoking.reading.clauses import SUBJECTS, Clause
+from smoking_eval.suites.smoking.reading.facts import Fact
+
+_CUTOFFS = (20, 30)  # those of the screening guidelines
+
+
+def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
+    """The figure in "screening requires 20 pack-years" is not the patient's total."""
+    tags = fact.clause.tags
+    if fact.value.low not in _CUTOFFS or fact.value.kind == "range":
+        return False
+    own = "HISTORY" in tags and tags & SUBJECTS and "GUIDELINE" not in tags
+    quoted = fact.value.kind != "exact" or "GUIDELINE" in tags or "PLAN" in tags
+    return fact.clause.sentence.start in guideline_sentences and quoted and not own
+
+
+def stated_total(facts: list[Fact], read: list[list[Clause]], stale: bool) -> Amount | None:
+    totals = [f for f in facts if f.kind == "total" and f.clause.stale == stale and f.value.high > 0]
+    if totals:
+        guidelines = {c.sentence.start for clauses in read for c in clauses if "GUIDELINE" in c.tags}
+        totals = [fact for fact in totals if not _is_threshold(fact, guidelines)]
+    if not totals:
+        return None
+    counts = Counter(fact.value.middle for fact in totals)
+    whole = sum(counts)
+
+    def rank(fact: Fact) -> tuple[float, ...]:
+        amount, clause = fact.value, fact.clause
+        is_sum = len(counts) > 2 and abs(2 * amount.middle - whole) < 0.02
+        is_cutoff = amount.kind == "lower_bound" and amount.low in _CUTOFFS and len(counts) > 1
+        return (
+            is_sum,
+            not is_cutoff,
+            "TOTAL_WORD" in clause.tags,
+            clause.fresh,
+            counts[amount.middle],
+            amount.middle,
+        )
+
+    best: Amount = max(totals, key=rank).value
+    return best
