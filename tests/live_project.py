@@ -105,9 +105,9 @@ class Project:
     def run(self, *arguments):
         return self.command(*self._arguments(arguments))
 
-    def start(self, *arguments):
+    def start(self, *arguments, launch=("-m", "smoking_eval")):
         """The same run in a process of its own."""
-        command = [sys.executable, "-m", "smoking_eval", *self._arguments(arguments)]
+        command = [sys.executable, *launch, *self._arguments(arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.processes.append(subprocess.Popen(command, text=True, **pipes))
         return self.processes[-1]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from smoking_eval.calls.cassettes import Recording
 from smoking_eval.calls.endpoint import Endpoint, Identity, parse_reply
-from smoking_eval.calls.safekeeping import exclusive, save
+from smoking_eval.calls.safekeeping import allow_open_files, exclusive, save
 from smoking_eval.calls.scrub import kept_headers
 from smoking_eval.calls.switchboard import DISABLED, RECORD_AGAIN, Switchboard
 from smoking_eval.errors import InputError
@@ -85,6 +85,7 @@ class Caller:
                 self.endpoint.require_key()
                 if self.board.mode != DISABLED:
                     self.board.cassettes.open_for_recording(self.endpoint.folder)
+                allow_open_files()
                 self._line = Line(self.endpoint, self.board)
             return self._line
 

@@ -54,7 +54,7 @@ class Forecast:
 
 
 def dollars(usd: float) -> str:
-    return f"${usd:,.2f}" if usd >= 0.1 or usd == 0 else f"${usd:.4f}"
+    return f"${max(usd, 0.0001):.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
 
 
 def forecast(caller: Caller, requests: Sequence[Wanted]) -> Forecast:

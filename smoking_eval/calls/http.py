@@ -95,8 +95,10 @@ class Client:
             content += chunk
             if len(content) > MOST_REPLY_BYTES:
                 return Breakdown.OVERSIZED
-            # Some gateways send white space for ever to keep a connection open.
-            if time.perf_counter() - started > self._timeout_s and not content.strip():
+            # Some gateways send white space for ever to keep a connection open. An answer that has begun
+            # is paid for, so it gets as long again.
+            late = (time.perf_counter() - started) / self._timeout_s
+            if late > 2 or (late > 1 and not content.strip()):
                 return Breakdown.TIMED_OUT
         latency_s = time.perf_counter() - started
         headers = {name.lower(): value for name, value in response.headers.items()}

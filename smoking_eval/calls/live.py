@@ -89,6 +89,8 @@ class Line:
                     return _Failure(f"not called: {reason}")
                 purchase.called_at = now()
                 outcome = self._client.post(body)
+                if outcome is Breakdown.UNTRUSTED and self._reached:
+                    outcome = Breakdown.DROPPED  # TLS has worked here, so no setting is to blame
                 if isinstance(outcome, Breakdown):
                     sent = outcome not in (Breakdown.UNREACHABLE, *_HOPELESS)
                     cost_usd = self._charge(purchase, None, billable=sent)

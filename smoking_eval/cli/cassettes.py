@@ -30,15 +30,21 @@ def main(argv: Sequence[str]) -> int:
         action="store_true",
         help="with --prune, also delete the smoking recordings of every other model, address and parameters",
     )
+    parser.add_argument(
+        "--other-notes",
+        action="store_true",
+        help="with --prune, go on even when most recordings are about notes that this dataset lacks",
+    )
     typed, calls = parse_run(parser, ALL_OPTIONS, argv)
-    if typed["other_models"] and not typed["prune"]:
-        raise InputError("--other-models needs --prune")
+    reach = {name: typed[name] for name in ("other_models", "other_notes")}
+    if any(reach.values()) and not typed["prune"]:
+        raise InputError("--other-models and --other-notes need --prune")
     inventory = Inventory(settle_settings(typed, calls), say)
     print(printable("\n".join(_listing(inventory))), flush=True)
     if typed["prune"] and calls.dry_run:
         print("Dry run: nothing was deleted.")
     elif typed["prune"]:
-        print(f"Deleted {_worth(inventory.prune(other_models=typed['other_models']))}.")
+        print(f"Deleted {_worth(inventory.prune(**reach))}.")
     else:
         if unused := inventory.having(Standing.UNUSED):
             print(f"--prune would delete {_worth(unused)}.")

@@ -80,9 +80,15 @@ def test_other_suites_copies_and_foreign_or_damaged_files_are_never_deleted(proj
         assert set(project.cassettes()) == {chat, damaged, *foreign}
 
 
-def test_prune_refuses_when_the_dataset_is_plainly_another(project):
+def test_prune_takes_an_edited_note_s_recording_but_not_another_dataset_s(project):
     recorded = record(project)
-    project.notes(4, "Bed {n}. Never smoked.")
+    project.write("notes.csv", Path("notes.csv").read_text("utf-8").replace("Room 1", "Bed 1"))
+    assert "Deleted 1 recording " in cassettes(project, "--prune").out
+
+    project.notes(2, "Bed {n}. Never smoked.")
+    kept = record(project)
     result = cassettes(project, "--prune")
-    assert (result.status, set(project.cassettes())) == (4, recorded)
-    assert "no recording of openai is about a note of this dataset" in result.err
+    assert (result.status, len(recorded & set(project.cassettes()))) == (4, 3)
+    assert "3 of the 5 recordings of openai are about notes that this dataset lacks" in result.err
+    cassettes(project, "--prune", "--other-notes")
+    assert set(project.cassettes()) == kept

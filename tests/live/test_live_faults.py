@@ -1,7 +1,9 @@
 """What each fault of a provider comes to."""
 
+import contextlib
 import email.utils
 import json
+import socketserver
 import threading
 import time
 
@@ -68,6 +70,25 @@ def test_a_timeout_is_tried_three_times(project, server):
         3,
         3,
     )
+    assert "timed out" in result.text
+
+
+@pytest.mark.parametrize("drop", [b" ", b"x"])
+def test_a_reply_that_trickles_for_ever_times_out(project, monkeypatch, drop):
+    class Trickle(socketserver.BaseRequestHandler):
+        def handle(self):
+            with contextlib.suppress(OSError):
+                self.request.sendall(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+                while True:
+                    self.request.sendall(b"1\r\n" + drop + b"\r\n")
+                    time.sleep(0.01)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Trickle) as trickler:
+        threading.Thread(target=trickler.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("COMPATIBLE_BASE_URL", f"http://127.0.0.1:{trickler.server_address[1]}")
+        result = project.run("--provider=compatible:local", "--limit=1", "--call-timeout=0.1")
+        trickler.shutdown()
+    assert result.status == 1
     assert "timed out" in result.text
 
 

@@ -13,8 +13,7 @@ import vcr
 from live_project import MODELS, only_for
 from standin import KEY, faults
 
-from smoking_eval import bundled
-from smoking_eval.calls.cassettes import vcr_config
+from smoking_eval import bundled, vcr_config
 from smoking_eval.suites.smoking import questions
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "cassettes-format-1"

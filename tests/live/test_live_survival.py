@@ -174,6 +174,23 @@ def test_a_place_that_cannot_or_must_not_be_written_is_refused_before_any_call(p
     assert (project.run(argument).status, server.requests) == (4, [])
 
 
+@posix_only
+def test_a_low_limit_on_open_files_loses_no_reply(project, server):
+    import resource
+
+    project.notes(40)
+    gate = hold_after(server, 1)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    script = (
+        f"import resource, runpy; resource.setrlimit(resource.RLIMIT_NOFILE, (32, {limits[1]}));"
+        " runpy.run_module('smoking_eval', run_name='__main__')"
+    )
+    process = project.start("--workers=40", launch=("-c", script))
+    wait_until(lambda: len(gate.waiting) == 39 or process.poll() is not None)
+    gate.open.set()
+    assert (status_of(process), len(project.cassettes())) == (0, 40)
+
+
 def fill_disk(monkeypatch, is_full):
     replace = Path.replace
 

@@ -67,9 +67,9 @@ class Inventory:
     def having(self, *standings: Standing) -> list[Entry]:
         return [entry for entry in self.entries if entry.standing in standings]
 
-    def prune(self, *, other_models: bool) -> list[Entry]:
+    def prune(self, *, other_models: bool, other_notes: bool) -> list[Entry]:
         """Delete the unused recordings, and return them."""
-        if problems := list(self._wrong_dataset()):
+        if not other_notes and (problems := list(self._wrong_dataset())):
             raise InputError(*problems)
         doomed = self.having(Standing.UNUSED, *([Standing.OTHER_MODEL] if other_models else []))
         for done, entry in enumerate(doomed):
@@ -95,14 +95,15 @@ class Inventory:
         return entry
 
     def _wrong_dataset(self) -> Iterator[str]:
-        """A forgotten --dataset would otherwise delete all that a provider was paid for."""
+        """A few edited notes are to be expected. Many mean another dataset, or the work of `extract`."""
         for owner in self._owners:
             own = [entry for entry in self.entries if entry.owner == owner.name]
-            if own and all(SUBJECT in entry.differs_in for entry in own):
+            strangers = sum(SUBJECT in entry.differs_in for entry in own)
+            if strangers > len(own) / 2:
                 yield (
-                    f"nothing was deleted: no recording of {owner.name} is about a note of this dataset."
-                    " Give the --dataset, or --notes and --gold, of your runs; or delete"
-                    f" {own[0].path.parent} yourself"
+                    f"nothing was deleted: {strangers:,} of the {len(own):,} recordings of {owner.name} are"
+                    " about notes that this dataset lacks. Give the --dataset, or --notes and --gold, of your"
+                    " runs; or add --other-notes to delete those too"
                 )
 
 
