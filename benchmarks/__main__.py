@@ -26,6 +26,23 @@ def main() -> int:
     options = _options()
     load = os.getloadavg()[0]
     rows = []
+    try:
+        for row in _measure(options):
+            print(f"  {row}", file=sys.stderr)
+            rows.append(row)
+    except KeyboardInterrupt:
+        rows.append(Row("the rest", None, "interrupted", result=FAILED))
+    print(
+        f"\n{options.notes:,} notes; Python {platform.python_version()}, pytest {version('pytest')};"
+        f" {platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {load:.1f} at the start.\n"
+    )
+    print(render(rows))
+    if options.notes != NOTES:
+        print(f"\nThe targets are set for {NOTES:,} notes. With fewer, starting Python outweighs the work.")
+    return int(any(row.result in (MISSED, FAILED) for row in rows))
+
+
+def _measure(options: argparse.Namespace) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch, serving() as server:
         project = Project(Path(scratch), server)
         live = Live(project, options.notes)
@@ -40,29 +57,15 @@ def main() -> int:
         }
         for name in dict.fromkeys(options.parts or PARTS):
             print(f"{name}:", file=sys.stderr)
-            for row in _or_failure(name, parts[name]()):
-                print(f"  {row.work}: {row.measured or 'done'} {row.result}".rstrip(), file=sys.stderr)
-                rows.append(row)
-    print(
-        f"\n{options.notes:,} notes; Python {platform.python_version()}, pytest {version('pytest')};"
-        f" {platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {load:.1f} at the start.\n"
-    )
-    print(render(rows))
-    if options.notes != NOTES:
-        print(f"\nThe targets are set for {NOTES:,} notes. With fewer, starting Python outweighs the work.")
-    return int(any(row.result in (MISSED, FAILED) for row in rows))
-
-
-def _or_failure(part: str, rows: Iterator[Row]) -> Iterator[Row]:
-    try:
-        yield from rows
-    except NotDoneError as error:
-        print(f"error: {error}", file=sys.stderr)
-        yield Row(part, None, "the work was not done", result=FAILED)
+            try:
+                yield from parts[name]()
+            except NotDoneError as error:
+                print(f"error: {error}", file=sys.stderr)
+                yield Row(name, None, "the work was not done", result=FAILED)
 
 
 def _separate(module: str) -> Iterator[Row]:
-    """A benchmark with its own targets and lines. In this process it would raise every later peak of memory."""
+    """It has its own targets and output. In this process it would raise every later peak of memory."""
     program = f"from benchmarks.{module} import main; raise SystemExit(main())"
     status = subprocess.run([sys.executable, "-c", program], cwd=CHECKOUT, env=environment()).returncode
     yield Row(f"`benchmarks/{module}.py`", None, f"exit status {status}", "its own", verdict(status == 0))

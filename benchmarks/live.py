@@ -54,7 +54,9 @@ class Live:
         expect("checksum of the prompts", tally.prompts, self._reference[1].prompts)
         before = tally.first_call - timing.started
         after = timing.started + timing.wall_s - tally.last_call - CALL_S
-        print(f"  {before:.2f} s before the first call, {after:.2f} s after the last reply:", file=sys.stderr)
+        print(
+            f"  {work}: {before:.2f} s before the first call, {after:.2f} s after the last", file=sys.stderr
+        )
         return ratio_row(work, timing, self._notes * CALL_S / WORKERS, "ideal", most)
 
     def _run(self, python: str, module: str) -> tuple[Timing, Tally]:

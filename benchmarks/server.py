@@ -2,6 +2,7 @@
 
 import importlib
 import multiprocessing
+import signal
 import sys
 import time
 import zlib
@@ -51,6 +52,7 @@ def serving() -> Iterator[Server]:
 
 
 def _serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # its parent ends it
     sys.path.insert(0, str(CHECKOUT / "tests"))
     arrivals: list[float] = []
     # The stand-in asks for a fault as each request arrives, and None means that there is none.

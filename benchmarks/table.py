@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tabulate import tabulate
+
 from benchmarks.processes import Timing
 
 MET, MISSED, FAILED, SKIPPED = "ok", "MISSED", "FAILED", "skipped"
@@ -15,6 +17,10 @@ class Row:
     measured: str = ""
     target: str = ""
     result: str = ""  # empty for a row that is only there to compare with
+
+    def __str__(self) -> str:
+        seconds = f"{self.timing.wall_s:.2f} s" if self.timing else ""
+        return f"{self.work}: {', '.join(filter(None, (seconds, self.measured, self.result)))}"
 
     def cells(self) -> list[str]:
         timing = self.timing
@@ -37,8 +43,6 @@ def ratio_row(work: str, timing: Timing, base_s: float, base: str, most: float |
 
 
 def render(rows: Sequence[Row]) -> str:
-    from tabulate import tabulate
-
     return tabulate(
         [row.cells() for row in rows],
         ["Work", "Wall s", "CPU s", "Peak MB", "Measured", "Target", "Result"],

@@ -1,6 +1,6 @@
 """Other programs that send our requests and score ten fields. They need not have our package installed.
 
-Each runs as `python -m benchmarks.rivals.NAME JOBS WORKERS SCRATCH`, and prints how often each field was right.
+Each runs as `python -m benchmarks.rivals.NAME JOBS WORKERS SCRATCH`, and prints each field's right answers.
 """
 
 import json
