@@ -1,6 +1,7 @@
 """Partial keys, keys that depart from the policy, and the options that choose and group notes."""
 
 import pytest
+from projects import Project
 from their_files import KEY, NOTES, changed, headed
 
 
@@ -125,3 +126,17 @@ def test_a_sample_is_seeded_grows_by_adding_and_ignores_row_order(desk):
     assert five != chosen("--sample=5", "--seed=1")
     assert len(chosen("--sample=99")) == 40
     assert chosen("--limit=2") == {"p0", "p1"}
+
+
+def test_limit_and_sample_count_patients_and_keep_all_of_their_notes(tmp_path):
+    project = Project(tmp_path)
+    ids = [[f"N{visit}{person}", person] for visit in (1, 2) for person in "abc"]
+    project.table(
+        "data/model_inputs.csv", ["note_id", "patient_id", "text"], [[*each, "Smokes."] for each in ids]
+    )
+    project.table(
+        "data/patient_profiles.csv", ["note_id", "smoking_status"], [[each[0], "current"] for each in ids]
+    )
+    for out, option in enumerate(("--limit=2", "--sample=2")):
+        project.command("run", option, f"--out={out}")
+        assert project.summary(str(out))["dataset"]["notes"] == 4

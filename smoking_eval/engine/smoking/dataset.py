@@ -119,10 +119,11 @@ def _is_bundled(dataset: Dataset) -> bool:
 
 
 def _chosen(patients: Sequence[Patient], settings: Settings) -> Sequence[int]:
-    everyone = range(len(patients))
-    if settings.sample is None:
-        return everyone[: settings.limit]
-    # Ranked by hash: the same on any Python and in any row order, and a larger sample holds a smaller one,
-    # whose calls are then not bought again.
-    ranked = sorted(everyone, key=lambda index: digest(f"{settings.seed}:{patients[index].id}"))
-    return sorted(ranked[: settings.sample])
+    """A patient is in or out with all of their notes."""
+    people = list(dict.fromkeys(patient.person for patient in patients))
+    if settings.sample:
+        # Ranked by hash: the same on any Python and in any row order, and a larger sample holds a smaller
+        # one, whose calls are then not bought again.
+        people.sort(key=lambda person: digest(f"{settings.seed}:{person}"))
+    kept = set(people[: settings.sample or settings.limit])
+    return [index for index, patient in enumerate(patients) if patient.person in kept]

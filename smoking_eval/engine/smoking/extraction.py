@@ -31,7 +31,8 @@ class Extraction:
         self._several_notes = any(row.id != row.person for row in notes)
         extractors = make_extractors(settings, self._calling, load_policy(settings.policy), self._sheets)
         self.answering = Answering(extractors, self._sheets, self._calling)
-        self.jobs = [Job(settings.provider[0], name, 1) for name in list(self._sheets)[: settings.limit]]
+        kept = set(list(dict.fromkeys(row.person for row in notes))[: settings.limit])
+        self.jobs = [Job(settings.provider[0], row.id, 1) for row in notes if row.person in kept]
 
     @property
     def lost_replies(self) -> bool:

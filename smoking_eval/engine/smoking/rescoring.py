@@ -12,7 +12,7 @@ from smoking_eval.results.manifest import Manifest
 from smoking_eval.results.records import Record
 from smoking_eval.results.run_folder import Run
 from smoking_eval.suites.smoking.coverage import covered
-from smoking_eval.suites.smoking.inputs import Key, KeyRow, ReadOptions, load_key, parse_columns
+from smoking_eval.suites.smoking.inputs import Key, KeyRow, ReadOptions, Roster, load_key, parse_columns
 from smoking_eval.suites.smoking.scoring import DEFAULT_TOLERANCE, Scoring
 
 
@@ -23,7 +23,7 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
     options = ReadOptions(
         parse_columns(old.dataset.get("columns") or ()), old.dataset.get("date_order"), old.private
     )
-    key = load_key(gold, list(real_ids.values()), options)
+    key = load_key(gold, _roster(checked, real_ids), options)
     for warning in key.warnings:
         say(f"warning: {warning}")
     manifest = _manifest(old, key)
@@ -54,6 +54,14 @@ def _real_ids(checked: Checked) -> Mapping[str, str]:
             " say where they are with --notes or --dataset"
         )
     return {name: real for real, name in checked.selection.shown_ids.items() if name in shown}
+
+
+def _roster(checked: Checked, real_ids: Mapping[str, str]) -> Roster[None]:
+    if checked.selection:
+        people = {patient.id: patient.person for patient in checked.selection.dataset.patients}
+    else:
+        people = {record.patient_id: record.person for record in checked.run.records}
+    return Roster(dict.fromkeys(real_ids.values()), people)
 
 
 def _manifest(old: Manifest, key: Key) -> Manifest:

@@ -56,8 +56,8 @@ SOURCE_OPTIONS = (
     Option("gold", "FILE", "the answer key", path),
 )
 _SIZE_OPTIONS = (
-    Option("limit", "N", "score the first N notes", _COUNT),
-    Option("sample", "N", "score a seeded sample of N notes", _COUNT),
+    Option("limit", "N", "only the first N patients", _COUNT),
+    Option("sample", "N", "only a seeded sample of N patients", _COUNT),
 )
 _KEY_OPTIONS = (
     Option("cluster-by", "COLUMN", "the key's column that groups similar notes"),
