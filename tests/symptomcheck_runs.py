@@ -1,4 +1,4 @@
-"""A project folder with vignettes, a scripted cast behind the stand-in, and the command run in this process."""
+"""Vignettes, a scripted cast behind the stand-in, and the command run in this process."""
 
 import json
 import re

@@ -8,6 +8,7 @@ import pytest
 from smoking_eval.engine.calling import CallSettings
 from smoking_eval.engine.evaluation import Evaluation, Json, Say
 from smoking_eval.engine.symptomcheck import settings
+from smoking_eval.errors import InputError
 from smoking_eval.plugin.suite import Case, Suite, fetch
 from smoking_eval.plugin.verdicts import Missing, Wrong
 from smoking_eval.results.gates import Gate
@@ -66,6 +67,8 @@ def _cases(plan: Json) -> Iterator[Case]:
 def _open(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say) -> Evaluation:
     from smoking_eval.engine.symptomcheck.evaluation import SymptomCheckEvaluation
 
+    if typed.get("smoking_private"):
+        raise InputError("--private cannot be kept with --doctor_llm: SymptomCheck's results are transcripts")
     return SymptomCheckEvaluation(settings.settle_settings(typed, calls, gates), say)
 
 

@@ -95,6 +95,21 @@ def test_untidy_lists(message, names):
     assert read_diagnoses(message) == names
 
 
+@pytest.mark.parametrize(
+    ("message", "names"),
+    [
+        ("The likeliest conditions are:\n1. Gout\n2. Flu", ("Gout", "Flu")),
+        ("They are: 1. Gout 2. Flu", ("Gout", "Flu")),
+        ("I would say [Gout, Flu].", ("Gout", "Flu")),
+        ("Tell me:\n1. Any fever?\n2. Any cough?", ()),
+        ("Goodbye, [patient].", ()),
+    ],
+)
+def test_a_list_needs_no_marker_only_once_it_is_demanded(message, names):
+    assert read_diagnoses(message, demanded=True) == names
+    assert read_diagnoses(message) == ()
+
+
 def test_a_name_cut_short_by_the_token_cap_is_dropped():
     assert read_diagnoses("DIAGNOSIS READY: [Gout, Diabetes", cut_off=True) == ("Gout",)
     assert read_diagnoses("DIAGNOSIS READY: [Gout, Diabetes] Please", cut_off=True) == ("Gout", "Diabetes")

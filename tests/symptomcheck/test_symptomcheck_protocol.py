@@ -85,6 +85,12 @@ def test_a_doctor_who_never_finishes_is_told_to_and_scores_minus_two(run, server
     assert "Number of correct diagnoses: 0 / 1" in outcome.out
 
 
+def test_a_weak_doctors_bare_list_counts_on_its_last_turn(run, server):
+    server.chat = script_but("doctor", "It may be:\n1. Asthma\n2. Gout")
+    write_vignettes([vignette(0, "Gout")])
+    assert (run().positions, len(sent_to(server, "doctor"))) == ([2], 12)
+
+
 def test_an_unreadable_verdict_is_wrong_shown_apart_and_not_bought_again(run, server):
     server.chat = script_but("judge", "Hard to say.")
     outcome = run()
@@ -92,6 +98,14 @@ def test_an_unreadable_verdict_is_wrong_shown_apart_and_not_bought_again(run, se
     assert "Unreadable verdicts (counted wrong): 4 (vignette 0, 1, 2, 3)" in outcome.out
     assert run().positions == [-3] * 4
     assert len(server.paid) == 4 * CALLS_EACH
+
+
+def test_a_verdict_that_was_cut_off_is_unreadable(run, server):
+    def cut_off(server, request):
+        return server.answer(request, "Position: 1 is not the same as, and " * 4, ending="cut_off")
+
+    server.fault = lambda request, number: cut_off if role_of(request) == "judge" else None
+    assert run().positions == [-3] * 4
 
 
 def test_the_patient_cannot_end_the_consultation(run, server):

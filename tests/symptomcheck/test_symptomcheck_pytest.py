@@ -70,7 +70,11 @@ def test_no_gate_excuses_a_failed_call(run_pytest, server):
     assert "missing: no reply from the patient" in outcome.out
 
 
-def test_block_network_also_stops_the_download(run_pytest):
-    outcome = run_pytest(*NAMED, "--file=avey", "--block-network")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [(["--file=avey", "--block-network"], "--block-network forbids it"), (["--private"], "cannot be kept")],
+)
+def test_a_switch_that_the_run_would_break_stops_it(run_pytest, options, message):
+    outcome = run_pytest(*NAMED, *options)
     assert outcome.status == 4
-    assert "--block-network forbids it" in outcome.err
+    assert message in outcome.err

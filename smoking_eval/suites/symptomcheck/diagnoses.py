@@ -9,6 +9,7 @@ LONGEST_LIST = 5_000  # characters read after the marker
 _MOST_MARKERS = 20
 
 _MARKER = re.compile(r"diagnos[ie]s[ _-]{1,3}ready(?![a-z])[*_`\"' \t]{0,9}([:：=–—-]?)", re.IGNORECASE)
+_UNMARKED = re.compile(r"\[|^[ *]{0,9}(?:1[.)]|[-•*]) |(?<=: )1[.)] ", re.MULTILINE)
 _BULLET = re.compile(r"[ \t*_]{0,9}(?:\(?\d{1,2}[.):](?!\d)|[-•*](?= ))[ \t]*")
 _INLINE_NUMBER = re.compile(r"(?<![\w-])(?<!type )\(?([1-9])[.)] ", re.IGNORECASE)
 _QUOTED = re.compile(r"""\s*(?:"([^"]*)"|“([^”]*)”|'(.*?)')\s*(?:,|$)""")
@@ -26,16 +27,28 @@ _TAIL = re.compile(
 _DRESSING = " \t\r\n*_`\"'“”‘’.,;…"
 
 
-def read_diagnoses(message: str, *, cut_off: bool = False) -> tuple[str, ...]:
-    """The first five names of the last list; none if the doctor has not finished."""
-    for marker in reversed(list(_MARKER.finditer(message))[-_MOST_MARKERS:]):
-        rest = message[marker.end() : marker.end() + LONGEST_LIST]
-        entries, open_ended = _entries(rest, announced=bool(marker[1]), shouted=marker[0].isupper())
+def read_diagnoses(message: str, *, cut_off: bool = False, demanded: bool = False) -> tuple[str, ...]:
+    """The first five names of the last list; none if the doctor has not finished.
+
+    When the list was `demanded`, it needs no marker: small models forget it.
+    """
+    for entries, open_ended in _lists(message, demanded):
         # A name that the token cap cut short may read as another disease.
         names = _names(entries[:-1] if cut_off and open_ended else entries)
         if names:
             return tuple(names[:MOST_DIAGNOSES])
     return ()
+
+
+def _lists(message: str, demanded: bool) -> Iterator[tuple[list[str], bool]]:
+    for marker in reversed(list(_MARKER.finditer(message))[-_MOST_MARKERS:]):
+        rest = message[marker.end() : marker.end() + LONGEST_LIST]
+        yield _entries(rest, announced=bool(marker[1]), shouted=marker[0].isupper())
+    if demanded and (start := _UNMARKED.search(message[:LONGEST_LIST])):
+        rest = message[start.start() : start.start() + LONGEST_LIST]
+        entries, open_ended = _entries(rest, announced=True, shouted=False)
+        if len(entries) > 1 and not any("?" in entry for entry in entries):
+            yield entries, open_ended
 
 
 def _entries(rest: str, *, announced: bool, shouted: bool) -> tuple[list[str], bool]:

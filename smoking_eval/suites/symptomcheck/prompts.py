@@ -19,7 +19,8 @@ line in exactly this form:
 {_FORM}"""
 _NEARLY_OVER = "(Time is nearly up: ask one last question, or give your diagnoses now.)"
 _OVER = f"""\
-(Time is up. Ask nothing more. Name the five conditions that this patient most likely has, in exactly this form:
+(Time is up. Ask nothing more. Name the five conditions that this patient most likely has, in exactly \
+this form:
 {_FORM})"""
 
 _PATIENT = """\
@@ -48,11 +49,15 @@ Find the first entry that matches. End your reply with a line that reads "POSITI
 number, or "POSITION: -1" if none matches."""
 
 
+def turns_left(said: int) -> int:
+    """The doctor's, once this many messages have been sent."""
+    return (MOST_MESSAGES - said + 1) // 2
+
+
 def doctor_task(demographics: str, turns: Sequence[Turn]) -> Chat:
     messages = _seen_by(DOCTOR, turns)
-    left = (MOST_MESSAGES - len(turns) + 1) // 2
     # Beside the patient's words, since not every API takes a system message in mid-conversation.
-    if notice := {1: _OVER, 2: _NEARLY_OVER}.get(left):
+    if notice := {1: _OVER, 2: _NEARLY_OVER}.get(turns_left(len(turns))):
         messages[-1] = Message("user", f"{messages[-1].content}\n\n{notice}")
     return Chat(_DOCTOR.format(demographics=demographics), tuple(messages))
 

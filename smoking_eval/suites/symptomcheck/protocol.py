@@ -4,12 +4,19 @@ from dataclasses import dataclass, replace
 
 from smoking_eval.suites.symptomcheck import offline
 from smoking_eval.suites.symptomcheck.diagnoses import read_diagnoses
-from smoking_eval.suites.symptomcheck.prompts import MOST_MESSAGES, doctor_task, judge_task, patient_task
+from smoking_eval.suites.symptomcheck.prompts import (
+    MOST_MESSAGES,
+    doctor_task,
+    judge_task,
+    patient_task,
+    turns_left,
+)
 from smoking_eval.suites.symptomcheck.records import (
     DOCTOR,
     JUDGE,
     NO_DIAGNOSIS,
     PATIENT,
+    UNREADABLE,
     Consultation,
     Failure,
     Turn,
@@ -43,7 +50,9 @@ def converse(experiment: int, vignette: Vignette, cast: Cast) -> Consultation:
         if turn.role == DOCTOR:
             if not turn.text.strip():
                 break
-            diagnoses = read_diagnoses(turn.text, cut_off=turn.outcome == "cut_off")
+            diagnoses = read_diagnoses(
+                turn.text, cut_off=turn.outcome == "cut_off", demanded=not turns_left(len(turns))
+            )
     named = patient_named(vignette, turns)
     return Consultation(experiment, vignette, tuple(turns), diagnoses, None, None, failure, named)
 
@@ -72,14 +81,16 @@ def judge(consultation: Consultation, cast: Cast) -> Consultation:
         return replace(fresh, failure=verdict)
     # A stale verdict numbers the list that it was shown.
     shown = tuple(verdict.offered.get("diagnoses", named))
-    return replace(fresh, diagnoses=shown, verdict=verdict, position=read_position(verdict.text, len(shown)))
+    # A reply that was cut off may have been about to say otherwise.
+    position = read_position(verdict.text, len(shown)) if verdict.outcome == "ok" else UNREADABLE
+    return replace(fresh, diagnoses=shown, verdict=verdict, position=position)
 
 
 def _cue(experiment: int, vignette: Vignette, turns: list[Turn], cast: Cast) -> Cue:
     said = [turn.text for turn in turns]
     if len(turns) % 2:
         parts = cue_parts(DOCTOR, vignette.fingerprint, experiment, conversation=said)
-        extras = {"demographics": vignette.demographics, "last_turn": len(turns) == MOST_MESSAGES - 1}
+        extras = {"demographics": vignette.demographics, "last_turn": turns_left(len(turns)) == 1}
         return Cue(DOCTOR, doctor_task(vignette.demographics, turns), parts, extras=extras)
     # Two doctors share no opening: recording one again would cut the other off from all its later turns.
     doctor = cast.speakers[DOCTOR].signature

@@ -135,6 +135,8 @@ def _read_ours(content: Json) -> Run:
         for each in take_each(content, "vignettes", dict)
     ]
     experiments, listed = take(content, "num_experiments", int), take_each(content, "consultations", dict)
+    if len({vignette.index for vignette in vignettes}) < len(vignettes):
+        raise ShapeError("two vignettes have one index")
     if len(listed) != experiments * len(vignettes):
         raise ShapeError(f"it holds {len(listed)} consultations, not one for each vignette and experiment")
     return Run(
