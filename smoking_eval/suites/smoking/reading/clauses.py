@@ -18,9 +18,10 @@ SUBJECTS = tag_set("PRONOUN PATIENT")
 _SUBSTANCES = tag_set("SMOKED SMOKING SMOKER TOBACCO CIGARETTE") | OTHER_SUBSTANCES
 _BOUNDARIES = tag_set("COMMA STOP DASH OPEN CLOSE AND BUT THEN EARLIER WHO WHICH WITH")
 _IN_LABEL = _SUBSTANCES | tag_set("HISTORY SECTION FAMILY QUIT START RATE_FIELD PACK_YEARS DAYS")
-_COMPLETE = tag_set("SMOKES SMOKED HAS_SMOKED SMOKER RATE TOTAL POINT QUIT")
+_COMPLETE = tag_set("SMOKES SMOKED HAS_SMOKED SMOKER RATE TOTAL QUIT")
 _LEADS_ON = LINKS | tag_set("UNTIL REPORTS IF NEG PER FOR TO IN AT FROM THAT_TIME PLAN UNKNOWN IS WAS WORD")
 _KEPT_OPENERS = ("CLOSE", "OPEN", "THEN", "EARLIER")  # these matter even before an empty clause
+_TIME = tag_set("IN AT FOR FROM TO SINCE UNTIL RECENT ANOTHER POINT DURATION LATER HEDGE")
 _FINITE_OTHER = ("drinks", "vapes", "chews", "drank", "vaped", "chewed")
 
 
@@ -32,6 +33,7 @@ class Clause:
     label: list[Token] = field(default_factory=list)  # what stood before a colon
     tags: set[str] = field(default_factory=set)  # of the label and the tokens
     ours: bool = False  # about the patient's own cigarettes
+    guessed: bool = False  # ours only because nothing else was said to have been quit
     negated: bool = False  # an item in a negated list
     planned: bool = False  # continues advice, a plan or a condition
     stale: bool = False
@@ -79,6 +81,18 @@ def _joins_substances(tokens: list[Token], i: int) -> bool:
     )
 
 
+def _is_within_clause(clause: Clause, tokens: list[Token], i: int) -> bool:
+    """Whether a comma or "then" divides nothing: "In 2010, he quit", "she finally quit"."""
+    following = tags_of(tokens[i + 1 : i + 2])
+    if tokens[i].tag == "THEN":
+        return following == {"QUIT"} and bool(tags_of(clause.tokens[-1:]) & SUBJECTS)
+    told = tags_of(clause.tokens)
+    fronted = clause.opener in ("", "THEN", "BUT", "STOP") and not clause.label
+    return (
+        fronted and following <= SUBJECTS | CHANGES and told <= _TIME and bool(told & {"POINT", "DURATION"})
+    )
+
+
 def _runs_on(clause: Clause, tokens: list[Token], i: int) -> bool:
     """Whether a new statement starts at `i` with no punctuation: "no longer smokes he quit in 2004"."""
     token = tokens[i]
@@ -110,12 +124,8 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
         tag = token.tag
         if tag == "AND" and _joins_substances(tokens, i):
             clause.tokens.append(Token("OR"))
-        elif (
-            tag == "THEN"
-            and tags_of(clause.tokens[-1:]) & SUBJECTS
-            and tags_of(tokens[i + 1 : i + 2]) == {"QUIT"}
-        ):
-            continue  # "two years later she finally quit" is one clause
+        elif tag in ("COMMA", "THEN") and _is_within_clause(clause, tokens, i):
+            continue
         elif tag in _BOUNDARIES:
             if clause.tokens or (tag == "STOP" if clause.label else clause.opener in _KEPT_OPENERS):
                 clauses.append(clause := Clause(sentence, tag, []))

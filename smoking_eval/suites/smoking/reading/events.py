@@ -142,7 +142,7 @@ class Events:
         events = {_EVENT_OF[name] for name in (*words, *map(" ".join, pairwise(words))) if name in _EVENT_OF}
         relatives = [token for token in link.tokens if token.tag == "RELATIVE"]
         relative = min(relatives, key=lambda token: token.text in _CHILDREN, default=None)
-        by_age = age_then(link.tokens) and not events
+        by_age = not events and (age_then(link.tokens) or (relative and "born" in home.text))
         for token in link.tokens:
             if (
                 token.tag == "POINT"

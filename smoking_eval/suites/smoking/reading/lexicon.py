@@ -90,27 +90,34 @@ def _build() -> Trie:
     return root
 
 
+def _swaps(word: str) -> list[str]:
+    return [word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) < 5, len(word) - 1)]
+
+
 def _slips(word: str) -> Iterator[str]:
-    """The word with two letters swapped, or one dropped, doubled or (a vowel) replaced."""
+    """The word with a letter dropped, doubled or (a vowel) replaced."""
     for i in range(1, len(word)):
-        yield word[:i] + word[i + 1 : i + 2] + word[i] + word[i + 2 :]
         yield word[:i] + word[i] + word[i:]
         if word[i:] == "ing":
             yield word[:i] + "eing"
         if len(word) > 4:
-            yield word[1] + word[0] + word[2:]
             yield word[:i] + word[i + 1 :]
         if len(word) > 5 and word[i] in "aeiou":
             yield from (word[:i] + vowel + word[i + 1 :] for vowel in "aeiou")
 
 
+def _spelling() -> dict[str, str]:
+    """Maps misspellings to words: swapped letters in any known word, and other slips in the key ones."""
+    known = {word for word in PHRASES if word}.union(WORDS["corrected"])
+    spelling = {slip: word for word in sorted(known) if len(word) > 4 for slip in _swaps(word)}
+    spelling |= {slip: word for word in WORDS["corrected"] for slip in (*_swaps(word), *_slips(word))}
+    for word in known.union(WORDS["real words"]):
+        spelling.pop(word, None)
+    return spelling
+
+
 PHRASES = _build()
-SPELLING = {
-    slip: word
-    for word in WORDS["corrected"]
-    for slip in set(_slips(word)).difference(WORDS["real words"], WORDS["corrected"])
-    if slip not in PHRASES
-}
+SPELLING = _spelling()
 _STEMS = tuple(WORDS["trigger stems"])
 TRIGGERS = (
     frozenset(word for word in (*PHRASES, *SPELLING) if word and SPELLING.get(word, word).startswith(_STEMS))

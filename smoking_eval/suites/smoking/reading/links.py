@@ -19,11 +19,13 @@ def _is_someone_elses_age(tokens: list[Token], anchor: Anchor) -> bool:
 
 def _names_event(tokens: list[Token], anchor: Anchor) -> bool:
     tags = [token.tag for token in tokens]
+    if "QUIT" in tags:  # the event's name ends where the quit is told
+        tags = tags[: tags.index("QUIT")]
     if _is_someone_elses_age(tokens, anchor):
         return True
     if next((tag for tag in tags if tag not in ("HEDGE", "PRONOUN", "WAS")), "") in ("POINT", "DURATION"):
         return False
-    smoking = not {"RATE", "TOTAL", "SMOKING", "SMOKED", "QUIT", "ATTEMPT", "DURATION"}.isdisjoint(tags[:3])
+    smoking = not {"RATE", "TOTAL", "SMOKING", "SMOKED", "ATTEMPT", "DURATION"}.isdisjoint(tags[:3])
     return not smoking and not {"WORD", "RELATIVE", "BORN"}.isdisjoint(tags)
 
 

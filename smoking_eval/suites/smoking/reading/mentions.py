@@ -26,6 +26,13 @@ def _as_field(text: str) -> str:
     return text[1:].replace("|", ":", 1) if text[0] == "|" else text
 
 
+def _is_joined(before: Sentence, sentence: Sentence) -> bool:
+    """A blank line ends a passage, except after a heading or between the fields of a form."""
+    if before.paragraph == sentence.paragraph or before.text[-1] == ":":
+        return True
+    return all(":" in field.text[:40] and len(field.text) < 70 for field in (before, sentence))
+
+
 def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
     """The clauses of each sentence that was worth reading, in order."""
     scope, staleness = Scope(Subjects(anchor.sex)), Staleness()
@@ -34,9 +41,7 @@ def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Cla
     passage = 0
     earlier: list[Clause] = []
     for i, sentence in enumerate(sentences):
-        joined = i > 0 and (
-            sentences[i - 1].paragraph == sentence.paragraph or sentences[i - 1].text[-1] == ":"
-        )
+        joined = i > 0 and _is_joined(sentences[i - 1], sentence)
         follows = joined and last_read == i - 1 and i - last_mention <= _REACH
         leads = wanted[i + 1] and sentences[i + 1].paragraph == sentence.paragraph
         if not (wanted[i] or follows or leads):

@@ -107,7 +107,11 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
     following = tokens[end]
     if tokens[end + 1].tag == "FRESH" and following.tag == "BEFORE":
         return [point(anchor.before_visit(amount, unit))], end + 2
-    if following.text.startswith(("after th", "after which", "before th", "prior to th")):
+    if following.text == "into" and tokens[end + 1].tag == "WORD":  # "a year into retirement"
+        return [Token("DURATION", Duration(amount, unit)), Token("AFTER")], end + 1
+    if following.text.startswith(
+        ("afterward", "thereafter", "after th", "after which", "before th", "prior to th")
+    ):
         link = "AFTER" if following.tag == "THEN" else "BEFORE"
         named = tokens[end + 1].tag == "WORD"
         relation = Token(link) if named else Token("LATER", "earlier" if link == "BEFORE" else None)

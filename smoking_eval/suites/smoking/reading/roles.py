@@ -40,7 +40,11 @@ class _Reader:
     role: str = ""  # the kind of the last step
     open_cue: int | None = None  # the position in `facts` of a start, stop or change that lacks its time
     loose: Point | None = None  # a time that came before its cue: "In 2010, he quit"
-    offset: Link | None = None  # likewise, a time that hangs on another
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a quit lacks its time."""
+        return self.role == "quit" and self.open_cue is not None
 
     def add(self, kind: str, value: Any) -> None:
         self.facts.append(Fact(kind, value, self.clause))
@@ -48,9 +52,9 @@ class _Reader:
     def cue(self, kind: str, when: Point | None = None) -> None:
         self.role, self.open_cue = kind, len(self.facts)
         self.add(kind, None)
-        if dated := when or (self.offset if kind == "quit" else None) or self.loose:
+        if dated := when or self.loose:
             self.date_cue(dated)
-        self.loose = self.offset = None
+        self.loose = None
 
     def date_cue(self, when: Point | Link) -> None:
         if self.open_cue is None:
@@ -92,10 +96,6 @@ class _Reader:
             after[:1] == ["AFTER"] and self.role != "quit" and "FOR" not in before[-2:]
         ):
             self.add("later", length)
-            if not self.role and after[0] == "LATER":  # "two years later she quit"
-                self.offset = Link([], length.number.middle, length.unit)
-            elif not self.role and "WORD" in after:  # "a year after his stroke he quit"
-                self.offset = Link(tokens[i + 2 :], length.number.middle, length.unit)
         elif "EXCEPT" in before or "BREAK" in after[:2] or ("BREAK" in before and "RATE" not in before):
             self.add("break", length)
         elif self.role == "restart" and before[-1:] == ["AFTER"]:
@@ -164,25 +164,36 @@ class _Reader:
         if self.said.stopped:
             self.cue("quit")
         for i in range(len(tokens)):
-            waiting = self.role == "quit" and self.open_cue is not None
-            if waiting and (link := read_link(tokens, i, self.anchor)):
+            if self.waiting and (link := read_link(tokens, i, self.anchor)):
                 self.date_cue(link)
                 self.facts += [Fact("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
                 return
             self.take(tokens, i)
 
 
+def _fronted_link(clause: Clause, anchor: Anchor) -> Link | None:
+    """The link that opens "After his stroke, he quit" or "Two years later she quit"."""
+    link = read_link(clause.tokens, 0, anchor) if clause.tokens else None
+    return link if isinstance(link, Link) else None
+
+
 def _read_sentence(clauses: list[Clause], anchor: Anchor) -> list[Fact]:
     reader = _Reader(anchor, clauses[0], Said([], []))
-    for clause in clauses:
+    for i, clause in enumerate(clauses):
         last = reader.facts[-1].value if reader.facts else None
         if clause.opener == "WITH" and isinstance(last, Link) and last.tokens:
             last.tokens.extend(clause.tokens)  # "when she was diagnosed with COPD"
-        waiting = reader.role == "quit" and reader.open_cue is not None
-        if clause.ours or (waiting and clause.tokens and tags_of(clause.tokens[:2]) & LINKS):
+        if clause.ours or (reader.waiting and tags_of(clause.tokens[:2]) & LINKS):
             reader.read(clause)
         elif clause.tokens and clause.opener not in ("WITH", "OPEN"):
             reader.role, reader.open_cue = "", None
+        if reader.waiting and "QUIT" in clause.tags:
+            before = [
+                other for other in clauses[max(i - 2, 0) : i] if not other.ours or "LATER" in other.tags
+            ]
+            links = (_fronted_link(other, anchor) for other in (clause, *before))
+            if link := next(filter(None, links), None):
+                reader.date_cue(link)
     return reader.facts
 
 

@@ -83,7 +83,8 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
         strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
         return not drifted or strong or "PRONOUN" in tags or clause.opener in ("AND", "THEN")
     if "RESTART" in tags:
-        return "AID" not in tags
+        at = next((i for i, token in enumerate(clause.tokens) if token.tag == "RESTART"), 0)
+        return "AID" not in tags and tags_of(clause.tokens[max(at - 1, 0) : at]) != {"WORD"}
     if drifted and not (previous and clause.opener in ("THEN", "EARLIER")):
         return False
     if "WORD" not in tags and "AID" not in tags:
@@ -99,10 +100,10 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
 def _is_bare_quit(clause: Clause) -> bool:
     """With nothing else in view, "quit in 2010" is about smoking."""
     for token in clause.label + clause.tokens:
-        if token.tag == "WORD" or token.tag in LINKS:
+        if token.tag == "WORD":
             break
         if token.tag == "QUIT" and token.value != "weak":
-            return not clause.tags.isdisjoint(LINKS | {"POINT", "BORN"})
+            return token.value is None or "POINT" in clause.tags
     return False
 
 
@@ -166,6 +167,7 @@ class Scope:
                 substance is None and self.topic == "cigarettes" and _goes_on(clause, previous, drifted)
             )
             if smoking:
+                clause.guessed = substance is None and drifted and "WORD" in (previous or clause).tags
                 drifted = False
             elif "WORD" in clause.tags and clause.opener != "OPEN":
                 drifted = True

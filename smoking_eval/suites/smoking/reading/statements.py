@@ -40,7 +40,7 @@ def _kept_label(label: list[Token], given: set[str]) -> list[Token]:
     if given.isdisjoint(_STATUS_WORDS):
         if any(token.tag in ("SMOKER", "DEPENDENCE", "CODE") for token in label) or _is_diagnosis(label):
             return label
-        dropped = {"HISTORY", "EVER", "SMOKED", "SMOKES"} | (set() if given & _AMOUNTS else {"CURRENT"})
+        dropped = tag_set("HISTORY EVER SMOKED SMOKES") | (set() if given & _AMOUNTS else {"CURRENT"})
         return [token for token in label if token.tag not in dropped]
     dropped = NAMES | {"HISTORY", "WORD", "SECTION"} | (set() if "NEG" in given else {"CURRENT", "EVER"})
     return [token for token in label if token.tag not in dropped or token.tag in _AMOUNTS]
@@ -85,9 +85,9 @@ def _not_known(head: list[Token], rest: list[Token]) -> tuple[list[Token], list[
 
 def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Token], list[Vote]]:
     before, after = tags_of(head), tags_of(rest)
-    intent = cue.value == "intent"
+    intent = any(token.value == "intent" for token in (cue, *rest))
     # "Congratulated on quitting in 2012" and "discussed that she quit 5 years ago" report what happened.
-    if after >= {"QUIT", "POINT"} and cue.value is None:
+    if after >= {"QUIT", "POINT"} and cue.value is None and not intent:
         return head + rest, []
     if "QUIT" in before and before.isdisjoint({"POINT", "PRONOUN", "PATIENT"}):
         past = any(token.tag == "QUIT" and token.value != "noun" for token in head) and "SMOKING" in before

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from smoking_eval.suites.smoking.reading.clauses import NAMES
 from smoking_eval.suites.smoking.reading.facts import Fact
-from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN, STRONG, Vote
+from smoking_eval.suites.smoking.reading.statements import HINT, LIKELY, PLAIN, STRONG, Vote
 
 _STALE = 0.17  # a plain statement that is stale weighs less than a hint that is not
 _FRESH = 1.2
@@ -26,7 +27,8 @@ def _votes(facts: list[Fact], steps: list[Fact]) -> Iterator[tuple[Vote, Fact]]:
             vague = "WORD" in fact.clause.tags and fact.clause.tags.isdisjoint(
                 {"PRONOUN", "PATIENT", "AFTER", "WHEN"}
             )
-            yield ("former", PLAIN - (0.1 if fact.value else 1 if vague else 0.3)), fact
+            weight = PLAIN - (0.1 if fact.value else 1 if vague else 0.3)
+            yield ("former", HINT if fact.clause.guessed else weight), fact
         if fact.kind in ("change", "restart", "next", "start"):
             goes_on.add(fact.clause.passage)
 
@@ -44,7 +46,11 @@ def _scores(facts: list[Fact], steps: list[Fact]) -> defaultdict[str, float]:
 
 def _never_smoked(score: dict[str, float], measures: set[str], steps: list[Fact]) -> bool:
     smoker = max(score["current"], score["former"])
-    quits = [fact for fact in steps if fact.kind == "quit" and fact.point and not fact.clause.stale]
+    quits = [
+        fact
+        for fact in steps
+        if fact.kind == "quit" and fact.point and not (fact.clause.stale or fact.clause.guessed)
+    ]
     dated = any("QUIT" in fact.clause.tags or "POINT" in fact.clause.tags for fact in quits)
     only_tried = score["tried"] and not dated and len(measures) < 2 and score["current"] < PLAIN
     if only_tried and "total" not in measures and (score["never"] or score["former"] < PLAIN):
@@ -72,6 +78,8 @@ def decide(facts: list[Fact], steps: list[Fact]) -> str:
         return "never"
     current, former = score["current"], score["former"]
     not_now = max(score["denied"], score["not_now"])
+    if former <= HINT and not any(fact.clause.tags & NAMES for fact in facts):
+        former = 0  # "he was a miner but quit in 2010"
     if not_now > current and not_now >= min(score["unknown"], STRONG):
         if former >= 0.9 or measures or (score["not_now"] and (score["history"] or former)):
             return "former"

@@ -80,29 +80,36 @@ def _undone_by(facts: list[Fact], i: int) -> list[Fact]:
     return undone
 
 
+def _order(point: Point | None) -> tuple[int, int, int] | None:
+    return point.day.order if point and point.day and point.form != "idle" else None
+
+
 def standing(facts: list[Fact]) -> list[Fact]:
     """The quits that no restart undid, and the restarts that no quit ended."""
-    undone = {
-        id(ended) for i, fact in enumerate(facts) if fact.kind == "restart" for ended in _undone_by(facts, i)
+    undone: set[int] = set()
+    dated = []  # each step with its time; an undated restart takes that of the quit which it undid
+    for i, fact in enumerate(facts):
+        if fact.kind in ("quit", "end", "restart"):
+            ended = _undone_by(facts, i) if fact.kind == "restart" else []
+            undone.update(map(id, ended))
+            dated.append((fact, next(filter(None, (_order(step.point) for step in (fact, *ended))), None)))
+    latest = {
+        restarts: max(
+            (when for fact, when in dated if when and (fact.kind == "restart") == restarts), default=()
+        )
+        for restarts in (True, False)
     }
-    latest: dict[bool, tuple[int, int, int]] = {}  # of restarts, and of quits
-    steps = [fact for fact in facts if fact.kind in ("quit", "end", "restart")]
-    for fact in steps:
-        if fact.point and fact.point.day and fact.point.form != "idle":
-            side = fact.kind == "restart"
-            latest[side] = max(fact.point.day.order, latest.get(side, (0, 0, 0)))
     kept = []
-    quit_after: dict[int, Fact] = {}  # by passage
-    for fact in reversed(steps):
-        restarts, when = fact.kind == "restart", fact.point
-        if when and when.day and latest.get(not restarts, (0, 0, 0)) > when.day.order:
+    quit_after: dict[int, tuple[int, int, int] | None] = {}  # by passage
+    for fact, when in reversed(dated):
+        restarts, passage = fact.kind == "restart", fact.clause.passage
+        if id(fact) in undone or (when and latest[not restarts] > when):
             continue
-        later = quit_after.get(fact.clause.passage) if restarts else None
-        if id(fact) in undone or (later and not (when and later.point and is_before(later.point, when))):
+        if not restarts:
+            quit_after[passage] = when
+        elif passage in quit_after and not (when and (quit_after[passage] or when) < when):
             continue
         kept.append(fact)
-        if not restarts:
-            quit_after[fact.clause.passage] = fact
     return kept[::-1]
 
 
