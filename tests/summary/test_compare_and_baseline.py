@@ -131,3 +131,12 @@ def test_compare_refuses_different_patients(tmp_path):
     done = compare(tmp_path, run_of(marked("+")), run_of(marked("++")))
     assert (done.returncode, done.stdout) == (4, "")
     assert "A and B: the runs are on different patients" in done.stderr
+
+
+def test_compare_names_a_changed_model_and_a_partly_known_cost(tmp_path):
+    before = run_of([record(1, usd=0.5), record(2)], providers={"a": {"kind": "openai", "model": "old"}})
+    after = run_of(marked("++", usd=0.5), providers={"a": {"kind": "openai", "model": "new"}})
+    said = " ".join(compare(tmp_path, before, after).stdout.split())
+    assert "Changed between the runs: the model of a." in said
+    assert "Estimated cost at least $0.50 $1.00 Cost per 1,000 notes $500.00 $500.00 1.00x" in said
+    assert "Cost, before: unknown for 1 request" in said

@@ -218,3 +218,38 @@ def test_predictions_csv_loads_again(tmp_path, records):
     loaded = load_predictions(path, [each.patient_id for each in records], ReadOptions())
     answered = {each.patient_id: (each.prediction, each.usd) for each in records if each.prediction}
     assert {name: (normalize(saved.values), saved.usd) for name, saved in loaded.items()} == answered
+
+
+def test_markdown_names_a_long_spec_in_full_only_in_its_legend_and_method():
+    specs = [f"file:../saved/by/another/team/{name}/predictions.jsonl" for name in ("luna", "sol")]
+    text = reports(varied_run(specs=specs))["report.md"]
+    assert "|  | file:luna | file:sol |" in text
+    assert text.count(specs[0]) == 2
+
+
+def test_saved_predictions_are_not_said_to_choose_among_candidates():
+    text = reports(run_of(marked("+-", provider="file:a.csv", options={})))["report.md"]
+    assert "saved predictions" in text
+    assert "chooses" not in text
+    assert "Candidate coverage" not in text
+
+
+def test_no_ratio_is_given_against_a_free_or_unknown_cost():
+    for usd in (0.0, None):
+        assert "Cost ratio" not in said(run_of(marked("+", usd=usd) + marked("+", provider="b", usd=0.1)))
+
+
+def test_markdown_names_the_patients_whom_screening_would_miss():
+    assert "| a | USPSTF 2021 | P0002 | none |" in reports(run_of(marked("+-")))["report.md"]
+
+
+def test_markdown_fits_a_pull_request_comment():
+    records = [
+        record(n, provider=spec, audit={f"column{c}": f"{'long ' * 11}{n % 30}" for c in range(20)})
+        for spec in "abc"
+        for n in range(60)
+    ]
+    text = reports(run_of(records))["report.md"]
+    assert len(text) <= 65_536
+    assert "Subgroups: too long" in text
+    assert "<summary>Paired tests" in text
