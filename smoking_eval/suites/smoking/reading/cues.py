@@ -143,7 +143,10 @@ def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
         return "current", PLAIN
     bare = tags <= _FILLERS | {"IN", "UNTIL", "DATED", "EXTENT"}
     if "FORMER" in tags and ((beside := _qualified(tokens, "FORMER")) or (bare and "CURRENT" not in tags)):
-        return "former", PLAIN if beside == "SMOKER" else LIKELY if beside in ("RATE", None) else STRONG + 0.2
+        return (
+            "former",
+            PLAIN if beside == "SMOKER" else LIKELY if "RATE" in tags or not beside else STRONG + 0.2,
+        )
     if "CURRENT" not in tags:
         return None
     past = "WAS" in tags or "SMOKED" in tags or any(token.text.startswith("continued") for token in tokens)
@@ -168,6 +171,8 @@ def _implied(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None
     if "HISTORY" in tags or tags >= {"YES", "EVER"}:
         first = next(token.tag for token in tokens if token.tag in NAMES or token.tag in ("HISTORY", "EVER"))
         return ("history", HINT) if first not in NAMES or "RATE" in tags else None
+    if tags >= {"REPORTS", "SMOKING", "RATE"} and tags.isdisjoint({"DURATION", "POINT", "START"}):
+        return "current", LIKELY + 0.1
     if not tags.isdisjoint({"RATE", "COUNT", "HABIT", "SINCE", "CHANGE"}):
         return "current", HINT if "START" in tags else 1.0
     reported = not (clause.label or tags & {"WORD", "TOTAL", "PACK_YEARS", "RATE_FIELD", "START", "AFTER"})
@@ -187,6 +192,8 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
         return next(token.value for token in tokens if token.tag == "CODE"), HINT + 0.1
     if "QUIT" in tags:
         return ("former", PLAIN) if _qualified(tokens, "FORMER") == "SMOKER" else None
+    if tags >= {"IS", "RECENT", "DURATION"} and not named:
+        return "current", LIKELY + 0.1
     if "CHANGE" in tags and not named and tags.isdisjoint({"WORD", "POINT"}):
         return "current", HINT
     return _stated(tokens, tags) or (_implied(tokens, tags, clause) if named else None)

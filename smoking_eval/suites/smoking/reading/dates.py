@@ -21,6 +21,7 @@ Rule = Callable[[list[Token], int, Anchor], Found]
 
 UNITS = frozenset({"DAYS", "PACKS", "PACK_YEARS", "CIGARETTE", "PER", "SLASH"})
 _YEARLY = frozenset({"MONTH", "SEASON", "HOLIDAY", "EASTER"})
+_AFTER_STAGE = ("COLON", "CLOSE", "OPEN", "DASH", "COMMA", "STOP", "WAS", "IS", "AMOUNT", "")
 _BEFORE_AGE = frozenset({"AT", "SINCE", "UNTIL", "FROM"})
 
 
@@ -147,6 +148,8 @@ def _follows_age_cue(tokens: list[Token], i: int) -> bool:
 
 def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     amount, following = tokens[i].value, tokens[i + 1]
+    if following.tag == "COLON" and tokens[i - 1].text == "duration":  # "Duration 2: 8 years"
+        return [], i + 1
     if following.tag == "MONTH" and _day_of_month(tokens[i]) and _year(tokens[i + 2], anchor):
         return _yearly(tokens, i + 1, anchor, int(amount.low))
     if year := _year(tokens[i], anchor):
@@ -196,6 +199,14 @@ def _recent(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     return [point(anchor.before_visit(count, following.value, f"{token.text} {following.text}"))], i + 2
 
 
+def _stage(tokens: list[Token], i: int, anchor: Anchor) -> Found:
+    """ "Period 2:" says that another period follows, and its number is no amount."""
+    number = tokens[i + 1]
+    if number.tag == "AMOUNT" and number.value.high < 7 and tokens[i + 2].tag in _AFTER_STAGE:
+        return [Token("THEN")] if number.value.high > 1 else [], i + 2
+    return [], i + 1
+
+
 def _yesterday(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     return [point(anchor.before_visit(exactly(1), 1, "yesterday"))], i + 1
 
@@ -209,6 +220,7 @@ _RULES: dict[str, Rule] = dict.fromkeys(_YEARLY, _yearly) | {
     "RECENT": _recent,
     "THIS": _recent,
     "YESTERDAY": _yesterday,
+    "STAGE": _stage,
 }
 
 

@@ -122,7 +122,8 @@ class Account:
         elif kind in ("next", "change", "restart", "end", "quit"):
             self.add_step(fact)
         elif kind == "break" and "EXCEPT" in fact.clause.tags:
-            self.told.excepted = value.years
+            already_out = any(token.value == "outside" for token in fact.clause.tokens)
+            self.told.excepted = None if already_out else value.years
         elif kind in ("break", "idle") or (kind == "later" and self.told.stopped):
             stopped = [period for period in self.periods if period.stopped]
             (stopped[-1] if stopped else self.told).pause = value.years

@@ -140,6 +140,8 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     at = i + 1 + (tokens[i + 1].tag in ("TOTAL_WORD", "ANOTHER", "DASH", "EVER"))
     at += tokens[at].tag in ("CIGARETTE", "TOBACCO") and tokens[at + 1].tag in ("PACKS", "PACK_YEARS")
     unit = tokens[at]
+    if tokens[at + 1].tag == "AGO_FIELD" and "bound" not in amount.kind and tokens[at + 2].tag != "COLON":
+        return [unit, point(anchor.before_visit(amount, YEAR)._replace(form="idle"))], at + 2
     if unit.tag == "PACK_YEARS":
         return _total(*_and_a_half(amount, tokens, at + 1))
     if unit.tag in ("PACKS", "CIGARETTE"):

@@ -81,8 +81,18 @@ class _Reader:
             self.cue("end", when)
         elif preposition in ("SINCE", "FROM") and not (cued and (self.open_cue is not None or quitting)):
             self.cue("start", when)
-        elif self.open_cue is not None or (quitting and (cued or tags <= _BARE_TIME)):
+        else:
+            self.plain_point(when, cued)
+
+    def plain_point(self, when: Point, cued: bool) -> None:
+        """A time with no preposition that gives it a role of its own."""
+        tags = self.clause.tags
+        near = cued or tags <= _BARE_TIME
+        if (self.open_cue is not None and (near or self.role != "restart")) or (self.role == "quit" and near):
             self.date_cue(when)
+        elif self.role == "restart" and not cued and near and "and again" in self.clause.sentence.text:
+            # "quit in 2005 (restarted 2008) and again in 2016"
+            self.cue("quit" if self.facts[-1].clause.opener == "OPEN" else "restart", when)
         elif tags >= {"FORMER", "SMOKER"} and when.form != "age" and "WORD" not in tags:
             self.add("quit", when)
         else:

@@ -4,23 +4,18 @@ from dataclasses import dataclass
 
 from smoking_eval.suites.smoking.reading.clauses import (
     ABOUT_SMOKING,
-    CHANGES,
     CIGARETTE_WORDS,
-    LINKS,
     OTHER_SUBSTANCES,
     SMOKE_WORDS,
+    SUBJECTS,
     Clause,
     tags_of,
 )
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.suites.smoking.reading.lists import carry_along
 from smoking_eval.suites.smoking.reading.subjects import Subjects
 
 _BEFORE_PRODUCT = tag_set("AMOUNT HABIT WORD VAGUE COUNT HEDGE FRACTION CURRENT")
-# A clause with one of these says something of its own, so it is no mere item in a list.
-_STATEMENTS = CHANGES | tag_set(
-    "SMOKES HAS_SMOKED SMOKED SMOKER RATE TOTAL QUANTITY DURATION POINT YES IS WAS REPORTS PRONOUN PATIENT "
-    "HABIT FORMER CURRENT PLAN ABSTINENT DEPENDENCE"
-)
 _STEPS = tag_set("RESTART START CHANGE BREAK EXCEPT ABSTINENT")
 _CERTAIN = CIGARETTE_WORDS | tag_set("SMOKER SMOKING NEVER NEG QUIT")
 
@@ -43,6 +38,10 @@ def _substance(clause: Clause) -> str | None:
         return "cigarettes" if "QUANTITY" in tags or not tags.isdisjoint(ABOUT_SMOKING) else None
     label = tags_of(clause.label)
     if label & OTHER_SUBSTANCES and not label & ABOUT_SMOKING:
+        if all(token.value == "any" for token in clause.label if token.tag in OTHER_SUBSTANCES):
+            return (
+                "cigarettes" if tags & (CIGARETTE_WORDS | {"SMOKER"}) else other
+            )  # "Substances: no tobacco"
         passive = any(token.value == "passive" for token in clause.label)
         return (
             "cigarettes"
@@ -71,6 +70,14 @@ def _has_own_quit(clause: Clause) -> bool:
     return False
 
 
+def _refers_back(clause: Clause) -> bool:
+    tags = [token.tag for token in clause.tokens]
+    names_something = tags[:1] == ["PRONOUN"] or clause.opener in ("WITH", "AND")
+    return not names_something and (
+        clause.opener == "WHICH" or "PRONOUN" in tags or not _STEPS.isdisjoint(tags)
+    )
+
+
 def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     """Whether a clause that names no substance can be taken to go on about the last one.
 
@@ -89,7 +96,13 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
         return False
     if "WORD" not in tags and "AID" not in tags:
         return True
-    if previous and previous.ours and "DURATION" in tags and tags & {"FOR", "LASTED"}:
+    if (
+        previous
+        and previous.ours
+        and "DURATION" in tags
+        and tags & {"FOR", "LASTED"}
+        and _refers_back(clause)
+    ):
         # The years that belong to a rate: "2 packs a day, a routine that she followed for 20 years".
         return ("RATE" in previous.tags and "DURATION" not in previous.tags) or bool(tags & _STEPS)
     tokens = clause.label + clause.tokens
@@ -99,7 +112,7 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
 
 def _is_bare_quit(clause: Clause) -> bool:
     """With nothing else in view, "quit in 2010" is about smoking."""
-    for token in clause.label + clause.tokens:
+    for token in clause.label + clause.tokens if "QUIT" in clause.tags else ():
         if token.tag == "WORD":
             break
         if token.tag == "QUIT" and token.value != "weak":
@@ -107,19 +120,21 @@ def _is_bare_quit(clause: Clause) -> bool:
     return False
 
 
-def _carry_over(previous: Clause, clause: Clause) -> None:
-    """Carries a negation or advice along a list."""
-    statements = clause.tags & _STATEMENTS
-    denial = previous.negated or (
-        any(token.tag in ("NEG", "NEVER") for token in previous.tokens[:-1])
-        and previous.tags.isdisjoint({"PLAN", "SMOKER"})
-    )
-    in_list = "OR" in clause.tags and statements <= {"FORMER", "CURRENT", "HABIT", "DEPENDENCE"}
-    clause.negated = denial and (not statements or in_list)
-    advice = previous.planned or not previous.tags.isdisjoint({"PLAN", "IF"})
-    told = any(token.tag == "QUIT" and token.text.endswith("ed") for token in clause.tokens)
-    supposed = any(token.tag == "IF" for token in previous.tokens[:1]) and not previous.opener
-    clause.planned = supposed or (advice and not told and statements <= {"QUIT", "CHANGE", "ABSTINENT"})
+def _is_bare_start(clause: Clause) -> bool:
+    return clause.tags >= {"START", "POINT"} and clause.tags.isdisjoint({"WORD", "AID"}) and not clause.opener
+
+
+def _is_elided(clause: Clause, previous: Clause) -> bool:
+    """As in "her husband smokes but she does not"."""
+    only_subject = clause.tags <= SUBJECTS | {"NEG", "NEVER", "IS"} and not clause.tags.isdisjoint(SUBJECTS)
+    return only_subject and clause.opener == "BUT" and not previous.ours and bool(previous.tags & SMOKE_WORDS)
+
+
+def _is_product_aside(clause: Clause, previous: Clause) -> bool:
+    """As in "tobacco use (cigars)"."""
+    product = clause.tags <= OTHER_SUBSTANCES and not any(token.value for token in clause.tokens)
+    general = previous.tags & ABOUT_SMOKING <= {"TOBACCO", "DEPENDENCE", "SMOKER"}
+    return clause.opener == "OPEN" and product and general and previous.tags.isdisjoint({"NEG", "NEVER"})
 
 
 @dataclass
@@ -145,7 +160,7 @@ class Scope:
         denied_aside = substance != "cigarettes" == self.topic and within and "NEG" in clause.tags
         if substance and not denied_aside:
             self.topic = substance
-        elif self.topic is None and "QUIT" in clause.tags and _is_bare_quit(clause):
+        elif self.topic is None and (_is_bare_quit(clause) or _is_bare_start(clause)):
             self.topic = "cigarettes"
         return substance
 
@@ -173,6 +188,10 @@ class Scope:
                 drifted = True
             subjects.relative_smokes |= smoking and subjects.about_relative
             clause.ours = smoking and not subjects.about_relative
-            if previous and clause.opener in ("COMMA", "AND") and not clause.label:
-                _carry_over(previous, clause)
+            if previous and _is_elided(clause, previous):
+                clause.tokens.append(Token("SMOKES"))
+            elif previous and _is_product_aside(clause, previous):
+                previous.ours = False
             previous = clause
+        if len(clauses) > 1:
+            carry_along(clauses)

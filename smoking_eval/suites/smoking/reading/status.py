@@ -33,9 +33,21 @@ def _votes(facts: list[Fact], steps: list[Fact]) -> Iterator[tuple[Vote, Fact]]:
             goes_on.add(fact.clause.passage)
 
 
+def _may_be_another_product(fact: Fact) -> bool:
+    """Whether a vote speaks only of "tobacco", which beside "never smoked" means chew or cigars."""
+    tokens = fact.clause.label + fact.clause.tokens
+    return "RATE" not in fact.clause.tags and not any("smok" in t.text or "cig" in t.text for t in tokens)
+
+
 def _scores(facts: list[Fact], steps: list[Fact]) -> defaultdict[str, float]:
     weights = defaultdict(list)
-    for (status, weight), fact in _votes(facts, steps):
+    votes = list(_votes(facts, steps))
+    never = any(
+        vote == ("never", PLAIN) and not (fact.clause.stale or fact.clause.label) for vote, fact in votes
+    )
+    for (status, weight), fact in votes:
+        if never and status == "current" and _may_be_another_product(fact):
+            weight = min(weight, LIKELY)
         weights[status].append(weight * (_STALE if fact.clause.stale else _FRESH if fact.clause.fresh else 1))
     scores: defaultdict[str, float] = defaultdict(float)
     for status, found in weights.items():
