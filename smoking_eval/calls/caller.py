@@ -46,7 +46,7 @@ class Caller:
         self.board = board
         self._lock = threading.Lock()
         self._line: Line | None = None
-        self._found: dict[str, Recording] = {}
+        self._found: dict[str, Recording] = {}  # read for the forecast, and not yet replayed
         self._replayed = 0
 
     @property
@@ -142,6 +142,7 @@ class Caller:
             )
         with self._lock:
             self._replayed += 1
+            self._found.pop(request.identity.fingerprint, None)
         return Reply(answer, recording, stale, usd=recording.usd, retries=recording.retries)
 
     def _keep(self, request: Request, body: bytes, purchase: "Purchase") -> Reply:
