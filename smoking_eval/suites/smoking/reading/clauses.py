@@ -82,10 +82,12 @@ def _joins_substances(tokens: list[Token], i: int) -> bool:
 
 
 def _is_within_clause(clause: Clause, tokens: list[Token], i: int) -> bool:
-    """Whether a comma or "then" divides nothing: "In 2010, he quit", "she finally quit"."""
+    """Whether a boundary divides nothing: "In 2010, he quit", "she finally quit", "quit - 2010"."""
     following = tags_of(tokens[i + 1 : i + 2])
     if tokens[i].tag == "THEN":
         return following == {"QUIT"} and bool(tags_of(clause.tokens[-1:]) & SUBJECTS)
+    if tokens[i].tag == "DASH":
+        return bool(tags_of(clause.tokens[-1:]) & {"QUIT", "BREAK"} and following & {"DURATION", "POINT"})
     told = tags_of(clause.tokens)
     fronted = clause.opener in ("", "THEN", "BUT", "STOP") and not clause.label
     return (
@@ -124,7 +126,7 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
         tag = token.tag
         if tag == "AND" and _joins_substances(tokens, i):
             clause.tokens.append(Token("OR"))
-        elif tag in ("COMMA", "THEN") and _is_within_clause(clause, tokens, i):
+        elif tag in ("COMMA", "THEN", "DASH") and _is_within_clause(clause, tokens, i):
             continue
         elif tag in _BOUNDARIES:
             if clause.tokens or (tag == "STOP" if clause.label else clause.opener in _KEPT_OPENERS):

@@ -207,6 +207,19 @@ def _stage(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     return [], i + 1
 
 
+def _then(tokens: list[Token], i: int, anchor: Anchor) -> Found:
+    """In "quit right after that (stay)" the words point back, and start no new period."""
+    follows_quit = tokens[i - 1].tag == "QUIT" or (tokens[i - 2].tag, tokens[i - 1].tag) == (
+        "QUIT",
+        "SMOKING",
+    )
+    if not (follows_quit and tokens[i].text.startswith(("after th", "afterward", "thereafter", "then"))):
+        return None
+    if tokens[i + 1].tag == "WORD" and tokens[i].text != "then":
+        return [Token("AFTER")], i + 1
+    return ([Token("THAT_TIME")], i + 1) if tokens[i + 1].tag in ("", "COMMA", "STOP", "AND") else None
+
+
 def _yesterday(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     return [point(anchor.before_visit(exactly(1), 1, "yesterday"))], i + 1
 
@@ -221,6 +234,7 @@ _RULES: dict[str, Rule] = dict.fromkeys(_YEARLY, _yearly) | {
     "THIS": _recent,
     "YESTERDAY": _yesterday,
     "STAGE": _stage,
+    "THEN": _then,
 }
 
 

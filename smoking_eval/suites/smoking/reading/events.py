@@ -83,14 +83,17 @@ class Events:
             other for other in self.sentences[max(at, 0) : at + 1] if other.paragraph == sentence.paragraph
         ]
 
-    def _named(self, names: frozenset[str], home: Sentence) -> list[Meaning]:
+    def _named(self, names: frozenset[str], home: Sentence, own: bool) -> list[Meaning]:
+        """Each date that stands near one of the names. `own` says that the event is the patient's."""
         dated = []
         for sentence in self._mentions(names, home):
             tokens = self._tokens(sentence)
             for i in _positions(tokens, names):
                 found = _nearest_point(tokens, i)
-                if found and found[0] < (14 if sentence is home else 7) and found[1].day != self.anchor.visit:
-                    dated.append((found[0] - 3 * (sentence is home), found[1], sentence))
+                if found and found[0] < (14 if sentence is home else 9) and found[1].day != self.anchor.visit:
+                    of_relative = not tags_of(tokens[max(i - 6, 0) : i]).isdisjoint({"RELATIVE", "FAMILY"})
+                    rank = found[0] - 3 * (sentence is home) + 10 * (own and of_relative)
+                    dated.append((rank, found[1], sentence))
         return [(when, sentence) for _, when, sentence in sorted(dated, key=lambda item: item[0])]
 
     def _child(self, link: Link, relative: Token | None, home: Sentence) -> list[Meaning]:
@@ -133,13 +136,14 @@ class Events:
             name for event in events for other in _RELATED.get(event, ()) for name in _NAMES[other]
         )
         for names in (known, own - _GENERAL, own & _GENERAL, near):
-            if names and (found := self._named(names, home)):
+            if names and (found := self._named(names, home, "RELATIVE" not in tags_of(link.tokens))):
                 return found
         return []
 
     def _find(self, link: Link, home: Sentence) -> list[Meaning]:
         words = [t.text for t in link.tokens[:10] if t.tag in ("WORD", "BORN", "RELATIVE", "SEASON")]
-        events = {_EVENT_OF[name] for name in (*words, *map(" ".join, pairwise(words))) if name in _EVENT_OF}
+        pairs = map(" ".join, pairwise(token.text for token in link.tokens[:10]))
+        events = {_EVENT_OF[name] for name in (*words, *pairs) if name in _EVENT_OF}
         relatives = [token for token in link.tokens if token.tag == "RELATIVE"]
         relative = min(relatives, key=lambda token: token.text in _CHILDREN, default=None)
         by_age = not events and (age_then(link.tokens) or (relative and "born" in home.text))

@@ -1,5 +1,7 @@
 """Tidies the habits of forms: tick boxes, lists of choices, and asides within a label."""
 
+from itertools import takewhile
+
 from smoking_eval.suites.smoking.reading.clauses import CHANGES, SMOKE_WORDS, tags_of
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.times import Anchor
@@ -80,7 +82,9 @@ def _mark_old_entries(tokens: list[Token], anchor: Anchor) -> list[Token]:
         if token.tag != "POINT":
             continue
         before = {item.tag for item in tokens[:i]}
-        near = {item.tag for item in tokens[max(i - 3, 0) : i]}
+        near = tags_of(
+            takewhile(lambda item: item.tag not in ("COLON", "COMMA"), tokens[max(i - 3, 0) : i][::-1])
+        )
         heads = any(item.tag == "COLON" for item in tokens[i + 1 : i + 4]) and before <= {
             "WORD",
             "SECTION",
@@ -124,6 +128,8 @@ def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
         tokens = tokens[1:]
     if "AFTER_HEDGE" in tags:  # "+tob"
         tokens = [Token("YES") if token.text == "+" and i < 4 else token for i, token in enumerate(tokens)]
+    if len(tokens) > 2 and tokens[-2].tag in ("COLON", "QUESTION") and tokens[-1].text in ("y", "n"):
+        tokens = [*tokens[:-1], Token("YES" if tokens[-1].text == "y" else "NEG")]
     if "QUESTION" in tags:
         tokens = _as_label(tokens)
     if not tags.isdisjoint(_BOXES):

@@ -94,7 +94,7 @@ def _rate(amount: Amount, tokens: list[Token], i: int) -> Found:
 
 def _is_time_since_quit(amount: Amount, tokens: list[Token], i: int) -> bool:
     """As in "it has been 3 years since she quit"; `i` is the position of the unit."""
-    smoked_for = tokens[i - 2].tag == "FOR" or any(token.tag == "PACKS" for token in tokens[:i])
+    smoked_for = tokens[i - 2].tag == "FOR"
     return "QUIT" in (tokens[i + 2].tag, tokens[i + 3].tag) and "bound" not in amount.kind and not smoked_for
 
 

@@ -79,6 +79,8 @@ class _Reader:
             self.cue("restart", when)
         elif ends:
             self.cue("end", when)
+        elif preposition == "SINCE" and before[-3:-1] == ["FORMER", "SMOKER"] and when.form != "age":
+            self.cue("quit", when)
         elif preposition in ("SINCE", "FROM") and not (cued and (self.open_cue is not None or quitting)):
             self.cue("start", when)
         else:
@@ -90,9 +92,8 @@ class _Reader:
         near = cued or tags <= _BARE_TIME
         if (self.open_cue is not None and (near or self.role != "restart")) or (self.role == "quit" and near):
             self.date_cue(when)
-        elif self.role == "restart" and not cued and near and "and again" in self.clause.sentence.text:
-            # "quit in 2005 (restarted 2008) and again in 2016"
-            self.cue("quit" if self.facts[-1].clause.opener == "OPEN" else "restart", when)
+        elif self.role == "restart" and near and not cued and self.facts[-1].clause.opener == "OPEN":
+            self.cue("quit", when)  # "quit in 2005 (restarted 2008) and again in 2016"
         elif tags >= {"FORMER", "SMOKER"} and when.form != "age" and "WORD" not in tags:
             self.add("quit", when)
         else:

@@ -116,7 +116,7 @@ def _is_bare_quit(clause: Clause) -> bool:
         if token.tag == "WORD":
             break
         if token.tag == "QUIT" and token.value != "weak":
-            return token.value is None or "POINT" in clause.tags
+            return token.value is None or not clause.tags.isdisjoint({"POINT", "AFTER"})
     return False
 
 

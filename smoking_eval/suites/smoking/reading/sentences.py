@@ -25,7 +25,7 @@ _PLAIN = str.maketrans(
 _END = re.compile(r"\n|[.!][\"')\]]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
 _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
-_LABEL = re.compile(r"\s*[a-z][a-z/&()' -]{0,36}:")
+_LABEL = re.compile(r"\s*[a-z][a-z0-9/&()' -]{0,36}:")
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:a|an|the|of|for|in|to|and|or|at|since|about|per|his|her|with|not|has|is))\Z"
 )

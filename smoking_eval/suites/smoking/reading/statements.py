@@ -114,7 +114,7 @@ def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Tok
 
 def _attempted(tokens: list[Token], tags: set[str]) -> tuple[list[Token], list[Vote]]:
     if "QUIT" not in tags:
-        return tokens, []
+        return [] if "ABSTINENT" in tags else tokens, []
     order = [token.tag for token in tokens if token.tag in ("QUIT", "ATTEMPT", "AFTER", "IN")]
     if order[0] == "QUIT" and order[1] != "ATTEMPT":  # "quit in 2010 after many attempts"
         return tokens[: next(i for i, token in enumerate(tokens) if token.tag == "ATTEMPT")], []
