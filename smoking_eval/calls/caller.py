@@ -48,6 +48,8 @@ class Caller:
         self._line: Line | None = None
         self._found: dict[str, Recording] = {}  # read for the forecast, and not yet replayed
         self._replayed = 0
+        # Held until a reply is saved, so that a kill costs at most one call a worker.
+        self._seats = threading.Semaphore(board.workers)
 
     @property
     def barrier(self) -> str | None:
@@ -106,7 +108,8 @@ class Caller:
                 self._found.pop(request.identity.fingerprint, None)
                 if reply := self._replay(request, body):
                     return reply
-                return self._keep(request, body, line.buy(type(request.task), body))
+                with self._seats:
+                    return self._keep(request, body, line.buy(type(request.task), body))
         except InputError as error:
             return Reply(error=str(error))
         except OSError as error:

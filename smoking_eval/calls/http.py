@@ -1,7 +1,6 @@
 """One POST, timed. Redirects are never followed, so notes go only to the host that was announced."""
 
 import ipaddress
-import threading
 import time
 from dataclasses import dataclass
 from enum import Enum
@@ -42,12 +41,12 @@ class Breakdown(Enum):
 
 
 class Client:
-    """Posts to one address, over a kept-alive connection for each thread.
+    """Posts to one address, from any thread, over kept-alive connections.
 
     It works beneath requests' sessions, which read redirects, send cookies and let ~/.netrc replace the key.
     """
 
-    def __init__(self, url: str, headers: dict[str, str], timeout_s: float) -> None:
+    def __init__(self, url: str, headers: dict[str, str], timeout_s: float, connections: int) -> None:
         self._url = url
         self._headers = {
             "Content-Type": "application/json",
@@ -57,8 +56,7 @@ class Client:
             **headers,
         }
         self._timeout_s = timeout_s
-        self._local = threading.local()
-        self._adapters: list[HTTPAdapter] = []
+        self._adapter = HTTPAdapter(pool_maxsize=connections)
         with requests.Session() as session:
             environment = session.merge_environment_settings(url, {}, True, None, None)
         self._verify = environment["verify"] or True
@@ -68,10 +66,9 @@ class Client:
     def post(self, body: bytes) -> Response | Breakdown:
         request = requests.Request("POST", self._url, self._headers, data=body).prepare()
         timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
-        adapter = self._adapter()
         started = time.perf_counter()
         try:
-            with adapter.send(
+            with self._adapter.send(
                 request, stream=True, timeout=timeout, verify=self._verify, proxies=self._proxies
             ) as response:
                 return self._receive(response, started)
@@ -79,15 +76,7 @@ class Client:
             return _breakdown(error)
 
     def close(self) -> None:
-        for adapter in self._adapters:
-            adapter.close()
-
-    def _adapter(self) -> HTTPAdapter:
-        if not hasattr(self._local, "adapter"):
-            self._local.adapter = HTTPAdapter()
-            self._adapters.append(self._local.adapter)
-        adapter: HTTPAdapter = self._local.adapter
-        return adapter
+        self._adapter.close()
 
     def _receive(self, response: requests.Response, started: float) -> Response | Breakdown:
         content = bytearray()

@@ -43,7 +43,7 @@ class Line:
         self._endpoint = endpoint
         self._board = board
         self._client = Client(
-            endpoint.url, endpoint.wire.headers(endpoint.url, endpoint.key), endpoint.timeout_s
+            endpoint.url, endpoint.wire.headers(endpoint.url, endpoint.key), endpoint.timeout_s, board.workers
         )
         # Under a budget the first call goes alone, in case the server bills more than we think it can.
         alone = board.budget.limit_usd is not None

@@ -121,6 +121,13 @@ def test_every_call_is_recorded_at_64_workers(project, server):
     assert sorted(Path("cases/cassettes").glob("*/*")) == project.cassettes()
 
 
+def test_no_more_calls_fly_than_there_are_workers(project, server):
+    server.delay = 0.02
+    project.notes(20)
+    assert project.run("--workers=3").status == 0
+    assert server.max_in_flight <= 3
+
+
 def test_a_strict_replay_opens_no_socket_and_loads_no_heavy_library(project, server):
     project.run("--limit=3")
     script = """

@@ -17,6 +17,9 @@ from smoking_eval.suites.smoking.extractors import Extractor
 from smoking_eval.suites.smoking.extractors.model import Model
 from smoking_eval.suites.smoking.questions import Sheet
 
+# They read the next notes while calls are in flight. The caller still keeps to --workers.
+_SPARE_THREADS = 12
+
 
 class Job(NamedTuple):
     provider: str
@@ -139,11 +142,12 @@ class Answering:
 
     def _pool(self, spec: str) -> ThreadPoolExecutor:
         if spec not in self._pools:
-            # A team's own code may not be safe in threads, so it gets one unless --workers says otherwise.
-            workers = (
-                self._calling.board.workers if spec in self.models else self._calling.settings.workers or 1
-            )
-            self._pools[spec] = ThreadPoolExecutor(workers, "smoking-eval")
+            if spec in self.models:
+                threads = self._calling.board.workers + min(self._calling.board.workers, _SPARE_THREADS)
+            else:
+                # A team's own code may not be safe in threads, so it gets one unless --workers says.
+                threads = self._calling.settings.workers or 1
+            self._pools[spec] = ThreadPoolExecutor(threads, "smoking-eval")
         return self._pools[spec]
 
     def _ask(self, job: Job) -> Json:
