@@ -47,3 +47,11 @@ def test_every_outside_vignette_runs_and_replays(outside, run, server, tmp_path,
         first.saved["consultations"],
         first.saved["summary"],
     )
+
+
+def test_the_offline_judge_on_the_half_that_it_was_not_developed_on(outside, command):
+    """Develop on the even indices alone. docs/symptomcheck.md gives this figure."""
+    file = outside / "gpt4o_avey_run1.json"
+    published = json.loads(file.read_bytes())["evaluation"]["0"]["positions"]
+    ours = command("judge", file, "--evaluator_llm=offline").positions
+    assert sum(one == other for one, other in zip(published[1::2], ours[1::2], strict=True)) == 185
