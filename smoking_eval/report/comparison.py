@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from smoking_eval.report import formats
 from smoking_eval.report.formats import Json, count
 from smoking_eval.report.headline import Row, all_fields, metric_sections, profile
-from smoking_eval.report.remarks import intervals, p_clause, partly_priced
+from smoking_eval.report.remarks import intervals, p_clause, partly_known
 from smoking_eval.report.terminal import table, wrap
 
 _SIDES = ("before", "after")
@@ -86,7 +86,7 @@ def _verdict(pair: Json, comparison: Json) -> Iterator[str]:
     yield f"{count(test['fixed'], 'note')} fixed and {test['broke']:,} broke; {p_clause(test)}."
     yield f"Changes in score are in percentage points. {intervals(comparison['clusters'])}"
     for side in _SIDES:
-        yield from partly_priced(side, pair[side]["cost"])
+        yield from partly_known(side, pair[side])
     fields = [field for patient in pair["patients"] for field in patient["fields"].values()]
     if any(len(set(field[side])) > 1 for field in fields for side in _SIDES):
         yield "Where a note's trials disagree, a slash separates their answers."

@@ -171,11 +171,24 @@ def _trials(providers: Json, count: int) -> Iterator[Block]:
 
 def _usage(providers: Json) -> Iterator[Block]:
     kinds = ("input", "cache_read", "cache_write", "output", "reasoning")
-    heads = ["Input", "Cache read", "Cache write", "Output", "Of which reasoning", "Retries"]
+    heads = [
+        "Requests counted",
+        "Input",
+        "Cache read",
+        "Cache write",
+        "Output",
+        "Of which reasoning",
+        "Retries",
+    ]
     rows = [
-        [name, *(formats.whole((provider["tokens"] or {}).get(kind)) for kind in kinds), provider["retries"]]
-        for name, provider in providers.items()
-        if provider["tokens"] or provider["retries"]
+        [
+            name,
+            *map(
+                formats.whole, (each["with_tokens"], *map((each["tokens"] or {}).get, kinds), each["retries"])
+            ),
+        ]
+        for name, each in providers.items()
+        if each["tokens"] or each["retries"]
     ]
     if rows:
         yield Table(["Provider", *heads], rows)

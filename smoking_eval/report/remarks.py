@@ -109,15 +109,19 @@ def _doubts(name: str, provider: Json) -> Iterator[str]:
     if provider["mixed_models"]:
         served = [f"{model} ({times:,})" for model, times in provider["served_models"].items()]
         yield f"Mixed models, {name}: {some(served)}."
-    yield from partly_priced(name, provider["cost"])
+    yield from partly_known(name, provider)
 
 
-def partly_priced(name: str, cost: Json) -> Iterator[str]:
+def partly_known(name: str, provider: Json) -> Iterator[str]:
+    cost, time = provider["cost"], provider["latency_s"]
     if cost["priced"] and cost["unpriced"]:
         yield (
             f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}. The total and the cost per "
             f"1,000 notes rest on the other {cost['priced']:,}."
         )
+    if time["timed"] and time["untimed"]:
+        answers = time["timed"] + time["untimed"]
+        yield f"Latency, {name}: known for only {time['timed']:,} of {answers:,} answers."
 
 
 def _coverage(summary: Json) -> Iterator[str]:

@@ -253,3 +253,9 @@ def test_markdown_fits_a_pull_request_comment():
     assert len(text) <= 65_536
     assert "Subgroups: too long" in text
     assert "<summary>Paired tests" in text
+
+
+def test_latency_and_tokens_say_how_many_answers_they_rest_on():
+    run = run_of([record(1, latency_s=2.0, usage={"input": 900, "output": 60}), record(2), record(3)])
+    assert "Latency, a: known for only 1 of 3 answers." in said(run)
+    assert "| a | 1 | 900 | n/a | n/a | 60 | n/a | 0 |" in reports(run)["report.md"]

@@ -24,7 +24,6 @@ from smoking_eval.suites.smoking.questions import Sheet
 def render_html(run: Run, summary: Json, wrong: Sequence[Mistake], sheets: Mapping[str, Sheet] | None) -> str:
     names = short_names(summary["providers"])
     style, script = _asset("report.css"), _asset("report.js")
-    data = browser_data(run, summary, names, wrong, sheets)
     main, *further, cost_and_time = headline(summary)
     return Template(_asset("report.html")).substitute(
         title=markup.text(title(summary)),
@@ -43,9 +42,13 @@ def render_html(run: Run, summary: Json, wrong: Sequence[Mistake], sheets: Mappi
         details="\n".join(markup.folded(*part) for part in details(summary, names, brief=False).items()),
         causes="".join(map(markup.block, causes(wrong, names))),
         method=markup.items(method(summary, run.manifest), "findings"),
-        # Only `<` can end a script element or open a comment in it.
-        data=json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c"),
+        data=_embedded(browser_data(run, summary, names, wrong, sheets)),
     )
+
+
+def _embedded(data: Json) -> str:
+    # Only `<` can end a script element or open a comment in it.
+    return json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c")
 
 
 def _asset(name: str) -> str:

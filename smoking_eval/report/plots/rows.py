@@ -70,18 +70,18 @@ def latency(summary: Json) -> Figure:
 
 
 def _price(cost: Json) -> str:
-    if not cost["priced"]:
-        return "unknown"
-    partly = (
-        f" (from {cost['priced']:,} of {cost['priced'] + cost['unpriced']:,})" if cost["unpriced"] else ""
-    )
-    return formats.dollars(cost["usd_per_1000"]) + partly
+    return _as_known(formats.dollars(cost["usd_per_1000"]), cost["priced"], cost["unpriced"])
 
 
 def _timing(time: Json) -> str:
-    if not time["timed"]:
+    written = f"{formats.seconds(time['median'])}, p95 {formats.seconds(time['p95'])}"
+    return _as_known(written, time["timed"], time["untimed"])
+
+
+def _as_known(written: str, known: int, unknown: int) -> str:
+    if not known:
         return "unknown"
-    return f"{formats.seconds(time['median'])}, p95 {formats.seconds(time['p95'])}"
+    return f"{written} (from {known:,} of {known + unknown:,})" if unknown else written
 
 
 def _rows_height(series: Sequence[Series]) -> float:

@@ -71,6 +71,7 @@ def _provider(
         "cost": calls.cost(records),
         "latency_s": calls.latency(records),
         "tokens": calls.tokens(records),
+        "with_tokens": sum(record.usage is not None for record in records),
         **calls.provenance(records),
         "screening": accuracy.screening(cases, scoring),
         **accuracy.normalization(cases, scoring),

@@ -37,14 +37,14 @@ def cost(records: Sequence[Record]) -> Json:
 
 
 def latency(records: Sequence[Record]) -> Json:
-    times = sorted(
-        record.latency_s for record in records if record.latency_s is not None and record.outcome != MISSING
-    )
+    answered = [record.latency_s for record in records if record.outcome != MISSING]
+    times = sorted(time for time in answered if time is not None)
     return {
         "mean": _fine(mean(times)) if times else None,
         "median": _fine(percentile(times, 0.5)) if times else None,
         "p95": _fine(percentile(times, 0.95)) if times else None,
         "timed": len(times),
+        "untimed": len(answered) - len(times),
     }
 
 
