@@ -7,6 +7,10 @@ from typing import NamedTuple
 _KINDS = ("range", "lower_bound", "upper_bound", "approximate", "exact")
 
 
+def _looser(first: str, second: str) -> str:
+    return first if first == second else min(first, second, key=_KINDS.index)
+
+
 class Amount(NamedTuple):
     low: float
     high: float
@@ -17,19 +21,19 @@ class Amount(NamedTuple):
         return (self.low + self.high) / 2
 
     def hedged(self, kind: str) -> "Amount":
-        return Amount(self.low, self.high, min(self.kind, kind, key=_KINDS.index))
+        return Amount(self.low, self.high, _looser(self.kind, kind))
 
     def scaled(self, factor: float) -> "Amount":
         return Amount(self.low * factor, self.high * factor, self.kind)
 
     def times(self, other: "Amount") -> "Amount":
-        return Amount(self.low * other.low, self.high * other.high, self.kind).hedged(other.kind)
+        return Amount(self.low * other.low, self.high * other.high, _looser(self.kind, other.kind))
 
     def plus(self, other: "Amount") -> "Amount":
-        return Amount(self.low + other.low, self.high + other.high, self.kind).hedged(other.kind)
+        return Amount(self.low + other.low, self.high + other.high, _looser(self.kind, other.kind))
 
     def minus(self, other: "Amount") -> "Amount":
-        return Amount(self.low - other.high, self.high - other.low, self.kind).hedged(other.kind)
+        return Amount(self.low - other.high, self.high - other.low, _looser(self.kind, other.kind))
 
     def same_as(self, other: "Amount") -> bool:
         return abs(self.middle - other.middle) < 0.02

@@ -10,6 +10,8 @@ def _pack_year_values(amount: Amount | None, basis: str) -> Values:
     low, middle, high = (
         (round(float(n), 2) for n in (amount.low, amount.middle, amount.high)) if amount else (None,) * 3
     )
+    if kind == "range" and low == high:
+        kind = "exact"  # too narrow to survive rounding
     return {
         "pack_years": middle,
         "pack_years_lower": low if kind in ("range", "lower_bound") else None,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.suites.smoking.reading.lexicon import WORDS, Token, tag_set
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 
 SMOKE_WORDS = tag_set("SMOKES HAS_SMOKED SMOKED SMOKING SMOKER")  # may take any product
@@ -22,6 +22,7 @@ _COMPLETE = tag_set("SMOKES SMOKED HAS_SMOKED SMOKER RATE TOTAL QUIT")
 _LEADS_ON = LINKS | tag_set("UNTIL REPORTS IF NEG PER FOR TO IN AT FROM THAT_TIME PLAN UNKNOWN IS WAS WORD")
 _KEPT_OPENERS = ("CLOSE", "OPEN", "THEN", "EARLIER")  # these matter even before an empty clause
 _TIME = tag_set("IN AT FOR FROM TO SINCE UNTIL RECENT ANOTHER POINT DURATION LATER HEDGE")
+_THINGS_QUIT = frozenset(WORDS["things quit"])
 _FINITE_OTHER = ("drinks", "vapes", "chews", "drank", "vaped", "chewed")
 
 
@@ -64,8 +65,9 @@ def _changes_something_else(tokens: list[Token], i: int) -> bool:
         rest = rest[1:]
     if not rest or rest[0] not in ("WORD", "OTHER", "INHALED", "AID"):
         return False
-    if rest[0] == "AID" and tokens[i].tag == "QUIT" and tokens[i].value is None:  # "quit using patches"
-        return False
+    if tokens[i].tag == "QUIT" and tokens[i].value is None and rest[0] in ("WORD", "AID"):
+        word = tokens[i + 1].text
+        return word.endswith("ing") or word in _THINGS_QUIT
     listed = rest[0] == "WORD" or not {"AND", "SLASH", "OR", "COMMA"}.isdisjoint(rest[1:3])
     return NAMES.isdisjoint(rest[1:4]) or not listed
 

@@ -108,7 +108,7 @@ def _denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
     change = next((token for token in tokens if token.tag in CHANGES), None)
     named = not tags.isdisjoint(NAMES)
     since = _says_since_when(tokens, tags) and (negation.tag != "NEVER" or "DURATION" not in tags)
-    if since and "NO_LONGER" not in tags:
+    if since and not ("NO_LONGER" in tags and change):
         # "no cigarettes since quitting" and "no relapse since 2010", but not "has not quit since 2010"
         opens = change is not None and not tags_of(tokens[: tokens.index(change)]) & {"SINCE", "THAT_TIME"}
         if (named or "WORD" not in tags) and not opens:

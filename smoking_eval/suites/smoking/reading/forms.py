@@ -132,6 +132,7 @@ def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
         tokens = [*tokens[:-1], Token("YES" if tokens[-1].text == "y" else "NEG")]
     if "QUESTION" in tags:
         tokens = _as_label(tokens)
+        tags = tags_of(tokens)
     if not tags.isdisjoint(_BOXES):
         tokens = _ticked_only(tokens)
     if "SLASH" in tags:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ def tag_set(names: str) -> frozenset[str]:
 
 
 def _expand(phrase: str) -> Iterator[list[str]]:
+    if "(" not in phrase:
+        return iter([phrase.split()])
     parts = [part.split("|") for part in re.split(r"[()]", phrase)]
     return (" ".join(choice).split() for choice in product(*parts))
 
@@ -78,7 +81,8 @@ def _build() -> Trie:
         node = root
         for word in words:
             node = node.setdefault(word, {})
-        node[None] = tuple(Token(token.tag, token.value, " ".join(words)) for token in tokens)
+        text = " ".join(words)
+        node[None] = [Token(tag, value, text) for tag, value, _ in tokens]
 
     for name in ("vocabulary.txt", "calendar.txt"):
         for heading, phrases in _read_sections(name):
@@ -106,9 +110,9 @@ def _slips(word: str) -> Iterator[str]:
             yield from (word[:i] + vowel + word[i + 1 :] for vowel in "aeiou")
 
 
-def _spelling() -> dict[str, str]:
+def _spelling(phrases: Trie) -> dict[str, str]:
     """Maps misspellings to words: swapped letters in any known word, and other slips in the key ones."""
-    known = {word for word in PHRASES if word}.union(WORDS["corrected"])
+    known = {word for word in phrases if word}.union(WORDS["corrected"])
     spelling = {slip: word for word in sorted(known) if len(word) > 4 for slip in _swaps(word)}
     spelling |= {slip: word for word in WORDS["corrected"] for slip in (*_swaps(word), *_slips(word))}
     for word in known.union(WORDS["real words"]):
@@ -116,11 +120,18 @@ def _spelling() -> dict[str, str]:
     return spelling
 
 
-PHRASES = _build()
-SPELLING = _spelling()
-_STEMS = tuple(WORDS["trigger stems"])
-TRIGGERS = (
-    frozenset(word for word in (*PHRASES, *SPELLING) if word and SPELLING.get(word, word).startswith(_STEMS))
-    .difference(WORDS["real words"])
-    .union(WORDS["triggers"])
-)
+class Lexicon(NamedTuple):
+    phrases: Trie
+    spelling: dict[str, str]
+    triggers: frozenset[bytes]  # the words that make a sentence worth reading
+
+
+@cache
+def lexicon() -> Lexicon:
+    """Built on first use, so that commands which read no note do not pay for it."""
+    phrases = _build()
+    spelling = _spelling(phrases)
+    stems = tuple(WORDS["trigger stems"])
+    stemmed = {word for word in (*phrases, *spelling) if word and spelling.get(word, word).startswith(stems)}
+    triggers = stemmed.difference(WORDS["real words"]).union(WORDS["triggers"])
+    return Lexicon(phrases, spelling, frozenset(word.encode() for word in triggers))

@@ -1,11 +1,11 @@
 """Finds the sentences that may bear on smoking, and reads them into resolved clauses."""
 
-import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 
 from smoking_eval.suites.smoking.reading.clauses import Clause, split_clauses
 from smoking_eval.suites.smoking.reading.forms import tidy
-from smoking_eval.suites.smoking.reading.lexicon import TRIGGERS
+from smoking_eval.suites.smoking.reading.lexicon import lexicon
 from smoking_eval.suites.smoking.reading.quantities import parse
 from smoking_eval.suites.smoking.reading.scope import Scope
 from smoking_eval.suites.smoking.reading.sentences import Sentence
@@ -13,12 +13,14 @@ from smoking_eval.suites.smoking.reading.staleness import Staleness
 from smoking_eval.suites.smoking.reading.subjects import Subjects
 from smoking_eval.suites.smoking.reading.times import Anchor
 
-_WORD = re.compile(r"[a-z]+")
+_LETTERS = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byte in range(256))
 _REACH = 3  # sentences after a mention that may go on about it without naming it
 
 
-def _wanted(sentence: Sentence) -> bool:
-    return not TRIGGERS.isdisjoint(_WORD.findall(sentence.text))
+def _wanted(sentences: list[Sentence]) -> list[bool]:
+    # Bytes split into words several times faster than a pattern finds them.
+    unrelated = lexicon().triggers.isdisjoint
+    return [not unrelated(s.text.encode("ascii", "replace").translate(_LETTERS).split()) for s in sentences]
 
 
 def _as_field(text: str) -> str:
@@ -36,17 +38,17 @@ def _is_joined(before: Sentence, sentence: Sentence) -> bool:
 def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
     """The clauses of each sentence that was worth reading, in order."""
     scope, staleness = Scope(Subjects(anchor.sex)), Staleness()
-    wanted = [*map(_wanted, sentences), False]
+    wanted = [*_wanted(sentences), False]
     last_read = last_mention = -_REACH - 1
     passage = 0
     earlier: list[Clause] = []
     for i, sentence in enumerate(sentences):
-        joined = i > 0 and _is_joined(sentences[i - 1], sentence)
-        follows = joined and last_read == i - 1 and i - last_mention <= _REACH
+        joined = last_read == i - 1 and _is_joined(sentences[i - 1], sentence)
+        follows = joined and i - last_mention <= _REACH
         leads = wanted[i + 1] and sentences[i + 1].paragraph == sentence.paragraph
         if not (wanted[i] or follows or leads):
             continue
-        if not joined or last_read < i - 1:
+        if not joined:
             scope = Scope(Subjects(anchor.sex))
             earlier = []
         if not follows:

@@ -11,12 +11,11 @@ from smoking_eval.suites.smoking.reading.times import MONTH, Point, years_betwee
 
 _MOST_FACTORS = 4
 _MOST_TERMS = 6
-_MOST_PACK_YEARS = 400
 _RATES = ("RATE", "QUANTITY", "COUNT")
 
 
 def _values(amount: Amount, derivation: str) -> Iterator[Candidate]:
-    if amount.high > _MOST_PACK_YEARS or amount.low < 0:
+    if amount.low < 0:
         return
     if amount.low == amount.high:
         yield Candidate(round(float(amount.low), 2), derivation)
@@ -79,7 +78,7 @@ def pack_year_options(
     total: Amount | None, sums: list[Sum], tokens: list[Token], ends: list[Point]
 ) -> Iterator[Candidate]:
     """The likelier come first. `ends` are the times at which smoking may have ended."""
-    totals = [t.value for t in tokens if t.tag == "TOTAL" or (t.text == "PACKS" and t.value.low >= 5)]
+    totals = [t.value for t in tokens if t.tag == "TOTAL" or (t.text == "PACKS" and 5 <= t.value.low < 200)]
     stated = ([total] if total else []) + totals
     for amount in stated[:_MOST_FACTORS]:
         yield from _values(amount, f"{amount} pack-years in the note")

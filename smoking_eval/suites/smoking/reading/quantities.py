@@ -29,6 +29,10 @@ class Duration(NamedTuple):
         return self.number.scaled(1 / 12 if self.unit == 30 else self.unit / YEAR)
 
 
+def _daily(tag: str, packs: Amount) -> Token:
+    return Token(tag, packs) if packs.high <= _MOST_PACKS_A_DAY else Token("VAGUE")
+
+
 def _per(tokens: list[Token], i: int) -> tuple[float, int] | None:
     """The days in "a day", "/wk" or "daily" at or just after `i`, and the position after it."""
     while tokens[i].tag in _SMOKING:
@@ -89,7 +93,7 @@ def _rate(amount: Amount, tokens: list[Token], i: int) -> Found:
     if days == YEAR and packs.low >= 5 and tokens[i].value == 1:  # "a 30 pack a year history"
         return [Token("TOTAL", packs)], end
     rate, end = _and_a_half(packs.scaled(1 / days), tokens, end)
-    return [Token("RATE", rate) if rate.high <= _MOST_PACKS_A_DAY else Token("VAGUE")], end
+    return [_daily("RATE", rate)], end
 
 
 def _is_time_since_quit(amount: Amount, tokens: list[Token], i: int) -> bool:
@@ -151,7 +155,7 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     if unit.tag == "DAYS":
         return _duration(amount, tokens, at, anchor)
     if unit.tag not in _SMOKING and (per := _per(tokens, at)):  # "smokes 10 a day"
-        return [Token("COUNT", amount.scaled(CIGARETTE / per[0]))], per[1]
+        return [_daily("COUNT", amount.scaled(CIGARETTE / per[0]))], per[1]
     cued = tokens[i - 1].tag in ("FOR", "ANOTHER", "RECENT") and unit.tag in (
         "",
         "COMMA",
@@ -207,10 +211,7 @@ def _unit_first(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         )
     if (at := _field_value(tokens, per[1])) is not None:
         rate = tokens[at].value.scaled((tokens[i].value or CIGARETTE) / per[0])
-        return [
-            *_label(tokens[i:at]),
-            Token("RATE", rate) if rate.high <= _MOST_PACKS_A_DAY else Token("VAGUE"),
-        ], at + 1
+        return [*_label(tokens[i:at]), _daily("RATE", rate)], at + 1
     if tokens[i].text == "pack" and tokens[per[1]].tag != "COLON":
         return _rate(exactly(1), tokens, i)
     return [Token("CIGARETTE" if tokens[i].tag == "CIGARETTE" else "RATE_FIELD")], per[1]

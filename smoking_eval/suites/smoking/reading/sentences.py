@@ -10,7 +10,7 @@ from smoking_eval.suites.smoking.reading.lexicon import MONTHS, WORDS
 LONGEST = 900
 _NARROWEST_WRAP, _WIDEST_WRAP = 30, 132
 
-_TITLES = frozenset(WORDS["titles"])
+_TITLES = tuple(WORDS["titles"])
 _ABBREVIATIONS = frozenset(MONTHS).union(WORDS["abbreviations"])
 _UNITS = frozenset(WORDS["abbreviated units"])
 _AFTER_UNIT = re.compile(rf"(?:{'|'.join(WORDS['after a unit'])})\b")
@@ -79,13 +79,19 @@ def _unwrap(simple: str, original: str) -> str:
 
 
 def _is_abbreviation(simple: str, original: str, dot: int) -> bool:
-    word = _NOT_LETTER.split(simple[max(dot - 10, 0) : dot])[-1]
-    if word in _TITLES:
-        return True
     following = original[dot + 2 : dot + 3]
+    if following.isupper() and not simple.endswith(_TITLES, 0, dot):
+        return False
+    word = _NOT_LETTER.split(simple[max(dot - 10, 0) : dot])[-1]
     if word in _UNITS:  # shorthand notes start sentences in lower case
         return following.islower() and _AFTER_UNIT.match(simple, dot + 2) is not None
-    return word in _ABBREVIATIONS and (following.islower() or following.isdigit())
+    return word in _TITLES or (word in _ABBREVIATIONS and (following.islower() or following.isdigit()))
+
+
+def _cut(simple: str, start: int) -> int:
+    """Where to end a sentence that is too long: at a semicolon or comma, or else at a space."""
+    found = (simple.rfind(mark, start + LONGEST // 2, start + LONGEST) for mark in ";, ")
+    return next((at + 1 for at in found if at > 0), start + LONGEST)
 
 
 def split(simple: str, text: str) -> list[Sentence]:
@@ -94,16 +100,17 @@ def split(simple: str, text: str) -> list[Sentence]:
     sentences: list[Sentence] = []
     start = paragraph = line_start = 0
     for match in _END.finditer(simple):
-        mark, end = match.group(), match.end()
+        end = match.end()
+        mark = simple[end - 1]
         if mark == "." and simple[end] != "\n" and _is_abbreviation(simple, text, end - 1):
             continue
-        for left in range(start, end, LONGEST):
-            piece = simple[left : min(left + LONGEST, end)]
-            if words := piece.strip():
-                first = left + len(piece) - len(piece.lstrip())
+        while start < end:
+            stop = end if end - start <= LONGEST else _cut(simple, start)
+            if words := simple[start:stop].strip():
+                first = simple.index(words[0], start)
                 sentences.append(Sentence(first, first + len(words), words, line_start, paragraph))
+            start = stop
         if mark == "\n":
             paragraph += simple[line_start:end].isspace()
             line_start = end
-        start = end
     return sentences

@@ -39,6 +39,7 @@ class Subjects:
     relative: Token | None = None  # the last relative to be a subject
     about_relative: bool = False
     relative_smokes: bool = False
+    in_passing: bool = False  # the relative came up in the middle of a list about the patient
     family_section: bool = False
     family_line: int | None = None  # set if the section began on its heading's line, and so ends with it
 
@@ -55,7 +56,7 @@ class Subjects:
         # It could be either of them.
         if relative.value is None or clause.tags & {"NEG", "NEVER", "REPORTS"} or clause.opener == "BUT":
             return False
-        carries_on = bool(clause.opener) and self.about_relative
+        carries_on = self.about_relative and bool(clause.opener or self.family_section)
         return carries_on and (self.relative_smokes or "QUIT" not in clause.tags)
 
     def _returns_to_patient(self, clause: Clause) -> bool:
@@ -68,15 +69,17 @@ class Subjects:
             self.family_section = False
         if any(token.value == "denies" for token in clause.tokens):
             return True
+        if clause.opener == "STOP" and tags_of(clause.tokens[:1]) == {"PRONOUN"}:
+            return False  # the pronoun settles it
         if clause.opener in ("", "STOP") and not self.family_section:
             return not (self.relative_smokes and clause.tags.isdisjoint(ABOUT_SMOKING))
         if clause.opener == "COMMA" and not (self.relative_smokes or self.family_section):
             # A list of facts about the patient: "widowed, wife died in 2012, quit smoking in 2014".
-            return bool(clause.tokens) and clause.tokens[0].tag == "QUIT"
+            return tags_of(clause.tokens[:1]) == {"QUIT"} or (self.in_passing and "SMOKED" not in clause.tags)
         return not clause.opener and not clause.tags.isdisjoint(_OWN_STATUS)
 
     def _scan(self, clause: Clause) -> None:
-        tokens = clause.label + clause.tokens
+        tokens, was_relative = clause.label + clause.tokens, self.relative is not None
         for i, token in enumerate(tokens):
             if token.tag in _PREDICATES and i >= len(clause.label):
                 after = [item.tag for item in tokens[i + 1 : i + 3]]
@@ -91,6 +94,7 @@ class Subjects:
                     self.relative = None
             elif token.tag == "RELATIVE" and _is_subject(clause, tokens, i):
                 self.about_relative, self.relative, self.relative_smokes = True, token, False
+                self.in_passing = clause.opener == "COMMA" and not was_relative
 
     def follow(self, clause: Clause, previous: Clause | None) -> None:
         if "PATIENT" in clause.tags and any(token.text in _REFLEXIVES for token in clause.tokens):

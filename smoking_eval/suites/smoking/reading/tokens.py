@@ -1,24 +1,32 @@
 """Turns a sentence into tagged tokens: vocabulary phrases, numbers, numeric dates and punctuation."""
 
 import re
+from functools import lru_cache
 
-from smoking_eval.suites.smoking.reading.lexicon import PHRASES, SPELLING, Token
+from smoking_eval.suites.smoking.reading.lexicon import Token, lexicon
 
 # A hyphen that joins a word to a word or a number is matched by nothing, and so is dropped.
 _PIECE = re.compile(
-    r"""[fz]\d\d\.\d{1,3}(?!\d)
+    r"""\ ?(
+    [fz][0-9]{2}\.[0-9]{1,3}(?![0-9])                                    # a diagnosis code
     | [a-z]+(?:'(?:t|d|m|ve)\b)? | 's\b
-    | [0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}(?![0-9]) | (?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])(?![0-9])
-    | [0-9]{1,2}/[0-9]{1,2}/[0-9]{2}(?:[0-9]{2})?(?![0-9])
-    | [0-9]{1,2}[-.][0-9]{1,2}[-.](?:19|20)[0-9]{2}(?![0-9])
-    | (?:0?[1-9]|1[0-2])[/-](?:19|20)[0-9]{2}(?![0-9])
-    | [0-9]{1,2}/[0-9]{1,3}(?![0-9])
-    | '?[0-9]{1,3}0'?s\b | '[0-9]{2}(?![0-9]) | [0-9]{1,2}(?:st|nd|rd|th)\b
-    | (?<![a-z])[0-9]{0,9}\.[0-9]{1,9} | [0-9]{1,9}\.[0-9]{1,9} | [0-9],(?:5|25|75)(?=\ ?p) | [0-9]{1,9}
-    | \[\s{0,3}[x✓✔_]?\s{0,3}\] | \((?:\s{1,3}|x)\)
-    | (?<![a-z*])\*{3}(?![a-z*]) | >> | (?<=[a-z0-9]\ )\*(?=\ ?[0-9]) | _{2,9} | \((?:-|\+)\)
+    | (?=[0-9'.])(?:
+        [0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}(?![0-9])                    # dates
+        | (?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])(?![0-9])
+        | [0-9]{1,2}/[0-9]{1,2}/[0-9]{2}(?:[0-9]{2})?(?![0-9])
+        | [0-9]{1,2}[-.][0-9]{1,2}[-.](?:19|20)[0-9]{2}(?![0-9])
+        | (?:0?[1-9]|1[0-2])[/-](?:19|20)[0-9]{2}(?![0-9])
+        | [0-9]{1,2}/[0-9]{1,3}(?![0-9])                                 # a fraction, or month and year
+        | '?[0-9]{1,3}0'?s\b | '[0-9]{2}(?![0-9])                        # 1990s, '09
+        | [0-9]{1,2}(?:st|nd|rd|th)\b
+        | [0-9]{1,9}\.[0-9]{1,9} | (?<![a-z])\.[0-9]{1,9} | [0-9],(?:5|25|75)(?=\ ?p) | [0-9]{1,9}
+    )
+    | \[\s{0,3}[x✓✔_]?\s{0,3}\] | \((?:\s{1,3}|x)\) | \((?:-|\+)\)       # tick boxes
+    | (?<![a-z*])\*{3}(?![a-z*]) | _{2,9}                                # blanks
+    | >> | (?<=[a-z0-9]\ )\*(?=\ ?[0-9])
     | (?<![a-z0-9])-{1,9} | -{1,9}(?![a-z0-9~]) | (?<=[0-9½¼¾])-(?=[0-9])
-    | [,;:()\[\]{}/+~<>=≈≥≤@&×→—|?.½¼¾⅓⅔☐☑☒□■✓\t]""",
+    | [,;:()\[\]{}/+~<>=≈≥≤@&×→—|?.½¼¾⅓⅔☐☑☒□■✓]
+    )""",
     re.VERBOSE,
 )
 _DIGITS = re.compile(r"[0-9]+")
@@ -41,7 +49,7 @@ _MARKS = {
         "BLANK": "***",
     }.items()
     for mark in marks.split()
-} | {".": (), "\t": ()}
+} | {".": ()}
 _ENDS = {"-": "DASH", "_": "BLANK"}
 
 
@@ -65,6 +73,7 @@ def _numeric(piece: str) -> Token:
     return Token("PAIR", tuple(parts), piece)
 
 
+@lru_cache(maxsize=4096)
 def _single(piece: str) -> tuple[Token, ...]:
     """The tokens for a piece that starts no phrase."""
     if piece in _MARKS:
@@ -82,12 +91,14 @@ def _single(piece: str) -> tuple[Token, ...]:
 
 
 def tokenize(sentence: str) -> list[Token]:
-    pieces = [SPELLING.get(piece, piece) for piece in _PIECE.findall(sentence)]
+    phrases, spelling, _ = lexicon()
+    found_pieces = _PIECE.findall(sentence)
+    pieces = list(map(spelling.get, found_pieces, found_pieces))
     pieces.append("")
     tokens: list[Token] = []
     position = 0
     while piece := pieces[position]:
-        node, found = PHRASES.get(piece), None
+        node, found = phrases.get(piece), None
         position = ahead = position + 1
         while node is not None:
             if None in node:
