@@ -67,7 +67,9 @@ def _changes_something_else(tokens: list[Token], i: int) -> bool:
         return False
     if tokens[i].tag == "QUIT" and tokens[i].value is None and rest[0] in ("WORD", "AID"):
         word = tokens[i + 1].text
-        return word.endswith("ing") or word in _THINGS_QUIT
+        says_how = not (word.endswith("ing") or word in _THINGS_QUIT or rest[1:2] == ["WORD"])
+        if says_how and not NAMES.isdisjoint(tags_of(tokens[:i])):
+            return False
     listed = rest[0] == "WORD" or not {"AND", "SLASH", "OR", "COMMA"}.isdisjoint(rest[1:3])
     return NAMES.isdisjoint(rest[1:4]) or not listed
 

@@ -143,6 +143,7 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     amount = tokens[i].value
     at = i + 1 + (tokens[i + 1].tag in ("TOTAL_WORD", "ANOTHER", "DASH", "EVER"))
     at += tokens[at].tag in ("CIGARETTE", "TOBACCO") and tokens[at + 1].tag in ("PACKS", "PACK_YEARS")
+    at += tokens[at].tag == "WORD" and tokens[at + 1].text in ("years", "yrs") and tokens[i - 1].tag == "FOR"
     unit = tokens[at]
     if tokens[at + 1].tag == "AGO_FIELD" and "bound" not in amount.kind and tokens[at + 2].tag != "COLON":
         return [unit, point(anchor.before_visit(amount, YEAR)._replace(form="idle"))], at + 2

@@ -26,6 +26,8 @@ def _preposition(before: list[str]) -> str:
 
 def _times_the_quit(before: list[str], after: list[str]) -> bool:
     """True of "quit for 5 years", but not of "quit after 30 years"."""
+    if before == ["FOR"] and not after:
+        return True
     if "QUIT" not in before or ABOUT_SMOKING.intersection(after) or "HISTORY" in after:
         return False
     return {"AFTER", "SMOKED", "RATE"}.isdisjoint(before[len(before) - before[::-1].index("QUIT") :])
@@ -115,7 +117,7 @@ class _Reader:
         elif (
             self.said.stopped
             or ("LASTED" in before and "RATE" not in self.clause.tags)
-            or (self.role == "quit" and _times_the_quit(before, after))
+            or (self.role == "quit" and (self.waiting or "QUIT" in before) and _times_the_quit(before, after))
         ):
             self.add("idle", length)
         elif after[:2] != ["HISTORY", "WORD"] and (

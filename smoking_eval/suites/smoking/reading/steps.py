@@ -123,9 +123,11 @@ def _most_trusted(points: list[Point]) -> Point:
 
 
 def final_quit(steps: list[Fact]) -> Point | None:
-    for stale in (False, True):
-        for kind in ("quit", "end"):
-            points = [f.point for f in steps if f.point and f.kind == kind and f.clause.stale == stale]
-            if points:
-                return _most_trusted(points)
-    return None
+    """A quit outranks the end of a period, and either outranks one that is guessed or stale."""
+    dated = [(fact, fact.point) for fact in steps if fact.point and fact.kind != "restart"]
+
+    def doubt(fact: Fact) -> tuple[bool, ...]:
+        return fact.clause.stale, fact.clause.guessed, fact.kind == "end"
+
+    least = min((doubt(fact) for fact, _ in dated), default=None)
+    return _most_trusted([point for fact, point in dated if doubt(fact) == least]) if dated else None

@@ -105,5 +105,8 @@ def tokenize(sentence: str) -> list[Token]:
                 found, position = node[None], ahead
             node = node.get(pieces[ahead])
             ahead += 1
-        tokens += _single(piece) if found is None else found
+        if piece == ")" and tokens and tokens[-1].text == "(":
+            tokens.pop()  # an aside that said nothing: "(per patient)"
+        else:
+            tokens += _single(piece) if found is None else found
     return tokens
