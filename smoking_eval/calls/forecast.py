@@ -8,6 +8,7 @@ from smoking_eval.calls.caller import Caller
 from smoking_eval.calls.endpoint import Identity
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
+from smoking_eval.files.plain import dollars
 from smoking_eval.providers.base import Task, Usage
 
 BYTES_PER_TOKEN = 4
@@ -51,10 +52,6 @@ class Forecast:
             f"{self.caller.endpoint.name}: {len(self.needed):,} not recorded: {why}."
             f" Recording them{cost} needs a run without {self.caller.barrier}."
         )
-
-
-def dollars(usd: float) -> str:
-    return f"${max(usd, 0.0001):.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
 
 
 def forecast(caller: Caller, requests: Sequence[Wanted]) -> Forecast:

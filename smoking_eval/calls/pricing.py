@@ -76,7 +76,7 @@ def _read(path: Path) -> PriceList:
     content = read_json(path)
     if not isinstance(content, dict) or not isinstance(content.get("models"), dict):
         raise InputError(f'{path}: expected {{"models": {{"NAME": {{"input": 0.5, "output": 2}}}}}}')
-    if content.get("format", FORMAT) != FORMAT:
+    if content.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise InputError(f"{path}: format {content['format']!r} is not {FORMAT}; upgrade smoking-eval")
     prices: dict[str, Price] = {}
     problems: list[str] = []

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -22,6 +23,7 @@ from smoking_eval.errors import InputError
 from smoking_eval.files.text import MEGABYTE, read_text
 
 DEFAULT_WORKERS = 12
+_NAME = re.compile(r"[\w.-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def _read_env_file(file: Path) -> dict[str, str]:
     text = read_text(file, MEGABYTE)
     problems = []
     for binding in parse_stream(io.StringIO(text)):
-        if binding.error or (binding.key and binding.value is None):
+        if binding.error or (binding.key and (binding.value is None or not _NAME.fullmatch(binding.key))):
             # The line itself is never quoted: it may hold a key.
             written = binding.original.string
             line = binding.original.line + written[: len(written) - len(written.lstrip())].count("\n")

@@ -26,3 +26,8 @@ def csv_text(text: str) -> str:
 def file_name(text: str, width: int = 60) -> str:
     """A file name that is valid on every system and cannot leave its folder."""
     return re.sub(r"[^A-Za-z0-9._]+", "-", text)[:width].strip("-.") or "unnamed"
+
+
+def dollars(usd: float) -> str:
+    """Something paid never shows as nothing."""
+    return f"${max(usd, 0.0001):.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"

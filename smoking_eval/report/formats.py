@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from smoking_eval.files import plain
+
 Json = dict[str, Any]
 
 UNKNOWN = "n/a"
@@ -47,9 +49,7 @@ def estimate(metric: Json) -> str:
 def dollars(usd: float | None) -> str:
     if usd is None:
         return UNKNOWN
-    if 0 < usd < 0.0001:
-        return "<$0.0001"
-    return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+    return "<$0.0001" if 0 < usd < 0.0001 else plain.dollars(usd)
 
 
 def total_cost(cost: Json) -> str:

@@ -179,7 +179,10 @@ def _spend(executed: Json, names: Names) -> Iterator[str]:
     for spec, done in executed.items():
         if done.get("calls") or done.get("replayed"):
             usd = done.get("spent_usd") if done.get("calls") else 0
+            made = f"{count(done.get('calls', 0), 'call')} made"
+            if unknown := done.get("calls_of_unknown_cost"):
+                made += f" ({unknown:,} of unknown cost)"
             yield (
                 f"Spent this time, {names[spec]}: {'cost unknown' if usd is None else formats.dollars(usd)}; "
-                f"{count(done.get('calls', 0), 'call')} made, {done.get('replayed', 0):,} replayed."
+                f"{made}, {done.get('replayed', 0):,} replayed."
             )

@@ -2,6 +2,8 @@
 
 import dataclasses
 import gzip
+import hashlib
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,10 +41,15 @@ def save_manifest(folder: Path, manifest: Manifest) -> None:
 
 def save_run(folder: Path, run: Run) -> None:
     # Each line carries its own hash, so that an edited record can be named.
-    bodies = (json.dumps(vars(record), separators=(",", ":")) for record in run.records)
-    text = "".join(f'{body[:-1]},"sha256":"{digest(body)[:16]}"}}\n' for body in bodies).encode("ascii")
-    write_atomic(folder / RECORDS, gzip.compress(text, compresslevel=3, mtime=0))
-    save_manifest(folder, dataclasses.replace(run.manifest, records_sha256=digest(text)))
+    whole, zipped = hashlib.sha256(), io.BytesIO()
+    with gzip.GzipFile(fileobj=zipped, mode="wb", compresslevel=3, mtime=0) as stream:
+        for record in run.records:
+            body = json.dumps(vars(record), separators=(",", ":"))
+            line = f'{body[:-1]},"sha256":"{digest(body)[:16]}"}}\n'.encode("ascii")
+            whole.update(line)
+            stream.write(line)
+    write_atomic(folder / RECORDS, zipped.getvalue())
+    save_manifest(folder, dataclasses.replace(run.manifest, records_sha256=whole.hexdigest()))
 
 
 def write_json(path: Path, content: object) -> None:

@@ -91,3 +91,9 @@ def test_a_file_is_not_taken_for_the_folder(tmp_path, capsys):
     (tmp_path / "notes.csv").touch()
     assert generate(tmp_path / "notes.csv", "--patients", "1", "--force") == 4
     assert "is not a folder" in capsys.readouterr().err
+
+
+def test_a_history_with_no_word_to_misspell_does_not_hang(tmp_path, monkeypatch):
+    monkeypatch.setattr("smoking_eval.suites.smoking.cohort.notes._misspell", lambda dice, account: False)
+    assert generate(tmp_path, "--patients=100") == 0
+    assert b"misspelling" not in contents(tmp_path)["patient_profiles.csv"]

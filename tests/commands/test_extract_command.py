@@ -140,3 +140,8 @@ def test_a_model_from_python(tmp_path, monkeypatch):
         server.fault = lambda request, number: faults.refusal()
         with pytest.raises(smoking_eval.NoAnswerError, match="refused"):
             smoking_eval.extract("Never smoked.", provider="openai")
+
+
+def test_private_masks_free_text_in_the_sex_column(project):
+    project.table("notes.csv", ["patient_id", "sex", "text"], [["P1", "see Zebulon", NOTE]])
+    assert "zebulon" not in project.command("extract", "notes.csv", "--private").output.lower()

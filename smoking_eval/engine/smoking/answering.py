@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from smoking_eval.calls.forecast import Forecast, dollars, forecast
+from smoking_eval.calls.forecast import Forecast, forecast
 from smoking_eval.calls.switchboard import RECORD_AGAIN
 from smoking_eval.engine.calling import Calling
 from smoking_eval.engine.evaluation import Json
 from smoking_eval.errors import InputError
+from smoking_eval.files.plain import dollars
 from smoking_eval.results.records import MISSING
 from smoking_eval.suites.smoking.extractors import Extractor
 from smoking_eval.suites.smoking.extractors.model import Model

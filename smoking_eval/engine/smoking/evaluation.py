@@ -11,7 +11,12 @@ from smoking_eval.engine.smoking.answering import Answering, Job
 from smoking_eval.engine.smoking.dataset import select
 from smoking_eval.engine.smoking.gating import Gating
 from smoking_eval.engine.smoking.manifests import default_folder, describe_run, locate_inputs
-from smoking_eval.engine.smoking.providers import RULES_POLICY_SHA256, load_policy, make_extractors
+from smoking_eval.engine.smoking.providers import (
+    RULES_POLICY_SHA256,
+    load_policy,
+    make_extractors,
+    unsupplied,
+)
 from smoking_eval.engine.smoking.settings import Settings
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.report.publish import write_reports
@@ -39,7 +44,7 @@ class SmokingEvaluation:
         self._scoring = Scoring.of(self._manifest)
         self._folder = settings.out or default_folder(settings.calls.configuration.root, self._manifest)
         locate_inputs(self._manifest, settings, self._folder)
-        for warning in selection.dataset.warnings:
+        for warning in (*selection.dataset.warnings, *unsupplied(extractors, self._scoring.fields)):
             say(f"warning: {warning}")
         if policy.sha256 != RULES_POLICY_SHA256 and not self.answering.models:
             say(f"warning: {' and '.join(extractors)} ignores the policy, so the edit changes no score here")
@@ -117,6 +122,8 @@ class SmokingEvaluation:
         self.answering.cancel("interrupted")
 
     def finish(self, *, partial: bool) -> Conclusion:
+        # An interrupt can come before the folder is ours.
+        partial = partial or self._claim is None
         if partial and self.answering.busy:
             self.answering.cancel("the run was cut short")
         records = [self.record(job) for job in self.jobs if not partial or job in self._records]

@@ -47,7 +47,7 @@ class Extraction:
         answer, sheet = self.answering.answer(job).result(), self._sheets[job.note_id]
         shown = self._shown[job.note_id]
         row = {"patient_id": shown.person, **({"note_id": shown.id} if self._several_notes else {})}
-        row |= inputs_of(sheet.note)
+        row |= inputs_of(shown.note)
         if answer["outcome"] != "ok":
             return {**row, "error": answer.get("error") or answer["outcome"]}
         return {**row, **findings(answer["raw"], sheet, evidence=not self._private)}

@@ -16,6 +16,7 @@ from smoking_eval.files.plain import file_name
 from smoking_eval.results.claim import identity
 from smoking_eval.results.manifest import Manifest
 from smoking_eval.suites.smoking import normalize
+from smoking_eval.suites.smoking.privacy import dataset_name
 from smoking_eval.suites.smoking.scoring import DEFAULT_TOLERANCE
 from smoking_eval.version import __version__
 
@@ -72,7 +73,7 @@ def default_folder(root: Path, manifest: Manifest) -> Path:
         each["kind"] if each["kind"] in ("file", "python") else spec
         for spec, each in manifest.providers.items()
     ]
-    name = file_name("-".join([manifest.dataset["name"], *kinds]))
+    name = file_name("-".join([dataset_name(manifest), *kinds]))
     return root / "results" / f"{name}-{digest_json(identity(manifest))[:8]}"
 
 

@@ -1,7 +1,7 @@
 """From the specs that a user typed to the extractors of a run."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from smoking_eval.suites.smoking.extractors.function import Function
 from smoking_eval.suites.smoking.extractors.model import Model
 from smoking_eval.suites.smoking.extractors.rules import Rules
 from smoking_eval.suites.smoking.extractors.saved import Saved
+from smoking_eval.suites.smoking.fields import CORE_FIELDS
 from smoking_eval.suites.smoking.questions import Sheet
 
 # The policy that `rules` implements. In a checkout the bundled file itself may have been edited.
@@ -82,3 +83,11 @@ def _make(
     close = difflib.get_close_matches(kind.lower(), known, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
     raise InputError(f"unknown provider {spec!r}.{hint} Choose from {', '.join(known)}")
+
+
+def unsupplied(extractors: Mapping[str, Extractor], scored: Collection[str]) -> Iterator[str]:
+    """A warning for each file that lacks a main field, since its score alone would not say why it is low."""
+    for spec, extractor in extractors.items():
+        if isinstance(extractor, Saved):
+            for field in (name for name in CORE_FIELDS if name in scored and name not in extractor.supplied):
+                yield f"{spec} has no {field} column; if it has another name, give --column={field}=NAME"

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from smoking_eval.calls.forecast import dollars
 from smoking_eval.calls.switchboard import Switchboard
 from smoking_eval.engine.evaluation import Json, Key
 from smoking_eval.engine.symptomcheck.outlook import Need, needs
 from smoking_eval.errors import InputError
+from smoking_eval.files.plain import dollars
 from smoking_eval.suites.symptomcheck.agent import Agent
 from smoking_eval.suites.symptomcheck.protocol import Cast, judge
 from smoking_eval.suites.symptomcheck.records import Consultation

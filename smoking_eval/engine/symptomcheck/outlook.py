@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from smoking_eval.calls.forecast import BYTES_PER_TOKEN, dollars
+from smoking_eval.calls.forecast import BYTES_PER_TOKEN
+from smoking_eval.files.plain import dollars
 from smoking_eval.providers.base import Chat, Usage
 from smoking_eval.report.formats import count
 from smoking_eval.suites.symptomcheck.prompts import doctor_task, judge_task, patient_task

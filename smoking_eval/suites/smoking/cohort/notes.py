@@ -13,17 +13,24 @@ from smoking_eval.suites.smoking.cohort.makeup import Slot
 from smoking_eval.suites.smoking.cohort.phrasebook import Filling, Writer, layout, table
 from smoking_eval.suites.smoking.cohort.telling import finish, tell
 
+# A rare history has no wording with a word that we know how to misspell.
+_MOST_RETELLINGS = 100
+
 
 @dataclass(frozen=True)
 class Note:
     text: str
     evidence: tuple[str, ...]
+    misspelled: bool
 
 
 def write_note(dice: Dice, slot: Slot, person: Person, history: History, context: str) -> Note:
     writer = _writer(dice, slot, person)
     account = tell(writer, person, history)
-    while slot.misspelled and not _misspell(dice, account):
+    misspelled = False
+    for _ in range(_MOST_RETELLINGS if slot.misspelled else 0):
+        if misspelled := _misspell(dice, account):
+            break
         account = tell(writer, person, history)
     surgery = _surgery(writer, person, history)
     tobacco = account + _asides(writer, person, history)
@@ -39,7 +46,8 @@ def write_note(dice: Dice, slot: Slot, person: Person, history: History, context
         "tobacco": [] if early else tobacco,
     }
     tied_to_surgery = history.quit and history.quit.form == "quit_at_event"
-    return Note(writer.page(template, **parts), tuple(account + surgery if tied_to_surgery else account))
+    evidence = tuple(account + surgery if tied_to_surgery else account)
+    return Note(writer.page(template, **parts), evidence, misspelled)
 
 
 def _writer(dice: Dice, slot: Slot, person: Person) -> Writer:

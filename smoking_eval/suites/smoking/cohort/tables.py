@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from collections.abc import Iterator, Sequence
 
 from smoking_eval.suites.smoking.cohort.answers import answer_key, scenario_tags
@@ -18,6 +19,8 @@ DEFAULT_PATIENTS = 1000
 MOST_PATIENTS = 100_000
 
 _NOTE_LENGTHS = range(900, 2001)
+# In case a history cannot be told at that length in its family's layout.
+_MOST_ATTEMPTS_TO_FIT = 200
 _INPUT_COLUMNS = ("patient_id", "age", "sex", "encounter_date", "progress_note")
 _KEY_COLUMNS = ("patient_id", *FIELDS, "format_family", "context", "scenario_tags", "evidence")
 
@@ -37,15 +40,16 @@ def _rows(dice: Dice, patients: int) -> Iterator[tuple[list[str], list[str]]]:
     for position, slot in enumerate(draw_slots(dice, patients, voices), 1):
         person = draw_person(dice, slot.sex, birth_date_shown="{dob}" in layout(slot.family))
         history = draw_history(dice, person, slot)
-        while True:
+        for attempt in itertools.count(1):
             context = draw_context(dice, person, history, slot.family)
             note = write_note(dice, slot, person, history, context)
-            if len(note.text) in _NOTE_LENGTHS and note.text not in written:
+            fits = len(note.text) in _NOTE_LENGTHS or attempt > _MOST_ATTEMPTS_TO_FIT
+            if fits and note.text not in written:
                 break
         written.add(note.text)
         patient_id = f"P{position:04}"
         values = ["" if value is None else show(value) for value in answer_key(history).values()]
-        tags = scenario_tags(person, history) + (["misspelling"] if slot.misspelled else [])
+        tags = scenario_tags(person, history) + (["misspelling"] if note.misspelled else [])
         yield (
             [patient_id, str(person.age), person.sex, person.visit.isoformat(), note.text],
             [patient_id, *values, slot.family, context, ";".join(tags), " | ".join(note.evidence)],

@@ -16,6 +16,7 @@ class Saved:
         self._path = path
         self._sha256 = digest(read_bytes(path))
         self._saved = {sheets[name]: saved for name, saved in load_predictions(path, sheets, options).items()}
+        self.supplied = {field for saved in self._saved.values() for field in saved.values}
 
     def describe(self) -> Json:
         return {"kind": "file", "path": self._path.as_posix(), "sha256": self._sha256}
