@@ -132,7 +132,7 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
             clause.tokens.append(Token("OR"))
         elif tag in ("COMMA", "THEN", "DASH") and _is_within_clause(clause, tokens, i):
             continue
-        elif tag in _BOUNDARIES:
+        elif tag in _BOUNDARIES or (tag == "SLASH" and tags_of(tokens[i + 1 : i + 2]) & CHANGES):
             if clause.tokens or (tag == "STOP" if clause.label else clause.opener in _KEPT_OPENERS):
                 clauses.append(clause := Clause(sentence, tag, []))
             elif not clause.label and (tag != "AND" or not clause.opener):

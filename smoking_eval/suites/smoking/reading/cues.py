@@ -142,6 +142,8 @@ def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
     if "SMOKES" in tags:
         return "current", PLAIN
     bare = tags <= _FILLERS | {"IN", "UNTIL", "DATED", "EXTENT"}
+    if tags >= {"FORMER", "WAS", "UNTIL"}:
+        return None
     if "FORMER" in tags and ((beside := _qualified(tokens, "FORMER")) or (bare and "CURRENT" not in tags)):
         return (
             "former",

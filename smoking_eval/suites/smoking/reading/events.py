@@ -90,7 +90,9 @@ class Events:
             tokens = self._tokens(sentence)
             for i in _positions(tokens, names):
                 found = _nearest_point(tokens, i)
-                if found and found[0] < (14 if sentence is home else 9) and found[1].day != self.anchor.visit:
+                heads_entry = i < 4 and len(_YEAR.findall(sentence.text)) == 1
+                reach = 14 if sentence is home else 20 if heads_entry else 9
+                if found and found[0] < reach and found[1].day != self.anchor.visit:
                     of_relative = not tags_of(tokens[max(i - 6, 0) : i]).isdisjoint({"RELATIVE", "FAMILY"})
                     rank = found[0] - 3 * (sentence is home) + 10 * (own and of_relative)
                     dated.append((rank, found[1], sentence))

@@ -36,7 +36,11 @@ def read_link(tokens: list[Token], i: int, anchor: Anchor) -> Link | Point | Non
         return None if "POINT" in tags_of(rest) else Link(rest, float(token.tag == "NEXT_YEAR"))
     if token.text == "today" and i and tokens[i - 1].tag in ("QUIT", "SMOKING"):
         return anchor.before_visit(exactly(0), 1, "today")
-    if token.tag == "DURATION" and rest and rest[0].tag in ("AFTER", "BEFORE", "LATER"):
+    if (
+        token.tag == "DURATION"
+        and rest
+        and (rest[0].tag in ("AFTER", "BEFORE", "LATER") or rest[0].text == "following")
+    ):
         if i and tokens[i - 1].tag == "FOR":
             return None
         sign = -1 if rest[0].tag == "BEFORE" or rest[0].value == "earlier" else 1

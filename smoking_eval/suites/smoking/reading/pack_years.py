@@ -9,7 +9,8 @@ from smoking_eval.suites.smoking.reading.facts import Fact
 from smoking_eval.suites.smoking.reading.periods import Account, Period
 from smoking_eval.suites.smoking.reading.times import Point, is_before, years_between
 
-MOST_ACCOUNTS = 20
+_MOST_ACCOUNTS = 20
+_YOUNGEST_SMOKER = 5
 Term = tuple[Amount, Amount]  # packs a day, and years
 
 
@@ -146,9 +147,17 @@ def _pooled(accounts: list[Account]) -> list[Period]:
     ]
 
 
+def within_lifetime(found: Sum, age: int | None) -> Sum:
+    """Drops the last periods while there are more years than the patient can have smoked."""
+    terms = found.terms
+    while age and len(terms) > 1 and sum(years.low for _, years in terms) > age - _YOUNGEST_SMOKER:
+        terms = terms[:-1]
+    return Sum(terms)
+
+
 def calculate(accounts: list[Account], last: Point | None, gaps: Gaps) -> Sum | None:
     """The sum from the fullest account, preferring those that are not stale."""
-    accounts = accounts[:MOST_ACCOUNTS]
+    accounts = accounts[:_MOST_ACCOUNTS]
     for chosen in ([account for account in accounts if not account.stale], accounts):
         sums = [found for account in chosen if (found := add_up(account.periods, last, gaps))]
         if sums:

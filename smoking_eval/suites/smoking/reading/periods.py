@@ -149,16 +149,16 @@ def _paired(facts: list[Fact]) -> Iterator[Fact]:
 
 
 def _starts_over(period: Period, earlier: list[Period]) -> bool:
-    """Whether a period that no word ties to the last one tells again what has been told."""
+    """Whether a period tells again what has been told, or sums it up."""
     sized = [other for other in earlier if other.rate and other.timed]
-    if not sized or period.follows:
+    if not sized:
         return False
     lengths = [other.years for other in sized if other.years]
     if period.years and len(lengths) > 1 and abs(period.years.middle - total(lengths).middle) < 0.02:
         here, there = period.told_in, sized[-1].told_in
         if period.rate is None or any(period.rate.same_as(other.rate) for other in sized if other.rate):
             return not (here and there and here.sentence is there.sentence)
-    for other in sized:
+    for other in sized if not period.follows else ():
         if period.rate and other.rate and period.rate.same_as(other.rate):
             if period.start and other.start:
                 return period.start.day == other.start.day

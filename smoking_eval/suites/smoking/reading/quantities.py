@@ -16,7 +16,7 @@ _ASIDE = frozenset({"OPEN", "COMMA", "OR", "DASH", "SLASH", "COLON"})
 # What may stand between a field's unit and its value, as in "Years smoked (total): 30".
 _IN_LABEL = _SMOKING | {"HISTORY", "OPEN", "CLOSE", "SLASH", "TOTAL_WORD", "THEN", "COMMA", "WHEN", "HEDGE"}
 _IN_LABEL |= {"AFTER", "RESTART", "CURRENT", "FORMER", "EVER", "DAYS", "PACKS", "PER", "IN", "EARLIER"}
-_BEFORE_VALUE = frozenset({"COLON", "IS", "WAS", "DASH", "AT"})
+_BEFORE_VALUE = frozenset({"COLON", "QUESTION", "IS", "WAS", "DASH", "AT"})
 _NOT_A_FIELD_VALUE = frozenset({"DAYS", "PACKS", "PACK_YEARS", "CIGARETTE", "OLD"})
 
 
@@ -146,6 +146,8 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     at += tokens[at].tag == "WORD" and tokens[at + 1].text in ("years", "yrs") and tokens[i - 1].tag == "FOR"
     unit = tokens[at]
     if tokens[at + 1].tag == "AGO_FIELD" and "bound" not in amount.kind and tokens[at + 2].tag != "COLON":
+        if tokens[i - 1].tag == "FOR":  # "1 ppd for 6 yrs quit 2011"
+            return [Token("DURATION", Duration(amount, YEAR)), unit], at + 2
         return [unit, point(anchor.before_visit(amount, YEAR)._replace(form="idle"))], at + 2
     if unit.tag == "PACK_YEARS":
         return _total(*_and_a_half(amount, tokens, at + 1))

@@ -45,13 +45,14 @@ def read_note(note: Note) -> Reading:
 
     last = anchor.now if status == "current" else quit_at
     accounts, gaps = build_accounts(facts), pack_years.find_gaps(facts, status == "current")
-    calculated = pack_years.calculate(accounts, last, gaps)
+    summed = pack_years.calculate(accounts, last, gaps)
+    calculated = summed and pack_years.within_lifetime(summed, anchor.age)
     total = stated_total(facts, read, stale=False)
     if total is None and not (calculated and any(not account.stale for account in accounts)):
         total = stated_total(facts, read, stale=True)
 
     ends = [end for end in (last, anchor.now) if end]
-    sums = [calculated, *pack_years.alternatives(accounts, ends, gaps)]
+    sums = [calculated, summed, *pack_years.alternatives(accounts, ends, gaps)]
     undated = status == "former" and quit_at is None
     tokens = near_smoking(read, widely=False)
     quits = [quit_at, *(fact.point for fact in facts if fact.kind == "quit"), *(when for when, _ in meanings)]

@@ -22,7 +22,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("“”", '"')
     | {"⁄": "/", "：": ":", "İ": "i", "―": "—"}
 )
-_END = re.compile(r"\n|[.!][\"')\]]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
+_END = re.compile(r"\n|[.!][\"')\]*_]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
 _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _LABEL = re.compile(r"\s*[a-z][a-z0-9/&()' -]{0,36}:")

@@ -24,7 +24,7 @@ def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
     if ahead & _PREDICATES and "PRONOUN" not in ahead and not before & LINKS and "PER" not in before:
         return True
     listed = clause.opener == "WITH" or (clause.opener == "AND" and not after)
-    return not listed and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG"})
+    return not listed and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG", "BORN"})
 
 
 def _describes(clause: Clause, previous: Clause) -> bool:
