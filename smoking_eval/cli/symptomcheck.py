@@ -52,7 +52,7 @@ def _show(argv: Sequence[str]) -> int:
     typed = parser.parse_args(argv)
     if typed.experiment is not None and typed.vignette is None:
         parser.error("--experiment picks a transcript, so it needs --vignette")
-    from smoking_eval.symptomcheck import show
+    from smoking_eval.report.symptomcheck_saved import show
 
     show(typed.file, typed.vignette, 1 if typed.experiment is None else typed.experiment)
     return Exit.PASSED
