@@ -9,7 +9,7 @@ from itertools import pairwise
 from smoking_eval.suites.smoking.reading.clauses import tags_of
 from smoking_eval.suites.smoking.reading.facts import Link
 from smoking_eval.suites.smoking.reading.lexicon import Token, word_lists
-from smoking_eval.suites.smoking.reading.quantities import parse
+from smoking_eval.suites.smoking.reading.parsing import parse
 from smoking_eval.suites.smoking.reading.relatives import age_then, birth_of
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.times import YEAR, Anchor, Point, unit_name

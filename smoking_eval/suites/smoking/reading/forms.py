@@ -15,6 +15,7 @@ _NAMES = frozenset(
 _KEPT_IN_QUESTION = CHANGES | tag_set(
     "TOBACCO CIGARETTE OTHER INHALED PACK_YEARS EVER CURRENT RELATIVE PLAN ATTEMPT WORD"
 )
+_BEFORE_HEADING_DATE = tag_set("WORD SECTION OPEN FROM IN")
 _KEPT_IN_LABEL = frozenset({"CODE", "STALE", "WRONG", "FRESH", "THEN", "RESTART", "RELATIVE", "INHALED"})
 
 
@@ -35,7 +36,7 @@ def _ticked_only(tokens: list[Token]) -> list[Token]:
 
 
 def _without_choices(tokens: list[Token]) -> list[Token]:
-    """ "Never / Former / Current" is a question that nobody answered."""
+    """Here "Never / Former / Current" is a question that nobody answered."""
     start = len(tokens)
     while start and tokens[start - 1].tag in _IN_CHOICES:
         start -= 1
@@ -51,7 +52,7 @@ def _is_old(token: Token, anchor: Anchor) -> bool:
 
 
 def _plain_labels(tokens: list[Token], anchor: Anchor) -> list[Token]:
-    """ "Tobacco (2019):" becomes a stale "Tobacco:", and "Tobacco - none" becomes "Tobacco: none"."""
+    """As in "Tobacco (2019):" becomes a stale "Tobacco:", and "Tobacco - none" becomes "Tobacco: none"."""
     result: list[Token] = []
     opened = None
     for token in tokens:
@@ -76,34 +77,26 @@ def _plain_labels(tokens: list[Token], anchor: Anchor) -> list[Token]:
     return result
 
 
-def _mark_old_entries(tokens: list[Token], anchor: Anchor) -> list[Token]:
+def _dates_entry(tokens: list[Token], i: int) -> bool:
     """The date in "as of 3/2019" or "2019 visit:" dates an entry, not a smoking habit."""
+    before, after = tags_of(tokens[:i]), [token.tag for token in tokens[i + 1 : i + 4]]
+    when = tokens[i].value
+    if when.form != "date" or "QUIT" in before or ("FROM" in before and "TO" in before.union(after[:1])):
+        return False
+    if "COLON" in after and before <= _BEFORE_HEADING_DATE:
+        return bool(before or when.day.day or after[0] != "COLON")  # "2009: quit" is a line of a timeline
+    near = tags_of(
+        takewhile(lambda item: item.tag not in ("COLON", "COMMA"), tokens[max(i - 3, 0) : i][::-1])
+    )
+    return bool(near & {"DATED", "STALE", "FRESH"}) and not near & (CHANGES | {"SINCE", "ABSTINENT"})
+
+
+def _mark_old_entries(tokens: list[Token], anchor: Anchor) -> list[Token]:
     for i, token in enumerate(tokens):
-        if token.tag != "POINT":
-            continue
-        before = {item.tag for item in tokens[:i]}
-        near = tags_of(
-            takewhile(lambda item: item.tag not in ("COLON", "COMMA"), tokens[max(i - 3, 0) : i][::-1])
-        )
-        heads = any(item.tag == "COLON" for item in tokens[i + 1 : i + 4]) and before <= {
-            "WORD",
-            "SECTION",
-            "OPEN",
-            "FROM",
-            "IN",
-        }
-        if (
-            near & {"DATED", "STALE", "FRESH"}
-            and not near & {"QUIT", "SINCE", "START", "RESTART", "ABSTINENT"}
-            and token.value.form == "date"
-            and "QUIT" not in before
-        ) or heads:
-            marker = Token("STALE" if _is_old(token, anchor) else "DATED")
-            return [
-                *(item for item in tokens[:i] if item.tag != "FRESH" or marker.tag != "STALE"),
-                marker,
-                *tokens[i + 1 :],
-            ]
+        if token.tag == "POINT" and _dates_entry(tokens, i):
+            old = _is_old(token, anchor)
+            kept = [item for item in tokens[:i] if not (old and item.tag == "FRESH")]
+            return [*kept, Token("STALE" if old else "DATED"), *tokens[i + 1 :]]
     return tokens
 
 

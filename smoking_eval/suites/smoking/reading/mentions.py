@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from smoking_eval.suites.smoking.reading.clauses import Clause, split_clauses
 from smoking_eval.suites.smoking.reading.forms import tidy
 from smoking_eval.suites.smoking.reading.lexicon import lexicon
-from smoking_eval.suites.smoking.reading.quantities import parse
+from smoking_eval.suites.smoking.reading.parsing import parse
 from smoking_eval.suites.smoking.reading.scope import Scope
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.staleness import Staleness

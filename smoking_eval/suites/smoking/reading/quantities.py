@@ -3,21 +3,14 @@
 from typing import NamedTuple
 
 from smoking_eval.suites.smoking.reading.amounts import Amount, exactly
-from smoking_eval.suites.smoking.reading.dates import Found, Rule, join_dates, point, rewrite
 from smoking_eval.suites.smoking.reading.lexicon import Token
-from smoking_eval.suites.smoking.reading.numbers import join_numbers
+from smoking_eval.suites.smoking.reading.rewriting import Found, Rule, point
 from smoking_eval.suites.smoking.reading.times import YEAR, Anchor
-from smoking_eval.suites.smoking.reading.tokens import tokenize
 
 CIGARETTE = 1 / 20
-_MOST_PACKS_A_DAY, _MOST_YEARS, _MOST_PACK_YEARS = 10, 100, 500
-_SMOKING = frozenset({"CIGARETTE", "TOBACCO", "SMOKING", "SMOKED", "SMOKER"})
+_MOST_PACKS_A_DAY, MOST_YEARS, _MOST_PACK_YEARS = 10, 100, 500
+SMOKING_WORDS = frozenset({"CIGARETTE", "TOBACCO", "SMOKING", "SMOKED", "SMOKER"})
 _ASIDE = frozenset({"OPEN", "COMMA", "OR", "DASH", "SLASH", "COLON"})
-# What may stand between a field's unit and its value, as in "Years smoked (total): 30".
-_IN_LABEL = _SMOKING | {"HISTORY", "OPEN", "CLOSE", "SLASH", "TOTAL_WORD", "THEN", "COMMA", "WHEN", "HEDGE"}
-_IN_LABEL |= {"AFTER", "RESTART", "CURRENT", "FORMER", "EVER", "DAYS", "PACKS", "PER", "IN", "EARLIER"}
-_BEFORE_VALUE = frozenset({"COLON", "QUESTION", "IS", "WAS", "DASH", "AT"})
-_NOT_A_FIELD_VALUE = frozenset({"DAYS", "PACKS", "PACK_YEARS", "CIGARETTE", "OLD"})
 
 
 class Duration(NamedTuple):
@@ -29,13 +22,13 @@ class Duration(NamedTuple):
         return self.number.scaled(1 / 12 if self.unit == 30 else self.unit / YEAR)
 
 
-def _daily(tag: str, packs: Amount) -> Token:
+def daily(tag: str, packs: Amount) -> Token:
     return Token(tag, packs) if packs.high <= _MOST_PACKS_A_DAY else Token("VAGUE")
 
 
-def _per(tokens: list[Token], i: int) -> tuple[float, int] | None:
+def per_days(tokens: list[Token], i: int) -> tuple[float, int] | None:
     """The days in "a day", "/wk" or "daily" at or just after `i`, and the position after it."""
-    while tokens[i].tag in _SMOKING:
+    while tokens[i].tag in SMOKING_WORDS:
         i += 1
     token, following = tokens[i], tokens[i + 1]
     if token.text in ("daily", "every day", "everyday"):
@@ -74,26 +67,26 @@ def _restated(tokens: list[Token], i: int, packs: Amount) -> tuple[float | None,
     other = tokens[at].value.scaled(tokens[at + 1].value or CIGARETTE)
     if abs(other.middle - packs.middle) > 0.11 * max(packs.middle, 1):
         return None
-    days, end = _per(tokens, at + 2) or (None, at + 2)
+    days, end = per_days(tokens, at + 2) or (None, at + 2)
     closed = tokens[end].tag == "CLOSE" and tokens[i].tag == "OPEN"
-    return days, end + (closed or (tokens[end].tag in ("COMMA", "DASH") and bool(_per(tokens, end + 1))))
+    return days, end + (closed or (tokens[end].tag in ("COMMA", "DASH") and bool(per_days(tokens, end + 1))))
 
 
-def _rate(amount: Amount, tokens: list[Token], i: int) -> Found:
+def read_rate(amount: Amount, tokens: list[Token], i: int) -> Found:
     """`i` is the position of the unit."""
     amount, end = _and_a_half(amount, tokens, i + 1)
     packs = amount.scaled(tokens[i].value or CIGARETTE)
-    days, end = _per(tokens, end) or (None, end)
+    days, end = per_days(tokens, end) or (None, end)
     if again := _restated(tokens, end, packs):
         days, end = days or again[0], again[1]
     if days is None:
-        days, end = _per(tokens, end) or (None, end)
+        days, end = per_days(tokens, end) or (None, end)
     if days is None:
         return [Token("QUANTITY", packs, tokens[i].tag)], end
     if days == YEAR and packs.low >= 5 and tokens[i].value == 1:  # "a 30 pack a year history"
         return [Token("TOTAL", packs)], end
     rate, end = _and_a_half(packs.scaled(1 / days), tokens, end)
-    return [_daily("RATE", rate)], end
+    return [daily("RATE", rate)], end
 
 
 def _is_time_since_quit(amount: Amount, tokens: list[Token], i: int) -> bool:
@@ -106,7 +99,7 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
     """`i` is the position of the unit."""
     unit = tokens[i].value
     amount, end = _and_a_half(amount, tokens, i + 1)
-    if amount.high * unit > _MOST_YEARS * YEAR:
+    if amount.high * unit > MOST_YEARS * YEAR:
         return [Token("VAGUE")], end
     following = tokens[end]
     if tokens[end + 1].tag == "FRESH" and following.tag == "BEFORE":
@@ -135,7 +128,7 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
     return [Token("DURATION", Duration(amount, unit))], end
 
 
-def _total(amount: Amount, end: int) -> Found:
+def read_total(amount: Amount, end: int) -> Found:
     return [Token("TOTAL", amount) if amount.high <= _MOST_PACK_YEARS else Token("VAGUE")], end
 
 
@@ -150,15 +143,15 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
             return [Token("DURATION", Duration(amount, YEAR)), unit], at + 2
         return [unit, point(anchor.before_visit(amount, YEAR)._replace(form="idle"))], at + 2
     if unit.tag == "PACK_YEARS":
-        return _total(*_and_a_half(amount, tokens, at + 1))
+        return read_total(*_and_a_half(amount, tokens, at + 1))
     if unit.tag in ("PACKS", "CIGARETTE"):
-        return _rate(amount, tokens, at)
+        return read_rate(amount, tokens, at)
     if unit.tag == "DAYS" and tokens[at + 1].tag == "PACKS" and tokens[at + 2].tag in ("HISTORY", "SMOKING"):
-        return _total(amount, at + 2)  # "a 40-year pack history"
+        return read_total(amount, at + 2)  # "a 40-year pack history"
     if unit.tag == "DAYS":
         return _duration(amount, tokens, at, anchor)
-    if unit.tag not in _SMOKING and (per := _per(tokens, at)):  # "smokes 10 a day"
-        return [_daily("COUNT", amount.scaled(CIGARETTE / per[0]))], per[1]
+    if unit.tag not in SMOKING_WORDS and (per := per_days(tokens, at)):  # "smokes 10 a day"
+        return [daily("COUNT", amount.scaled(CIGARETTE / per[0]))], per[1]
     cued = tokens[i - 1].tag in ("FOR", "ANOTHER", "RECENT") and unit.tag in (
         "",
         "COMMA",
@@ -174,72 +167,8 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     return None
 
 
-def _field_value(tokens: list[Token], i: int) -> int | None:
-    """The position of the bare number that a unit ending at `i` labels, as in "Packs/day: 0.5"."""
-    at = i
-    while at < i + 7 and tokens[at].tag in _IN_LABEL:
-        at += 1
-    label_end = at
-    while tokens[at].tag in _BEFORE_VALUE:
-        at += 1
-    if (
-        tokens[at].tag != "AMOUNT"
-        or (tokens[at + 1].tag in _NOT_A_FIELD_VALUE and tokens[at + 2].tag != "COLON")
-    ) and not (tokens[at].tag == "AMOUNT" and _field_value(tokens, at + 2)):
-        return None
-    return (
-        at
-        if at > label_end or all(token.tag in _SMOKING or token.tag == "HISTORY" for token in tokens[i:at])
-        else None
-    )
-
-
-def _label(tokens: list[Token]) -> list[Token]:
-    return [token for token in tokens if token.tag in ("THEN", "RESTART", "CURRENT", "FORMER", "TOTAL_WORD")]
-
-
-def _pack_years_field(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    colon = next((j for j in range(i + 1, i + 8) if tokens[j].tag in ("COLON", "AMOUNT", "STOP", "")), i + 1)
-    labelled = tokens[colon].tag == "COLON" and tokens[colon - 1].tag not in ("DAYS", "QUIT", "AGE", "OTHER")
-    at = _field_value(tokens, i + 1) or (_field_value(tokens, colon) if labelled else None)
-    return None if at is None else _total(tokens[at].value, at + 1)
-
-
-def _unit_first(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    """ "Packs/day: 1", and "a pack-a-day smoker"."""
-    per = _per(tokens, i + 1)
-    if per is None:
-        return (
-            _rate(exactly(1), tokens, i) if tokens[i].text == "pack" and tokens[i + 1].tag == "AND" else None
-        )
-    if (at := _field_value(tokens, per[1])) is not None:
-        rate = tokens[at].value.scaled((tokens[i].value or CIGARETTE) / per[0])
-        return [*_label(tokens[i:at]), _daily("RATE", rate)], at + 1
-    if tokens[i].text == "pack" and tokens[per[1]].tag != "COLON":
-        return _rate(exactly(1), tokens, i)
-    return [Token("CIGARETTE" if tokens[i].tag == "CIGARETTE" else "RATE_FIELD")], per[1]
-
-
-def _years_field(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    at = _field_value(tokens, i + 1) if tokens[i].value == YEAR else None
-    if at is None or tokens[at].value.high > _MOST_YEARS:
-        return None
-    about = [Token("SMOKING")] if any(token.tag in _SMOKING for token in tokens[i:at]) else []
-    return [*_label(tokens[i:at]), *about, Token("DURATION", Duration(tokens[at].value, YEAR))], at + 1
-
-
-def _ago_field(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    at = i + 1
-    while tokens[at].tag in _BEFORE_VALUE or tokens[at].tag in _SMOKING:
-        at += 1
-    if tokens[at].tag != "AMOUNT":
-        return None
-    unit = tokens[at + 1].value if tokens[at + 1].tag == "DAYS" else YEAR
-    return [point(anchor.before_visit(tokens[at].value, unit))], at + 1 + (tokens[at + 1].tag == "DAYS")
-
-
 def _article(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    """ "a year ago", "for a decade"; any other article is dropped."""
+    """Here "a year ago", "for a decade"; any other article is dropped."""
     if (
         tokens[i + 1].tag == "DAYS"
         and tokens[i + 1].value > 1
@@ -261,17 +190,4 @@ def _article(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     return [Token("WHO")] if describes_relative else [], i + 1
 
 
-_RULES: dict[str, Rule] = {
-    "AMOUNT": _amount,
-    "PACK_YEARS": _pack_years_field,
-    "PACKS": _unit_first,
-    "CIGARETTE": _unit_first,
-    "DAYS": _years_field,
-    "AGO_FIELD": _ago_field,
-    "A": _article,
-}
-
-
-def parse(sentence: str, anchor: Anchor) -> list[Token]:
-    """A simplified sentence as cue words, quantities and points in time."""
-    return rewrite(join_dates(join_numbers(tokenize(sentence)), anchor), _RULES, anchor)
+RULES: dict[str, Rule] = {"AMOUNT": _amount, "A": _article}

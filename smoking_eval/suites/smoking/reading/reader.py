@@ -10,8 +10,8 @@ from smoking_eval.suites.smoking.reading.events import Events
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.mentions import read_clauses
 from smoking_eval.suites.smoking.reading.pack_year_options import pack_year_options
+from smoking_eval.suites.smoking.reading.parsing import parse
 from smoking_eval.suites.smoking.reading.periods import build_accounts
-from smoking_eval.suites.smoking.reading.quantities import parse
 from smoking_eval.suites.smoking.reading.result import Reading
 from smoking_eval.suites.smoking.reading.roles import read_facts
 from smoking_eval.suites.smoking.reading.sentences import Sentence, simplify, split

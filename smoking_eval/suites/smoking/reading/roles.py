@@ -5,11 +5,11 @@ from typing import Any
 
 from smoking_eval.suites.smoking.reading.amounts import exactly
 from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, CHANGES, LINKS, Clause, tags_of
-from smoking_eval.suites.smoking.reading.cues import Said, interpret
+from smoking_eval.suites.smoking.reading.cues import interpret
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.links import read_link
-from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN
+from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN, Said
 from smoking_eval.suites.smoking.reading.times import Anchor, Point
 
 _LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
@@ -92,7 +92,12 @@ class _Reader:
         """A time with no preposition that gives it a role of its own."""
         tags = self.clause.tags
         near = cued or tags <= _BARE_TIME
-        if (self.open_cue is not None and (near or self.role != "restart")) or (self.role == "quit" and near):
+        last = self.facts[-1].value if self.facts else None
+        if isinstance(last, Link) and last.tokens and near and not cued:
+            last.tokens.append(Token("POINT", when))  # "a year after her stroke (2012)" dates the stroke
+        elif (self.open_cue is not None and (near or self.role != "restart")) or (
+            self.role == "quit" and near
+        ):
             self.date_cue(when)
         elif self.role == "restart" and near and not cued and self.facts[-1].clause.opener == "OPEN":
             self.cue("quit", when)  # "quit in 2005 (restarted 2008) and again in 2016"

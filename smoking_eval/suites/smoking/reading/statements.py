@@ -1,6 +1,7 @@
 """Reduces a clause to what it asserts: a field becomes a statement, and advice and conditions go."""
 
 from itertools import takewhile
+from typing import NamedTuple
 
 from smoking_eval.suites.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
@@ -16,6 +17,12 @@ _DETAILS = tag_set("WHEN DAYS PACK_YEARS PACKS RATE_FIELD EXTENT") | CHANGES
 _KNOWN = _AMOUNTS | tag_set("POINT DURATION FORMER SMOKES SMOKED HAS_SMOKED SMOKER")
 _STATUS_LABEL = tag_set("TOBACCO SMOKING HISTORY SMOKER CIGARETTE SECTION")
 TIMES = tag_set("POINT DURATION AFTER WHEN VAGUE BEFORE THAT_TIME NEXT_YEAR")
+
+
+class Said(NamedTuple):
+    tokens: list[Token]  # what is asserted of the patient, for the timeline
+    votes: list[Vote]
+    stopped: bool = False  # "has not smoked since", "smoke-free for": any time given is that of a quit
 
 
 def _is_nothing(value: list[Token]) -> bool:

@@ -119,6 +119,8 @@ def _most_trusted(points: list[Point]) -> Point:
     years = [point.day.year if point.day else 0 for point in points]
     latest = max(years)
     same = [point for point, year in zip(points, years, strict=True) if year >= latest - 1]
+    if all(point.form in ("age", "event") for point in same):  # these are easily misread
+        same = [point for point in points if point.form == "date"] or same
     return max(same, key=lambda point: (_FORMS.index(point.form), point.day.order if point.day else ()))
 
 

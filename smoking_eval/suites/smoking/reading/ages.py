@@ -1,0 +1,48 @@
+"""Joins tokens into the points in time that ages name: "at 50", "ages 18-40", "age started: 20"."""
+
+from smoking_eval.suites.smoking.reading.amounts import Amount, exactly
+from smoking_eval.suites.smoking.reading.lexicon import Token
+from smoking_eval.suites.smoking.reading.rewriting import UNITS, Found, point, span
+from smoking_eval.suites.smoking.reading.times import YEAR, Anchor
+
+_BEFORE_AGE = frozenset({"AT", "SINCE", "UNTIL", "FROM"})
+
+
+def _ages(amount: Amount, is_span: bool, anchor: Anchor) -> list[Token]:
+    if amount.kind == "range" and (is_span or amount.high - amount.low > 3):
+        return span(anchor.at_age(exactly(amount.low)), anchor.at_age(exactly(amount.high)))
+    return [point(anchor.at_age(amount))]
+
+
+def _follows_age_cue(tokens: list[Token], i: int) -> bool:
+    before, earlier = tokens[i - 1], tokens[i - 2]
+    if before.tag == "WAS":
+        return earlier.tag in ("PRONOUN", "PATIENT", "WHEN")
+    return before.tag in _BEFORE_AGE or (before.tag == "TO" and earlier.tag in ("AMOUNT", "OLD"))
+
+
+def labelled_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
+    """As in "age 20", and the form fields "Age started: 20" and "Age at quit: 52"."""
+    at = i + 1
+    while at < i + 5 and tokens[at].tag in ("AT", "WHEN", "START", "QUIT", "SMOKING", "COLON", "PRONOUN"):
+        at += 1
+    if tokens[at].tag != "AMOUNT" or not 0 < tokens[at].value.high < 110:
+        return None
+    is_span = tokens[i - 1].tag == "FROM" or tokens[i].text == "ages"
+    amount, end = tokens[at].value, at + 1 + (tokens[at + 1].tag == "OLD" or tokens[at + 1].value == YEAR)
+    ages = _ages(amount, is_span, anchor)
+    if is_span and tokens[end].tag == "AND" and tokens[end + 1].tag == "AMOUNT":
+        ages, end = span(anchor.at_age(amount), anchor.at_age(tokens[end + 1].value)), end + 2
+    cues = [token for token in tokens[i + 1 : at] if token.tag not in ("AT", "WHEN")]
+    return [*cues, *ages[:-1], ages[-1]._replace(text=tokens[i].text)], end
+
+
+def bare_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
+    """A number that only the word before it makes an age."""
+    amount, following = tokens[i].value, tokens[i + 1]
+    unitless = following.tag not in UNITS and following.tag not in ("INHALED", "OTHER")
+    if (following.tag == "A" and tokens[i + 2].tag == "DAYS") or following.text == "daily":
+        return None
+    if 5 <= amount.low < 100 and unitless and _follows_age_cue(tokens, i):
+        return _ages(amount, tokens[i - 1].tag == "FROM", anchor), i + 1 + (following.tag == "OLD")
+    return None
