@@ -20,6 +20,7 @@ from smoking_eval.suites.smoking.reading.statements import (
     without_plans,
 )
 
+_QUIT_FOR = ["IS", "IS", "FORMER", "SMOKER", "FOR", "DURATION"]  # "has been an ex-smoker for 7 years"
 _FILLERS = SUBJECTS | tag_set("HABIT IS REPORTS HEDGE AT TO OR SLASH CURRENT FORMER FRESH YES STALE")
 
 
@@ -113,6 +114,8 @@ def interpret(clause: Clause) -> Said:
     if negatable:
         tokens = before_negated_tail(tokens)
         tags = tags_of(tokens)
+    if [token.tag for token in tokens[-6:]] == _QUIT_FOR:
+        return Said(tokens, [*votes, ("former", PLAIN)], stopped=True)
     if "ABSTINENT" in tags and "BREAK" not in tags:
         if tags.isdisjoint({"POINT", "DURATION", "SINCE"}):
             sure = not tags.isdisjoint({"IS", "DEPENDENCE"}) or any(t.text == "now" for t in tokens)

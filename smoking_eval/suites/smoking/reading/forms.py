@@ -36,7 +36,7 @@ def _ticked_only(tokens: list[Token]) -> list[Token]:
 
 
 def _without_choices(tokens: list[Token]) -> list[Token]:
-    """Here "Never / Former / Current" is a question that nobody answered."""
+    """A list such as "Never / Former / Current" is a question that nobody answered."""
     start = len(tokens)
     while start and tokens[start - 1].tag in _IN_CHOICES:
         start -= 1

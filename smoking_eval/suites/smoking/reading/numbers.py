@@ -4,6 +4,7 @@ from smoking_eval.suites.smoking.reading.amounts import Amount, exactly
 from smoking_eval.suites.smoking.reading.lexicon import Token
 
 PAD = [Token("")] * 8  # lets a rule look ahead without counting
+_MOST_WHOLE_PACKS = 6
 _STARTS = frozenset({"NUMBER", "FRACTION", "A", "HEDGE"})
 _UNITS = frozenset({"PACKS", "DAYS"})
 _RANGE_WORDS = frozenset({"DASH", "TO", "OR"})
@@ -25,7 +26,8 @@ def _number(tokens: list[Token], i: int) -> tuple[float, int] | None:
         if tokens[at].tag == "NUMBER":
             return 100 + tokens[at].value, at + 1
     at = i + 1 + (following.tag in ("AND", "DASH"))
-    if tokens[at].tag == "FRACTION" and token.value < 100:
+    of_packs = tokens[at + 1].tag in ("PACKS", "A")  # "from age 18 half a pack" is no mixed number
+    if tokens[at].tag == "FRACTION" and token.value < (_MOST_WHOLE_PACKS if of_packs else 100):
         return token.value + tokens[at].value, at + 1
     return token.value, i + 1
 

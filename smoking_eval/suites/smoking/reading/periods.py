@@ -101,7 +101,9 @@ class Account:
         before, when = self.told, fact.point
         if fact.kind in ("end", "quit"):
             if not before.empty or fact.kind == "end":
-                before.end = (when if fact.kind == "end" and before.stopped else before.end) or when
+                by_age = all(point and point.form == "age" for point in (before.start, when))
+                replaces = before.stopped and (fact.kind == "end" or (by_age and not before.pause))
+                before.end = (when if replaces else before.end) or when
                 before.stopped |= fact.kind == "quit"
             return
         period = self.open(fact.kind)

@@ -132,6 +132,10 @@ def read_total(amount: Amount, end: int) -> Found:
     return [Token("TOTAL", amount) if amount.high <= _MOST_PACK_YEARS else Token("VAGUE")], end
 
 
+def _has_rate(tokens: list[Token]) -> bool:
+    return any(token.tag in ("PACKS", "CIGARETTE") for token in tokens)
+
+
 def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     amount = tokens[i].value
     at = i + 1 + (tokens[i + 1].tag in ("TOTAL_WORD", "ANOTHER", "DASH", "EVER"))
@@ -150,8 +154,18 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         return read_total(amount, at + 2)  # "a 40-year pack history"
     if unit.tag == "DAYS":
         return _duration(amount, tokens, at, anchor)
+    return _unitless(tokens, i, at)
+
+
+def _unitless(tokens: list[Token], i: int, at: int) -> Found:
+    """An amount at `i` whose unit, due at `at`, is left to be understood."""
+    amount, unit = tokens[i].value, tokens[at]
     if unit.tag not in SMOKING_WORDS and (per := per_days(tokens, at)):  # "smokes 10 a day"
         return [daily("COUNT", amount.scaled(CIGARETTE / per[0]))], per[1]
+    if unit.tag in ("FOR", "OPEN") and tokens[i - 1].tag in ("THEN", "TO") and _has_rate(tokens[:i]):
+        return [
+            daily("RATE", amount.scaled(1 if amount.high < 4 else CIGARETTE))
+        ], i + 1  # "then 2 for 9 years"
     cued = tokens[i - 1].tag in ("FOR", "ANOTHER", "RECENT") and unit.tag in (
         "",
         "COMMA",
@@ -168,7 +182,7 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
 
 
 def _article(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    """Here "a year ago", "for a decade"; any other article is dropped."""
+    """As in "a year ago" and "for a decade"; any other article is dropped."""
     if (
         tokens[i + 1].tag == "DAYS"
         and tokens[i + 1].value > 1

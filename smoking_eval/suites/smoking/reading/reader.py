@@ -18,7 +18,7 @@ from smoking_eval.suites.smoking.reading.sentences import Sentence, simplify, sp
 from smoking_eval.suites.smoking.reading.status import decide
 from smoking_eval.suites.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
 from smoking_eval.suites.smoking.reading.times import Anchor
-from smoking_eval.suites.smoking.reading.totals import stated_total
+from smoking_eval.suites.smoking.reading.totals import is_one_period, stated_total
 
 _MENTIONS = ABOUT_SMOKING | {"INHALED"}
 
@@ -50,6 +50,8 @@ def read_note(note: Note) -> Reading:
     total = stated_total(facts, read, stale=False)
     if total is None and not (calculated and any(not account.stale for account in accounts)):
         total = stated_total(facts, read, stale=True)
+    if total and is_one_period(total, calculated):
+        total = None
 
     ends = [end for end in (last, anchor.now) if end]
     sums = [calculated, summed, *pack_years.alternatives(accounts, ends, gaps)]

@@ -8,7 +8,7 @@ _AFTER_STAGE = ("COLON", "CLOSE", "OPEN", "DASH", "COMMA", "STOP", "WAS", "IS", 
 
 
 def _stage(tokens: list[Token], i: int, anchor: Anchor) -> Found:
-    """Here "Period 2:" says that another period follows, and its number is no amount."""
+    """A label such as "Period 2:" says that another period follows, and its number is no amount."""
     number = tokens[i + 1]
     if number.tag == "AMOUNT" and number.value.high < 7 and tokens[i + 2].tag in _AFTER_STAGE:
         return [Token("THEN")] if number.value.high > 1 else [], i + 2

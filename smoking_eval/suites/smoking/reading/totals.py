@@ -5,6 +5,7 @@ from collections import Counter
 from smoking_eval.suites.smoking.reading.amounts import Amount
 from smoking_eval.suites.smoking.reading.clauses import SUBJECTS, Clause
 from smoking_eval.suites.smoking.reading.facts import Fact
+from smoking_eval.suites.smoking.reading.pack_years import Sum
 
 _CUTOFFS = (20, 30)  # those of the screening guidelines
 
@@ -17,6 +18,12 @@ def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
     own = "HISTORY" in tags and tags & SUBJECTS and "GUIDELINE" not in tags
     quoted = fact.value.kind != "exact" or "GUIDELINE" in tags or "PLAN" in tags
     return fact.clause.sentence.start in guideline_sentences and quoted and not own
+
+
+def is_one_period(total: Amount, calculated: Sum | None) -> bool:
+    """Whether a stated figure is only that of one among several periods."""
+    terms = calculated.terms if calculated else ()
+    return len(terms) > 1 and any(total.same_as(rate.times(years)) for rate, years in terms)
 
 
 def stated_total(facts: list[Fact], read: list[list[Clause]], stale: bool) -> Amount | None:
