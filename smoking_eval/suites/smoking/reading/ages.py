@@ -31,7 +31,7 @@ def labelled_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     is_span = tokens[i - 1].tag == "FROM" or tokens[i].text == "ages"
     amount, end = tokens[at].value, at + 1 + (tokens[at + 1].tag == "OLD" or tokens[at + 1].value == YEAR)
     ages = _ages(amount, is_span, anchor)
-    if is_span and tokens[end].tag == "AND" and tokens[end + 1].tag == "AMOUNT":
+    if is_span and len(ages) == 1 and (tokens[end].tag, tokens[end + 1].tag) == ("AND", "AMOUNT"):
         ages, end = span(anchor.at_age(amount), anchor.at_age(tokens[end + 1].value)), end + 2
     cues = [token for token in tokens[i + 1 : at] if token.tag not in ("AT", "WHEN")]
     return [*cues, *ages[:-1], ages[-1]._replace(text=tokens[i].text)], end

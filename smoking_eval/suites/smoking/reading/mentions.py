@@ -29,10 +29,10 @@ def _as_field(text: str) -> str:
 
 
 def _is_joined(before: Sentence, sentence: Sentence) -> bool:
-    """A blank line ends a passage, except after a heading or between the fields of a form."""
+    """A blank line ends a passage, except after a heading or between short fields or bullets."""
     if before.paragraph == sentence.paragraph or before.text[-1] == ":":
         return True
-    return all(":" in field.text[:40] and len(field.text) < 70 for field in (before, sentence))
+    return all(len(s.text) < 70 and (":" in s.text[:40] or s.text[0] in "-*•") for s in (before, sentence))
 
 
 def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
@@ -45,7 +45,7 @@ def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Cla
     for i, sentence in enumerate(sentences):
         joined = last_read == i - 1 and _is_joined(sentences[i - 1], sentence)
         follows = joined and i - last_mention <= _REACH
-        leads = wanted[i + 1] and sentences[i + 1].paragraph == sentence.paragraph
+        leads = wanted[i + 1] and _is_joined(sentence, sentences[i + 1])
         if not (wanted[i] or follows or leads):
             continue
         if not joined:

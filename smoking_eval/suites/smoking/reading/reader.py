@@ -18,7 +18,7 @@ from smoking_eval.suites.smoking.reading.sentences import Sentence, simplify, sp
 from smoking_eval.suites.smoking.reading.status import decide
 from smoking_eval.suites.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
 from smoking_eval.suites.smoking.reading.times import Anchor
-from smoking_eval.suites.smoking.reading.totals import is_one_period, stated_total
+from smoking_eval.suites.smoking.reading.totals import is_one_period, stated_total, without_thresholds
 
 _MENTIONS = ABOUT_SMOKING | {"INHALED"}
 
@@ -37,7 +37,7 @@ def read_note(note: Note) -> Reading:
     sentences = split(simple, note.text)
     events = Events(sentences, anchor)
     read = list(read_clauses(sentences, anchor))
-    told = with_restarts(read_facts(read, anchor))
+    told = with_restarts(without_thresholds(read_facts(read, anchor), read))
     facts, meanings = date_quits(told, events, anchor)
     steps = standing(facts)
     status = decide(facts, steps)
@@ -47,9 +47,9 @@ def read_note(note: Note) -> Reading:
     accounts, gaps = build_accounts(facts), pack_years.find_gaps(facts, status == "current")
     summed = pack_years.calculate(accounts, last, gaps)
     calculated = summed and pack_years.within_lifetime(summed, anchor.age)
-    total = stated_total(facts, read, stale=False)
+    total = stated_total(facts, stale=False)
     if total is None and not (calculated and any(not account.stale for account in accounts)):
-        total = stated_total(facts, read, stale=True)
+        total = stated_total(facts, stale=True)
     if total and is_one_period(total, calculated):
         total = None
 

@@ -21,7 +21,8 @@ _VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
 def _preposition(before: list[str]) -> str:
     if before[-2:] == ["POINT", "DASH"]:
         return "TO"
-    return next((tag for tag in reversed(before[-3:]) if tag in _PREPOSITIONS), "")
+    nearest = next((tag for tag in reversed(before[-3:]) if tag in _PREPOSITIONS or tag == "QUIT"), "")
+    return "" if nearest == "QUIT" else nearest
 
 
 def _times_the_quit(before: list[str], after: list[str]) -> bool:
@@ -69,7 +70,7 @@ class _Reader:
         preposition, tags = _preposition(before), self.clause.tags
         cued = not CHANGES.isdisjoint(before) or self.said.stopped
         quitting = self.role == "quit"
-        ends = preposition in ("TO", "UNTIL") and "QUIT" not in before[-2:]
+        ends = preposition in ("TO", "UNTIL")
         if self.anchor.is_future(when):
             if quitting and self.open_cue is not None:
                 self.facts[self.open_cue] = Fact("vote", ("current", LIKELY), self.clause)

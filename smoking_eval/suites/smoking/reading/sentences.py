@@ -25,6 +25,7 @@ _PLAIN = str.maketrans(
 _END = re.compile(r"\n|[.!][\"')\]*_]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
 _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
+_NUMBER_ALONE = re.compile(r" {0,20}[0-9]{1,4}(?:\.[0-9]{1,2})? {0,20}")
 _LABEL = re.compile(r"\s*[a-z][a-z0-9/&()' -]{0,36}:")
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:a|an|the|of|for|in|to|and|or|at|since|about|per|his|her|with|not|has|is))\Z"
@@ -50,6 +51,8 @@ def _continues(line: str, following: str, width: int, in_lower_case: bool) -> bo
     """Whether the break between two lines falls inside a sentence."""
     if not line or line[-1] in ".!":
         return False
+    if line[-1].isalpha() and _NUMBER_ALONE.fullmatch(following):  # a form's value under its label
+        return True
     if _NEW_ITEM.match(following):
         return False
     if _UNFINISHED.search(line[-8:]) and len(line) > 20:

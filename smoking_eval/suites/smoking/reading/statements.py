@@ -16,7 +16,7 @@ _STATUS_WORDS = tag_set("CURRENT FORMER NEVER NEG QUIT NO_LONGER SMOKER EXPERIME
 _DETAILS = tag_set("WHEN DAYS PACK_YEARS PACKS RATE_FIELD EXTENT") | CHANGES
 _KNOWN = _AMOUNTS | tag_set("POINT DURATION FORMER SMOKES SMOKED HAS_SMOKED SMOKER")
 _STATUS_LABEL = tag_set("TOBACCO SMOKING HISTORY SMOKER CIGARETTE SECTION")
-TIMES = tag_set("POINT DURATION AFTER WHEN VAGUE BEFORE THAT_TIME NEXT_YEAR")
+TIMES = tag_set("POINT DURATION AFTER WHEN VAGUE BEFORE BORN THAT_TIME NEXT_YEAR")
 
 
 class Said(NamedTuple):
@@ -122,9 +122,15 @@ def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Tok
 def _attempted(tokens: list[Token], tags: set[str]) -> tuple[list[Token], list[Vote]]:
     if "QUIT" not in tags:
         return [] if "ABSTINENT" in tags else tokens, []
-    order = [token.tag for token in tokens if token.tag in ("QUIT", "ATTEMPT", "AFTER", "IN")]
-    if order[0] == "QUIT" and order[1] != "ATTEMPT":  # "quit in 2010 after many attempts"
-        return tokens[: next(i for i, token in enumerate(tokens) if token.tag == "ATTEMPT")], []
+    for i, token in enumerate(tokens):
+        if (
+            token.tag == "QUIT"
+            and token.value != "noun"
+            and not tags_of(tokens[max(i - 1, 0) : i]) & {"ATTEMPT", "TO", "AT"}
+        ):
+            told = list(takewhile(lambda other: other.tag != "ATTEMPT", tokens[i:]))
+            if not tags_of(told).isdisjoint({"POINT", "AFTER"}):
+                return told, []  # "quit in 2010 after many attempts"
     lasted = [token for token in tokens if token.tag in ("LASTED", "DURATION")] if "LASTED" in tags else []
     return lasted + [token for token in tokens if token.tag in ("RESTART", "TOTAL")], [("current", HINT)]
 

@@ -37,6 +37,7 @@ def _describes(clause: Clause, previous: Clause) -> bool:
 class Subjects:
     sex: str | None  # the patient's
     relative: Token | None = None  # the last relative to be a subject
+    anyone_named: bool = False
     about_relative: bool = False
     relative_smokes: bool = False
     in_passing: bool = False  # the relative came up in the middle of a list about the patient
@@ -45,6 +46,8 @@ class Subjects:
 
     def _means_relative(self, pronoun: Token, clause: Clause) -> bool:
         relative = self.relative
+        if self.anyone_named and self.sex and pronoun.value not in (self.sex, None):
+            return True
         if relative is None:
             return False
         if pronoun.value is None:
@@ -73,6 +76,13 @@ class Subjects:
             return False  # the pronoun settles it
         if clause.opener in ("", "STOP") and not self.family_section:
             return not (self.relative_smokes and clause.tags.isdisjoint(ABOUT_SMOKING))
+        unnamed = not (self.relative or self.relative_smokes or self.family_section)
+        if (
+            unnamed
+            and clause.opener in ("AND", "COMMA")
+            and clause.tags.isdisjoint({"WAS", "IS", "SMOKED", "SMOKER"})
+        ):
+            return True  # "a family history of CAD and his own smoking"
         if clause.opener == "COMMA" and not (self.relative_smokes or self.family_section):
             # A list of facts about the patient: "widowed, wife died in 2012, quit smoking in 2014".
             return tags_of(clause.tokens[:1]) == {"QUIT"} or (self.in_passing and "SMOKED" not in clause.tags)
@@ -109,5 +119,6 @@ class Subjects:
             return
         elif (self.about_relative or self.family_section) and self._returns_to_patient(clause):
             self.about_relative = False
-        if self.relative or self.about_relative or "RELATIVE" in clause.tags:
+        self.anyone_named |= "RELATIVE" in clause.tags
+        if self.anyone_named or self.about_relative:
             self._scan(clause)

@@ -26,11 +26,13 @@ def is_one_period(total: Amount, calculated: Sum | None) -> bool:
     return len(terms) > 1 and any(total.same_as(rate.times(years)) for rate, years in terms)
 
 
-def stated_total(facts: list[Fact], read: list[list[Clause]], stale: bool) -> Amount | None:
+def without_thresholds(facts: list[Fact], read: list[list[Clause]]) -> list[Fact]:
+    guidelines = {c.sentence.start for clauses in read for c in clauses if "GUIDELINE" in c.tags}
+    return [fact for fact in facts if fact.kind != "total" or not _is_threshold(fact, guidelines)]
+
+
+def stated_total(facts: list[Fact], stale: bool) -> Amount | None:
     totals = [f for f in facts if f.kind == "total" and f.clause.stale == stale and f.value.high > 0]
-    if totals:
-        guidelines = {c.sentence.start for clauses in read for c in clauses if "GUIDELINE" in c.tags}
-        totals = [fact for fact in totals if not _is_threshold(fact, guidelines)]
     if not totals:
         return None
     counts = Counter(fact.value.middle for fact in totals)
