@@ -48,14 +48,20 @@ def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
         )
     if "CURRENT" not in tags:
         return None
-    past = "WAS" in tags or "SMOKED" in tags or any(token.text.startswith("continued") for token in tokens)
+    past = (
+        "WAS" in tags
+        or "SMOKED" in tags
+        or any(token.text in ("continued", "continued to") for token in tokens)
+    )
     if past and ("UNTIL" in tags or "FOR" in tags or "SMOKED" in tags):
         reaches = any(token.text in ("present", "to date") or " day" in token.text for token in tokens[-2:])
         return ("current", STRONG) if reaches else None
     beside = _qualified(tokens, "CURRENT")
     if beside and beside != "TOTAL":
         return "current", LIKELY if past or "HISTORY" in tags else PLAIN
-    ongoing = (bare and not past) or ("RATE" in tags and tokens[-1].tag == "CURRENT")
+    ongoing = ((bare or tags >= {"IS", "CHANGE"}) and not past) or (
+        "RATE" in tags and tokens[-1].tag == "CURRENT"
+    )
     return ("current", STRONG) if ongoing else None
 
 

@@ -1,6 +1,6 @@
 """Tidies the habits of forms: tick boxes, lists of choices, and asides within a label."""
 
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from smoking_eval.suites.smoking.reading.clauses import CHANGES, SMOKE_WORDS, tags_of
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
@@ -37,13 +37,13 @@ def _ticked_only(tokens: list[Token]) -> list[Token]:
 
 def _without_choices(tokens: list[Token]) -> list[Token]:
     """A list such as "Never / Former / Current" is a question that nobody answered."""
-    start = len(tokens)
-    while start and tokens[start - 1].tag in _IN_CHOICES:
-        start -= 1
-    tail = [token.tag for token in tokens[start:]]
-    choices = _CHOICES.intersection(tail)
-    unanswered = choices >= {"YES", "NEG"} or ("NEVER" in choices and len(choices - {"NEG"}) > 1)
-    return [*tokens[:start], Token("BLANK")] if unanswered and "SLASH" in tail else tokens
+    kept: list[Token] = []
+    for is_list, group in groupby(tokens, key=lambda token: token.tag in _IN_CHOICES):
+        run = list(group)
+        choices = _CHOICES & tags_of(run)
+        unanswered = choices >= {"YES", "NEG"} or ("NEVER" in choices and len(choices - {"NEG"}) > 1)
+        kept += [Token("BLANK")] if is_list and unanswered and "SLASH" in tags_of(run) else run
+    return kept
 
 
 def _is_old(token: Token, anchor: Anchor) -> bool:

@@ -82,6 +82,12 @@ def join_numbers(tokens: list[Token]) -> list[Token]:
     i = 0
     while i < count:
         found = _amount(tokens, i) if tokens[i].tag in _STARTS else None
+        if (
+            found
+            and tokens[i].text == "up to"
+            and (found[0].value.low > 1900 or tokens[found[1] + 1].tag == "AGO")
+        ):
+            found = Token("UNTIL"), i + 1  # "smoked up to 5 years ago"
         if found:
             joined.append(found[0])
             i = found[1]
