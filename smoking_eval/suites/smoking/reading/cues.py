@@ -99,7 +99,7 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
         return ("former", PLAIN) if _qualified(tokens, "FORMER") == "SMOKER" else None
     if tags >= {"IS", "RECENT", "DURATION"} and not named:
         return "current", LIKELY + 0.1
-    if "CHANGE" in tags and not named and tags.isdisjoint({"WORD", "POINT"}):
+    if "CHANGE" in tags and not named and "CURRENT" not in tags and tags.isdisjoint({"WORD", "POINT"}):
         return "current", HINT
     return _stated(tokens, tags) or (_implied(tokens, tags, clause) if named else None)
 

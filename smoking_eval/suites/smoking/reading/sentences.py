@@ -26,7 +26,7 @@ _END = re.compile(r"\n|[.!][\"')\]*_]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
 _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _NUMBER_ALONE = re.compile(r" {0,20}[0-9]{1,4}(?:\.[0-9]{1,2})? {0,20}")
-_LABEL = re.compile(r"\s*[a-z][a-z0-9/&()' -]{0,36}:")
+_LABEL = re.compile(r"\s*[a-z0-9][a-z0-9/&()' -]{0,36}:")
 _UNFINISHED = re.compile(
     r"(?:,|\b(?:a|an|the|of|for|in|to|and|or|at|since|about|per|his|her|with|not|has|is))\Z"
 )

@@ -84,6 +84,8 @@ class Staleness:
         """Applies a marker to what stands beyond its sentence."""
         sentence = clauses[0].sentence
         if content:
+            for clause in earlier if wrong and "above" in sentence.text else ():
+                clause.stale |= bool(clause.label) and "NEVER" in clause.tags
             if clauses[-1].stale and any(clause.label and clause.tags & _MARKERS for clause in clauses[:2]):
                 self.line = sentence.line
         elif wrong and ("below" in sentence.text.partition("see")[0] or sentence.text[-1] == ":"):

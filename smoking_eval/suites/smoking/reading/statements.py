@@ -96,7 +96,11 @@ def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Tok
     # "Congratulated on quitting in 2012" and "discussed that she quit 5 years ago" report what happened.
     if after >= {"QUIT", "POINT"} and cue.value is None and not intent:
         return head + rest, []
-    if "QUIT" in before and before.isdisjoint({"POINT", "PRONOUN", "PATIENT"}):
+    if (
+        len(head) > 1 and head[-1].value == "noun" and head[-2].tag in NAMES
+    ):  # "ongoing tobacco cessation advice"
+        head = head[:-2] if before & _KNOWN else []
+    elif "QUIT" in before and before.isdisjoint({"POINT", "PRONOUN", "PATIENT"}):
         past = any(token.tag == "QUIT" and token.value != "noun" for token in head) and "SMOKING" in before
         head = head if past else [token for token in head if token.tag != "QUIT"]
     if before.isdisjoint(_KNOWN | {"CURRENT", "QUIT", "RESTART", "DEPENDENCE"}):

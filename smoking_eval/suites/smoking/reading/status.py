@@ -8,7 +8,7 @@ from smoking_eval.suites.smoking.reading.facts import Fact
 from smoking_eval.suites.smoking.reading.statements import HINT, LIKELY, PLAIN, STRONG, Vote
 
 _STALE = 0.17  # a plain statement that is stale weighs less than a hint that is not
-_FRESH = 1.2
+_FRESH = 1.1
 _REPEATS = (1, 0.2, 0.1, 0.05)  # what the first, second and later votes for one status count for
 
 
