@@ -32,7 +32,7 @@ def _forward(previous: Clause, clause: Clause) -> None:
     clause.negated = denial and (not statements or last_item)
     advice = previous.planned or not previous.tags.isdisjoint({"PLAN", "IF"})
     told = any(token.tag == "QUIT" and token.text.endswith("ed") for token in clause.tokens)
-    supposed = tags_of(previous.tokens[:1]) == {"IF"} and not previous.opener
+    supposed = tags_of(previous.tokens[:1]) == {"IF"} and previous.opener in ("", "STOP")
     clause.planned = supposed or (advice and not told and statements <= {"QUIT", "CHANGE", "ABSTINENT"})
     if clause.tags <= _STATUSES and (
         "IF" in previous.tags or (previous.tags <= _STATUSES and not previous.ours)

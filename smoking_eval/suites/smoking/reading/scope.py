@@ -86,6 +86,8 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     tags = clause.tags
     if clause.opener == "WHICH" and previous and tags_of(previous.tokens[-1:]) & {"AID", "WORD", "OTHER"}:
         return False  # "on varenicline, which he stopped in June"
+    if clause.opener == "OPEN" and previous and not previous.ours and previous.tags & OTHER_SUBSTANCES:
+        return False
     if "QUIT" in tags and _has_own_quit(clause):
         strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
         return not drifted or strong or "PRONOUN" in tags or clause.opener in ("AND", "THEN")
@@ -157,7 +159,9 @@ class Scope:
             and clause.tags.isdisjoint(_CERTAIN)
         ):
             substance = "inhaled"  # "uses cannabis, smokes most nights"
-        denied_aside = substance != "cigarettes" == self.topic and within and "NEG" in clause.tags
+        # "1 ppd, no alcohol, quit 2010" goes on about smoking; "nonsmoker, no alcohol, quit 2010" does not.
+        after_habit = within and previous and previous.tags.isdisjoint({"NEG", "NEVER"})
+        denied_aside = substance != "cigarettes" == self.topic and after_habit and "NEG" in clause.tags
         if substance and not denied_aside:
             self.topic = substance
         elif self.topic is None and (_is_bare_quit(clause) or _is_bare_start(clause)):

@@ -20,7 +20,8 @@ def _votes(facts: list[Fact], steps: list[Fact]) -> Iterator[tuple[Vote, Fact]]:
             yield fact.value, fact
         elif fact.kind == "restart" and id(fact) in standing:
             sure = fact.point or "CURRENT" in fact.clause.tags
-            yield ("current", PLAIN + 0.7 if sure else PLAIN - 0.6), fact
+            told = "RESTART" in fact.clause.tags
+            yield ("current", PLAIN + 0.7 if sure else PLAIN - 0.6 if told else LIKELY + 0.1), fact
         elif fact.kind == "end" and id(fact) in standing:
             yield ("former", 0.5 if fact.clause.passage in goes_on else STRONG + 0.1), fact
         elif fact.kind == "quit" and id(fact) in standing:
