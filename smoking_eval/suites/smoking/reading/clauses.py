@@ -70,7 +70,7 @@ def _changes_something_else(tokens: list[Token], i: int) -> bool:
         says_how = not (word.endswith("ing") or word in _THINGS_QUIT or rest[1:2] == ["WORD"])
         if says_how and not NAMES.isdisjoint(tags_of(tokens[:i])):
             return False
-    listed = rest[0] == "WORD" or not {"AND", "SLASH", "OR", "COMMA"}.isdisjoint(rest[1:3])
+    listed = rest[0] == "WORD" or not {"AND", "SLASH", "OR", "COMMA"}.isdisjoint(rest[1:2])
     return NAMES.isdisjoint(rest[1:4]) or not listed
 
 
@@ -93,9 +93,12 @@ def _is_within_clause(clause: Clause, tokens: list[Token], i: int) -> bool:
     if tokens[i].tag == "DASH":
         return bool(tags_of(clause.tokens[-1:]) & {"QUIT", "BREAK"} and following & {"DURATION", "POINT"})
     told = tags_of(clause.tokens)
-    fronted = clause.opener in ("", "THEN", "BUT", "STOP") and not clause.label
+    fronted = clause.opener in ("", "THEN", "BUT", "STOP", "AND") and not clause.label
     return (
-        fronted and following <= SUBJECTS | CHANGES and told <= _TIME and bool(told & {"POINT", "DURATION"})
+        fronted
+        and following <= SUBJECTS | CHANGES | {"IN"}
+        and told <= _TIME
+        and bool(told & {"POINT", "DURATION"})
     )
 
 
@@ -144,7 +147,9 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
                 clauses.append(clause := Clause(sentence, "STOP", label))
             clause.label, clause.tokens = clause.tokens or clause.label, []
         elif tag in CHANGES and _changes_something_else(tokens, i):
-            clauses.append(clause := Clause(sentence, "AND", [Token("WORD", tag, token.text)]))
+            if clause.label or not tags_of(clause.tokens) <= _TIME | SUBJECTS:
+                clauses.append(clause := Clause(sentence, "AND", []))
+            clause.tokens.append(Token("WORD", tag, token.text))
         elif (tag in SUBJECTS or tag == "NEG") and _runs_on(clause, tokens, i):
             clauses.append(clause := Clause(sentence, "RUN_ON", [token]))
         else:

@@ -14,6 +14,7 @@ from smoking_eval.suites.smoking.reading.times import (
     calendar_day,
 )
 
+_CLAUSE_ENDS = ("", "COMMA", "STOP", "CLOSE", "AND", "AFTER", "WHEN")
 _YEARLY = frozenset({"MONTH", "SEASON", "HOLIDAY", "EASTER"})
 
 
@@ -110,6 +111,9 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         if amount.high - amount.low > 1 and amount.high < LATEST:
             return span(anchor.on(Day(year)), anchor.on(Day(int(amount.high)))), i + 1
         return [point(anchor.on(Day(min(int(amount.high), LATEST - 1))))], i + 1
+    after_quit = tokens[i - 1].text == "in" and "QUIT" in (tokens[i - 2].tag, tokens[i - 3].tag)
+    if after_quit and len(tokens[i].text) == 2 and tokens[i].text.isdigit() and following.tag in _CLAUSE_ENDS:
+        return [point(anchor.on(Day(anchor.full_year(int(amount.low)))))], i + 1  # "quit in 99"
     return bare_age(tokens, i, anchor)
 
 

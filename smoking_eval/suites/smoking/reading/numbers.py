@@ -25,6 +25,8 @@ def _number(tokens: list[Token], i: int) -> tuple[float, int] | None:
         at = i + 1 + (following.tag == "AND")
         if tokens[at].tag == "NUMBER":
             return 100 + tokens[at].value, at + 1
+    if [item[:2] for item in tokens[i + 1 : i + 4]] == [("OPEN", None), token[:2], ("CLOSE", None)]:
+        return token.value, i + 4  # "two (2)"
     at = i + 1 + (following.tag in ("AND", "DASH"))
     of_packs = tokens[at + 1].tag in ("PACKS", "A")  # "from age 18 half a pack" is no mixed number
     if tokens[at].tag == "FRACTION" and token.value < (_MOST_WHOLE_PACKS if of_packs else 100):

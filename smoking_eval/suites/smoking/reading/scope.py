@@ -49,9 +49,12 @@ def _substance(clause: Clause) -> str | None:
             else other
         )
     if label & ABOUT_SMOKING and not tags & {"NEG", "NEVER", "RATE", "TOTAL"}:
-        tags = tags_of(clause.tokens)
-        if not tags & ABOUT_SMOKING and tags & OTHER_SUBSTANCES:
+        given = tags_of(clause.tokens)
+        if given & OTHER_SUBSTANCES and not given & ABOUT_SMOKING:
             return other
+        tags = given if given & OTHER_SUBSTANCES else tags
+    if tags & ABOUT_SMOKING == {"RATE"} and any(token.value == "canned" for token in clause.tokens):
+        return other  # "drinks a 12-pack a week"
     if not tags.isdisjoint(CIGARETTE_WORDS):
         return "cigarettes"
     tokens = clause.tokens + clause.label

@@ -100,6 +100,7 @@ class Subjects:
                 self.about_relative, self.relative = False, None
             elif token.tag == "PRONOUN":
                 self.about_relative = self._means_relative(token, clause)
+                self.relative = self.relative or (token if self.about_relative else None)
                 if self.relative and self.relative.value in (token.value, None) and not self.about_relative:
                     self.relative = None
             elif token.tag == "RELATIVE" and _is_subject(clause, tokens, i):

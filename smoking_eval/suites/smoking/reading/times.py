@@ -169,6 +169,8 @@ class Anchor:
         return Point("date", derivation, day, ago=self.visit.year - day.year if self.visit else None)
 
     def before_visit(self, count: Amount, unit: float, wording: str = "") -> Point:
+        if unit == YEAR and 0 < count.high < 1:
+            count, unit = count.scaled(12), MONTH
         years = count.middle * unit / YEAR
         day = self.visit.shifted(-count.middle, unit) if self.visit else None
         age = None if self.age is None else self.age - years

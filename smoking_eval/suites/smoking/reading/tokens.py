@@ -9,7 +9,7 @@ from smoking_eval.suites.smoking.reading.lexicon import Token, lexicon
 _PIECE = re.compile(
     r"""\ ?(
     [fz][0-9]{2}\.[0-9]{1,3}(?![0-9])                                    # a diagnosis code
-    | [a-z]+(?:'(?:t|d|m|ve)\b)? | 's\b
+    | [cp]pd(?=x[0-9]) | [a-z]+(?:'(?:t|d|m|ve)\b)? | 's\b
     | (?=[0-9'.])(?:
         [0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}(?![0-9])                    # dates
         | (?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2])(?![0-9])
