@@ -17,6 +17,7 @@ def _loopback_only(monkeypatch):
         monkeypatch.delenv(f"{maker}_API_KEY", raising=False)
         monkeypatch.setenv(f"{maker}_BASE_URL", CLOSED_PORT)
     monkeypatch.delenv("KEY_OPENAI", raising=False)
+    monkeypatch.setenv("SMOKING_EVAL_VIGNETTES_URL", CLOSED_PORT)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
 
 

@@ -39,6 +39,11 @@ class CallSettings:
     dry_run: bool = False
     allowed_hosts: Sequence[str] | None = None  # None unless pytest's --block-network is on
 
+    @cached_property
+    def budget(self) -> Budget:
+        """One for all the suites that run with these settings."""
+        return Budget(self.max_cost)
+
     @classmethod
     def of(cls, typed: Mapping[str, Any], configuration: Configuration) -> "CallSettings":
         values = settle((*CALL_OPTIONS, RECORD_MODE), typed, configuration)
@@ -54,7 +59,7 @@ class Calling:
         self.board = Switchboard(
             Cassettes(settings.cassettes),
             settings.record_mode,
-            Budget(settings.max_cost),
+            settings.budget,
             settings.workers or DEFAULT_WORKERS,
             partial(_say_if_possible, say),
             private,

@@ -1,5 +1,6 @@
 """Live calls under pytest and xdist, against the loopback stand-in."""
 
+import json
 import os
 import shutil
 import signal
@@ -8,7 +9,7 @@ import sys
 import time
 
 import pytest
-from projects import Project, finish, numbers
+from projects import ROOT, Project, finish, numbers
 from standin import ACCOUNT, KEY, StandIn, Tokens, faults
 
 BOTH = ("--provider=openai", "--provider=typesafe", "--fail-under=complete=0")
@@ -54,6 +55,19 @@ def test_one_budget_holds_for_all_workers(tmp_path, server):
     assert done.returncode == 1
     assert 0.5 < spent <= 1
     assert len(server.paid) == 150 - project.summary()["providers"]["openai"]["missing"]
+
+
+def test_one_budget_holds_for_two_suites(tmp_path, server):
+    project = Project(tmp_path, patients=100)
+    project.env |= server.env()
+    shutil.copy(ROOT / "cases/test_symptomcheck.py", tmp_path / "cases")
+    server.usage = Tokens(input=1000, output=1000)
+    roles = [f"--{role}_llm=chat-latest" for role in ("doctor", "patient", "evaluator")]
+    assert project.pytest("--provider=openai", *roles, "--max-cost=1").returncode == 1
+    bought = [
+        json.loads(path.read_bytes())["smoking_eval"] for path in tmp_path.glob("cases/cassettes/*/*.json")
+    ]
+    assert 0.5 < sum(each["usd"] for each in bought) <= 1
 
 
 @pytest.mark.parametrize("looking", ["--collect-only", "--setup-plan", "--dry-run", "--show-request=P2"])
