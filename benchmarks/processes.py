@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 # Without these, a process keeps its bytecode as an installation does, and takes no options from the shell.
 _UNSET = ("PYTHONDONTWRITEBYTECODE", "PYTEST_ADDOPTS", "PYTEST_PLUGINS")
+_PATIENCE_S = 1200  # a process that hangs must fail its row
 
 
 class NotDoneError(Exception):
@@ -52,10 +54,16 @@ def timed(command: Sequence[str | Path], folder: Path, variables: Mapping[str, s
             stdout=log,
             stderr=log,
         ) as process:
+            watchdog = threading.Timer(_PATIENCE_S, process.kill)
+            watchdog.daemon = True
+            watchdog.start()
             _, status, usage = os.wait4(process.pid, 0)
+            watchdog.cancel()
             wall_s = time.perf_counter() - clock
         log.seek(0)
         output = log.read().decode(errors="replace")
+    if wall_s >= _PATIENCE_S:
+        raise NotDoneError(f"{' '.join(map(str, command))} did not end in {_PATIENCE_S} s")
     if code := os.waitstatus_to_exitcode(status):
         raise NotDoneError(f"exit status {code} from {' '.join(map(str, command))}\n{output[-2000:]}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
