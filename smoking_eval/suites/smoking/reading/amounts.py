@@ -20,6 +20,12 @@ class Amount(NamedTuple):
     def middle(self) -> float:
         return (self.low + self.high) / 2
 
+    @property
+    def rounded(self) -> tuple[float, float, float]:
+        """The low end, middle and high end as reported. The middle is that of the rounded ends."""
+        low, high = round(float(self.low), 2), round(float(self.high), 2)
+        return low, round((low + high) / 2, 2), high
+
     def hedged(self, kind: str) -> "Amount":
         return Amount(self.low, self.high, _looser(self.kind, kind))
 

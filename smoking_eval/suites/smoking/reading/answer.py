@@ -7,9 +7,7 @@ from smoking_eval.suites.smoking.reading.times import Point
 
 def _pack_year_values(amount: Amount | None, basis: str) -> Values:
     kind = amount.kind if amount else "unknown"
-    low, middle, high = (
-        (round(float(n), 2) for n in (amount.low, amount.middle, amount.high)) if amount else (None,) * 3
-    )
+    low, middle, high = amount.rounded if amount else (None, None, None)
     if kind == "range" and low == high:
         kind = "exact"  # too narrow to survive rounding
     return {

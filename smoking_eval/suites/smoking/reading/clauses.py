@@ -126,6 +126,17 @@ def _carry_quit(previous: Clause, clause: Clause) -> None:
         clause.tokens.insert(0, Token("QUIT"))
 
 
+def _after_colon(clauses: list[Clause]) -> Clause:
+    """Turns the words before a colon into a label, and returns the clause that the value goes into."""
+    clause = clauses[-1]
+    if clause.label and clause.tokens:
+        start = _label_start(clause.tokens)
+        label, clause.tokens = clause.tokens[start:], clause.tokens[:start]
+        clauses.append(clause := Clause(clause.sentence, "STOP", label))
+    clause.label, clause.tokens = clause.tokens or clause.label, []
+    return clause
+
+
 def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
     clause = Clause(sentence, "", [])
     clauses = [clause]
@@ -141,11 +152,7 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
             elif not clause.label and (tag != "AND" or not clause.opener):
                 clause.opener = tag
         elif tag == "COLON":
-            if clause.label and clause.tokens:
-                start = _label_start(clause.tokens)
-                label, clause.tokens = clause.tokens[start:], clause.tokens[:start]
-                clauses.append(clause := Clause(sentence, "STOP", label))
-            clause.label, clause.tokens = clause.tokens or clause.label, []
+            clause = _after_colon(clauses)
         elif tag in CHANGES and _changes_something_else(tokens, i):
             if clause.label or not tags_of(clause.tokens) <= _TIME | SUBJECTS:
                 clauses.append(clause := Clause(sentence, "AND", []))

@@ -126,6 +126,8 @@ def _ordinal(tokens: list[Token], i: int, anchor: Anchor) -> Found:
 def _recent(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     """As in "last year", "this month"."""
     token, following = tokens[i], tokens[i + 1]
+    if token.text == "in the past" and following.tag not in ("AMOUNT", "DAYS", "VAGUE"):
+        return [Token("FORMER", None, token.text)], i + 1
     if following.tag in _YEARLY or following.text == "past":
         return [], i + 1
     if following.tag != "DAYS" or following.text.endswith("s") or following.value > YEAR:

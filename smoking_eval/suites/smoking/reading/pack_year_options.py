@@ -15,14 +15,13 @@ _RATES = ("RATE", "QUANTITY", "COUNT")
 
 
 def _values(amount: Amount, derivation: str) -> Iterator[Candidate]:
-    if amount.low < 0:
-        return
-    if amount.low == amount.high:
-        yield Candidate(round(float(amount.low), 2), derivation)
-    else:
-        yield Candidate(round(amount.middle, 2), f"midpoint of {derivation}")
-        yield Candidate(round(float(amount.low), 2), f"low end of {derivation}")
-        yield Candidate(round(float(amount.high), 2), f"high end of {derivation}")
+    low, middle, high = amount.rounded
+    if low == high:
+        yield Candidate(low, derivation)
+    elif low >= 0:
+        yield Candidate(middle, f"midpoint of {derivation}")
+        yield Candidate(low, f"low end of {derivation}")
+        yield Candidate(high, f"high end of {derivation}")
 
 
 def _first(amounts: Iterable[Amount | None]) -> list[Amount]:
