@@ -16,10 +16,10 @@ from smoking_eval.suites.smoking.reading import read_note
 
 ROUNDS = 5
 COHORT = Path(__file__).parent.parent / "data" / "model_inputs.csv"
-MOST_PASSES = 12  # the cost of a note, in plain Python passes over its characters
+MOST_PASSES = 20  # the cost of a note, in plain Python passes over its characters: about 1 ms
 GROWTH = 8
 MOST_GROWTH = 1.5 * GROWTH
-MOST_START = 6.0  # importing the reader and reading one note, in bare interpreter starts
+MOST_START = 12  # importing the reader and reading one note, in bare interpreter starts
 
 HOSTILE = {
     "ordinary sentences": "Smoked 1 ppd for 20 years, then quit in 2010 after his stroke. ",

@@ -1,7 +1,7 @@
 """The quit dates that a model may choose from: the rules' own, then other times near a word on smoking."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from smoking_eval.suites.smoking.reading.events import Events, shifted
 from smoking_eval.suites.smoking.reading.facts import Link
@@ -46,7 +46,7 @@ def date_options(
 ) -> Iterator[Candidate]:
     """The likelier come first."""
     anchor = events.anchor
-    for points in (quits, _near(tokens, anchor), _far(unresolved, events)):
-        for point in points:
-            if point and point.day and (point in quits or not anchor.is_future(point)):
-                yield Candidate(str(point.day), point.derivation)
+    others = chain(_near(tokens, anchor), _far(unresolved, events))
+    for point in chain(quits, (other for other in others if other and not anchor.is_future(other))):
+        if point.day:
+            yield Candidate(str(point.day), point.derivation)

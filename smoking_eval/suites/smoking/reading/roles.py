@@ -81,6 +81,8 @@ class _Reader:
         elif ends and (self.role == "paused" or (quitting and cued)):
             self.cue("restart", when)
         elif ends:
+            if self.loose and "POINT" in before:  # "1973 until 2007"
+                self.cue("start")
             self.cue("end", when)
         elif preposition == "SINCE" and before[-3:-1] == ["FORMER", "SMOKER"] and when.form != "age":
             self.cue("quit", when)
@@ -104,6 +106,8 @@ class _Reader:
             self.cue("quit", when)  # "quit in 2005 (restarted 2008) and again in 2016"
         elif tags >= {"FORMER", "SMOKER"} and when.form != "age" and "WORD" not in tags:
             self.add("quit", when)
+        elif self.clause.opener == "OPEN" and near and last == ("former", PLAIN) and when.form == "date":
+            self.add("end", when)  # "ex-smoker (2012)"
         else:
             self.loose = when
 
@@ -196,8 +200,7 @@ def _fronted_link(clause: Clause, anchor: Anchor) -> Link | None:
     return link if isinstance(link, Link) else None
 
 
-def _read_sentence(clauses: list[Clause], anchor: Anchor) -> list[Fact]:
-    reader = _Reader(anchor, clauses[0], Said([], []))
+def _read_sentence(clauses: list[Clause], reader: _Reader) -> None:
     for i, clause in enumerate(clauses):
         last = reader.facts[-1].value if reader.facts else None
         if clause.opener == "WITH" and isinstance(last, Link) and last.tokens:
@@ -210,11 +213,18 @@ def _read_sentence(clauses: list[Clause], anchor: Anchor) -> list[Fact]:
             before = [
                 other for other in clauses[max(i - 2, 0) : i] if not other.ours or "LATER" in other.tags
             ]
-            links = (_fronted_link(other, anchor) for other in (clause, *before))
+            links = (_fronted_link(other, reader.anchor) for other in (clause, *before))
             if link := next(filter(None, links), None):
                 reader.date_cue(link)
-    return reader.facts
 
 
 def read_facts(sentences: list[list[Clause]], anchor: Anchor) -> list[Fact]:
-    return [fact for clauses in sentences for fact in _read_sentence(clauses, anchor)]
+    readers: list[_Reader] = []
+    for clauses in sentences:
+        first = clauses[0]
+        # A sentence starts afresh, unless it only dates the quit before it: "That was in 2011."
+        dates_quit = first.ours and "POINT" in first.tags and first.tags <= _BARE_TIME
+        if not (dates_quit and readers and readers[-1].waiting):
+            readers.append(_Reader(anchor, first, Said([], [])))
+        _read_sentence(clauses, readers[-1])
+    return [fact for reader in readers for fact in reader.facts]

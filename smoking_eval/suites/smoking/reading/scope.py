@@ -97,7 +97,8 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     if "RESTART" in tags:
         at = next((i for i, token in enumerate(clause.tokens) if token.tag == "RESTART"), 0)
         return "AID" not in tags and tags_of(clause.tokens[max(at - 1, 0) : at]) != {"WORD"}
-    if drifted and not (previous and clause.opener in ("THEN", "EARLIER")):
+    carries_on = clause.opener in ("THEN", "EARLIER") or tags == {"NEG", "SINCE", "POINT"}
+    if drifted and not (previous and carries_on):
         return False
     if "WORD" not in tags and "AID" not in tags:
         return True
@@ -165,7 +166,8 @@ class Scope:
         # "1 ppd, no alcohol, quit 2010" goes on about smoking; "nonsmoker, no alcohol, quit 2010" does not.
         after_habit = within and previous and previous.tags.isdisjoint({"NEG", "NEVER"})
         denied_aside = substance != "cigarettes" == self.topic and after_habit and "NEG" in clause.tags
-        if substance and not denied_aside:
+        listed = clause.opener == "COMMA" and clause.tags == {"INHALED"}  # "Types: cigarettes, cigars"
+        if substance and not (denied_aside or (listed and self.topic)):
             self.topic = substance
         elif self.topic is None and (_is_bare_quit(clause) or _is_bare_start(clause)):
             self.topic = "cigarettes"

@@ -23,6 +23,9 @@ def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
     ahead = tags_of(after)
     if ahead & _PREDICATES and "PRONOUN" not in ahead and not before & LINKS and "PER" not in before:
         return True
+    earlier = [token.tag for token in tokens[len(clause.label) : i]]
+    if earlier[-2:] in (["PRONOUN", "WORD"], ["PATIENT", "WORD"]) and "WAS" not in ahead:
+        return False  # "he lost his wife"
     listed = clause.opener == "WITH" or (clause.opener == "AND" and not after)
     return not listed and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG", "BORN"})
 
