@@ -28,7 +28,7 @@ def labelled_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         at += 1
     if tokens[at].tag != "AMOUNT" or not 0 < tokens[at].value.high < 110:
         return None
-    is_span = tokens[i - 1].tag == "FROM" or tokens[i].text == "ages"
+    is_span = tokens[i - 1].tag in ("FROM", "DAYS") or tokens[i].text == "ages"  # DAYS ends a rate
     amount, end = tokens[at].value, at + 1 + (tokens[at + 1].tag == "OLD" or tokens[at + 1].value == YEAR)
     ages = _ages(amount, is_span, anchor)
     if is_span and len(ages) == 1 and (tokens[end].tag, tokens[end + 1].tag) == ("AND", "AMOUNT"):

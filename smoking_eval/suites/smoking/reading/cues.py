@@ -97,7 +97,7 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
         return next(token.value for token in tokens if token.tag == "CODE"), HINT + 0.1
     if "QUIT" in tags:
         return ("former", PLAIN) if _qualified(tokens, "FORMER") == "SMOKER" else None
-    if tags >= {"IS", "RECENT", "DURATION"} and not named:
+    if tags >= {"FOR", "DURATION"} and not named and any(token.text == "has" for token in tokens):
         return "current", LIKELY + 0.1
     if "CHANGE" in tags and not named and "CURRENT" not in tags and tags.isdisjoint({"WORD", "POINT"}):
         return "current", HINT

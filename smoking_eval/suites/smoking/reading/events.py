@@ -23,6 +23,7 @@ _RELATED = {event: group.split(" / ") for group in _NAMES.pop("related") for eve
 _CHILDREN = frozenset(_NAMES.pop("any child"))
 _EVENT_OF = {name: heading for heading, names in _NAMES.items() for name in names}
 _SEPARATORS = {"COMMA": 3, "STOP": 8, "AND": 3, "CLOSE": 2, "BUT": 4}
+_BIRTH = re.compile(r"\b(?:born|birth|arrival)\b")
 _REFERS_BACK = re.compile(r"\b(?:that|this|which)\b")
 
 Meaning = tuple[Point, Sentence]  # a date, and the sentence that gave it
@@ -148,7 +149,7 @@ class Events:
         events = {_EVENT_OF[name] for name in (*words, *pairs) if name in _EVENT_OF}
         relatives = [token for token in link.tokens if token.tag == "RELATIVE"]
         relative = min(relatives, key=lambda token: token.text in _CHILDREN, default=None)
-        by_age = not events and (age_then(link.tokens) or (relative and "born" in home.text))
+        by_age = not events and (age_then(link.tokens) or (relative and _BIRTH.search(home.text)))
         for token in link.tokens:
             if (
                 token.tag == "POINT"

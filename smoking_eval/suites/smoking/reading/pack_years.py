@@ -134,7 +134,8 @@ def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
 
 def _pooled(accounts: list[Account]) -> list[Period]:
     """One period from facts that stand apart, such as a rate in one section and the years in another."""
-    periods = [period for account in accounts for period in account.periods]
+    # A year in an old entry with no rate is likelier that entry's date than a start.
+    periods = [p for account in accounts for p in account.periods if p.rate or p.years or not account.stale]
     rates = [period.rate for period in periods if period.rate]
     if not rates or any(not rate.same_as(rates[0]) for rate in rates):
         return []

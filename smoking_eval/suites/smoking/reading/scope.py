@@ -195,7 +195,8 @@ class Scope:
                 drifted = False
             elif "WORD" in clause.tags and clause.opener != "OPEN":
                 drifted = True
-            subjects.relative_smokes |= smoking and subjects.about_relative
+            told = substance is not None or not clause.tags.isdisjoint(_STEPS | {"QUIT"})
+            subjects.relative_smokes |= smoking and told and subjects.about_relative
             clause.ours = smoking and not subjects.about_relative
             if previous and _is_elided(clause, previous):
                 clause.tokens.append(Token("SMOKES"))
