@@ -34,3 +34,11 @@ def test_a_private_runs_folder_is_not_named_after_its_files(project):
 def test_the_published_results_are_never_a_target(project):
     done = project.command("run", "--out=results/published/mine")
     assert (done.returncode, "never a target" in done.stderr) == (4, True)
+
+
+def test_a_note_whose_candidates_were_cut_is_reported(project):
+    flood = " ".join(f"Smoked {n} pack-years." for n in range(1, 60))
+    project.table("notes.csv", ["patient_id", "text"], [["P1", flood], ["P2", "Smoked 9 pack-years."]])
+    project.key("key.csv", 2, 0)
+    assert project.command("run", "--notes=notes.csv", "--gold=key.csv", "--out=out").returncode == 0
+    assert project.summary()["candidate_coverage"]["cut"] == ["P1"]

@@ -22,7 +22,8 @@ from wire_tasks import CHAT, CHOOSE, PAIRS, TASKS, body_of, post
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.suites.smoking.fields import NUMBER_FIELDS
 from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.questions import MOST_CANDIDATES, Sheet, choice_task, generation_task
+from smoking_eval.suites.smoking.questions import Sheet, choice_task, generation_task
+from smoking_eval.suites.smoking.reading.candidates import MOST as MOST_CANDIDATES
 
 REQUEST_TYPES = {
     "openai": CompletionCreateParamsNonStreaming,

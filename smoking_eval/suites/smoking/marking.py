@@ -23,7 +23,7 @@ def make_record(
         key=patient.key,
         accepted=patient.accepted,
         audit=patient.audit,
-        candidates_cut=sheet.cut,
+        candidates_cut=sheet.reading.cut,
         covered=covered(scoring, sheet.options, patient.key, patient.accepted),
         prediction=None if raw is None else normalize(raw),
         **{"options": {}, **answer},

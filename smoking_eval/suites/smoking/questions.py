@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from smoking_eval.providers.base import Choose, Generate, Json, Option, Question
 from smoking_eval.suites.smoking.fields import FIELDS, LABELS, NUMBER_FIELDS, Value, show
 from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.reading import Candidate, Reading, read_note
+from smoking_eval.suites.smoking.reading import Reading, read_note
 
 CHOOSE, GENERATE = "choose", "generate"
-
-# Four questions take candidates. This keeps within 255 options a question and 1,000 in all.
-MOST_CANDIDATES = 240
 
 _QUESTIONS = {
     "smoking_status": "What is the patient's cigarette smoking status at this visit?",
@@ -70,10 +67,6 @@ class Sheet:
         """The code of a field's n-th option is `cn`."""
         return self._proposed().options
 
-    @property
-    def cut(self) -> bool:
-        return max(len(self.reading.pack_years), len(self.reading.quit_dates)) > MOST_CANDIDATES
-
     def meanings(self, field: str) -> list[str]:
         """Each option as a model sees it, with how it was derived."""
         if field in LABELS:
@@ -96,17 +89,10 @@ def _propose(note: Note) -> _Proposal:
     started = time.perf_counter()
     reading = read_note(note)
     elapsed = time.perf_counter() - started
-    answers = set(reading.values.values())
-    numbers: list[Value] = [None, *sorted({0.0, *map(float, _kept(reading.pack_years, answers))})]
-    dates: list[Value] = [None, *sorted(map(str, _kept(reading.quit_dates, answers)))]
+    numbers: list[Value] = [None, *sorted({0.0, *(float(each.value) for each in reading.pack_years)})]
+    dates: list[Value] = [None, *(str(each.value) for each in reading.quit_dates)]
     options = {**_LABEL_OPTIONS, **dict.fromkeys(NUMBER_FIELDS, numbers), "quit_date": dates}
     return _Proposal(reading, elapsed, {name: options[name] for name in FIELDS})
-
-
-def _kept(candidates: Sequence[Candidate], answers: set[Value]) -> list[float | str]:
-    # When some must go, the reader's own answer is the likeliest to be needed.
-    likeliest = sorted(candidates, key=lambda candidate: candidate.value not in answers)
-    return [candidate.value for candidate in likeliest[:MOST_CANDIDATES]]
 
 
 def inputs_of(note: Note) -> Json:

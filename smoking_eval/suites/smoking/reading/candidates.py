@@ -6,7 +6,8 @@ from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, Clause
 from smoking_eval.suites.smoking.reading.lexicon import Token
 from smoking_eval.suites.smoking.reading.result import Candidate
 
-MOST = 24  # a note with more keeps the likelier ones
+# A note with more keeps the likelier ones. Providers allow 255 options a question and 1,000 in all.
+MOST = 24
 _BEARS_ON_SMOKING = ABOUT_SMOKING | {"QUIT", "QUANTITY", "RESTART"}
 
 
@@ -26,11 +27,12 @@ def near_smoking(sentences: list[list[Clause]], widely: bool) -> list[Token]:
     return [token for clause in chosen for token in clause.label + clause.tokens]
 
 
-def shortlist(candidates: Iterable[Candidate]) -> tuple[Candidate, ...]:
-    """The first few distinct values, in ascending order."""
+def shortlist(candidates: Iterable[Candidate]) -> tuple[tuple[Candidate, ...], bool]:
+    """The first few distinct values in ascending order, and whether any were left out."""
     kept: dict[float | str, Candidate] = {}
+    cut = False
     for candidate in candidates:
-        kept.setdefault(candidate.value, candidate)
-        if len(kept) == MOST:
+        if cut := len(kept) == MOST and candidate.value not in kept:
             break
-    return tuple(kept[value] for value in sorted(kept))
+        kept.setdefault(candidate.value, candidate)
+    return tuple(kept[value] for value in sorted(kept)), cut

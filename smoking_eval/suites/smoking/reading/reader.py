@@ -62,9 +62,12 @@ def read_note(note: Note) -> Reading:
     around = near_smoking(read, widely=True) if undated else tokens
 
     evidence = _evidence(status, facts, read) | {sentence for when, sentence in meanings if when is quit_at}
+    amounts, amounts_cut = shortlist(pack_year_options(total, [each for each in sums if each], tokens, ends))
+    dates, dates_cut = shortlist(date_options([when for when in quits if when], around, unresolved, events))
     return Reading(
         ten_fields(status, total, calculated.amount if calculated else None, quit_at),
-        shortlist(pack_year_options(total, [found for found in sums if found], tokens, ends)),
-        shortlist(date_options([when for when in quits if when], around, unresolved, events)),
+        amounts,
+        dates,
         tuple(sorted((sentence.start, sentence.end) for sentence in evidence)),
+        amounts_cut or dates_cut,
     )

@@ -21,3 +21,4 @@ class Reading:
     pack_years: tuple[Candidate, ...]  # ascending; serves the total and both bounds
     quit_dates: tuple[Candidate, ...]  # ascending
     evidence: tuple[tuple[int, int], ...]  # sorted character spans in the note's text
+    cut: bool  # whether there were more candidates than are offered
