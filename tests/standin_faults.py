@@ -1,7 +1,7 @@
 """Ready-made faults. Each function returns one, for `StandIn.fault` to return in turn.
 
-A fault is any function of (stand-in, request) that gives a `Reply`. TypeSafe cannot refuse, and neither it nor
-Decisions writes text, so where they have no such reply they give answers of the wrong type.
+A fault is any function of (stand-in, request) that gives a `Reply`. TypeSafe cannot refuse, and neither it
+nor Decisions writes text, so where they have no such reply they give answers of the wrong type.
 """
 
 from standin_replies import Reply, Tokens, error_body, usage_body
