@@ -1,6 +1,7 @@
 """One POST, timed. Redirects are never followed, so notes go only to the host that was announced."""
 
 import ipaddress
+import sys
 import time
 from dataclasses import dataclass
 from enum import Enum
@@ -14,6 +15,9 @@ from smoking_eval.version import __version__
 
 CONNECT_TIMEOUT_S = 15
 MOST_REPLY_BYTES = 8 * 1024**2
+# While the main thread scores, a call waits this long for the GIL after each read or write. At Python's 5 ms
+# that slows the run, and adds to the latency that we report.
+_SWITCH_INTERVAL_S = 0.0002
 _BAD_ADDRESS = (
     requests.exceptions.InvalidSchema,
     requests.exceptions.InvalidURL,
@@ -56,6 +60,8 @@ class Client:
             **headers,
         }
         self._timeout_s = timeout_s
+        self._switch_interval_s = sys.getswitchinterval()
+        sys.setswitchinterval(min(self._switch_interval_s, _SWITCH_INTERVAL_S))
         self._adapter = HTTPAdapter(pool_maxsize=connections)
         with requests.Session() as session:
             environment = session.merge_environment_settings(url, {}, True, None, None)
@@ -77,6 +83,7 @@ class Client:
 
     def close(self) -> None:
         self._adapter.close()
+        sys.setswitchinterval(max(self._switch_interval_s, sys.getswitchinterval()))
 
     def _receive(self, response: requests.Response, started: float) -> Response | Breakdown:
         content = bytearray()

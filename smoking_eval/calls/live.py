@@ -59,7 +59,7 @@ class Line:
 
     def buy(self, kind: type, body: bytes) -> Purchase:
         purchase, backoff = Purchase(), Backoff()
-        worst_usd = self._endpoint.worst_cost(body)
+        worst_usd = 0.0 if self._board.budget.limit_usd is None else self._endpoint.worst_cost(body)
         while (failure := self._attempt(kind, body, worst_usd, purchase)) is not None:
             wait_s = backoff.next_wait(failure.setback, failure.asked_s) if failure.setback else None
             if wait_s is None or self._board.pause(wait_s, unless=lambda: self.stopped is not None):

@@ -1,6 +1,8 @@
 """The `smoking-eval` command. Each command is a module with `main(argv) -> int`, imported only when run."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -23,10 +25,15 @@ COMMANDS = {
     "i2b2": "score i2b2 2014 cardiac risk or de-identification files",
     "symptomcheck": "run or show SymptomCheck consultations",
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        # The process is ours, and nearly all that it makes lives until the end: collecting is wasted work.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A legacy Windows code page cannot print every character of a note.
         sys.stdout.reconfigure(errors="backslashreplace")

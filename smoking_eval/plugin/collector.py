@@ -7,6 +7,7 @@ import pytest
 
 from smoking_eval.engine.evaluation import Json
 from smoking_eval.plugin.suite import Case, Source, Suite
+from smoking_eval.plugin.tuning import lighten
 from smoking_eval.plugin.verdicts import Verdict, make_report
 
 
@@ -48,6 +49,8 @@ class Collector:
             for suite, case in self._cases_of(item):
                 selected.setdefault(suite.name, []).append((item, case))
         self._source.select({suite: self._selection(cases) for suite, cases in selected.items()})
+        if selected:
+            lighten(session, [item for cases in selected.values() for item, _ in cases])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(

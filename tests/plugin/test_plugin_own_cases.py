@@ -107,3 +107,23 @@ def test_settings_are_found_from_a_subfolder_and_beside_a_pyproject(project):
     project.write("pyproject.toml", "[tool.pytest.ini_options]\n")
     assert "2 failed, 28 passed" in project.pytest(cwd=project.folder / "cases").last_line
     assert len(list(project.folder.glob("results/*/summary.json"))) == 1
+
+
+def test_pytest_recording_still_serves_the_cases_that_want_it(project):
+    project.write(
+        "cases/test_own.py",
+        "import socket, pytest\n"
+        "@pytest.fixture(autouse=True)\n"
+        "def mode(record_mode, request):\n"
+        "    return record_mode\n"
+        "def test_named(smoking_result, vcr, mode, pytestconfig, request):\n"
+        "    assert (vcr, mode) == (None, 'none')\n"
+        "@pytest.mark.vcr\n"
+        "def test_marked(smoking_result, vcr):\n"
+        "    assert vcr is not None\n"
+        "@pytest.mark.block_network\n"
+        "def test_blocked(smoking_result):\n"
+        "    with pytest.raises(RuntimeError), socket.socket() as client:\n"
+        "        client.connect(('127.0.0.1', 9))\n",
+    )
+    assert "3 passed" in project.pytest("cases/test_own.py", "--limit=1").last_line

@@ -1,6 +1,7 @@
 """One smoking-history run: dataset, answers, records, summary, gates and reports."""
 
 import dataclasses
+import importlib
 import time
 from collections.abc import Sequence
 
@@ -19,8 +20,6 @@ from smoking_eval.engine.smoking.providers import (
 )
 from smoking_eval.engine.smoking.settings import Settings
 from smoking_eval.errors import InputError, StorageError
-from smoking_eval.report.publish import write_reports
-from smoking_eval.report.terminal import render_summary
 from smoking_eval.results.claim import Claim, check_target
 from smoking_eval.results.gates import Gate
 from smoking_eval.results.records import MISSING, Record
@@ -102,6 +101,8 @@ class SmokingEvaluation:
             raise
         self._started = (now(), time.perf_counter())
         self.answering.fetch_ahead(jobs)
+        # Loaded while the first calls are in flight, rather than before them or after the last.
+        importlib.import_module("smoking_eval.report.publish")
 
     def result(self, key: Key) -> Json:
         job = self._job(*key)
@@ -122,6 +123,9 @@ class SmokingEvaluation:
         self.answering.cancel("interrupted")
 
     def finish(self, *, partial: bool) -> Conclusion:
+        from smoking_eval.report.publish import write_reports
+        from smoking_eval.report.terminal import render_summary
+
         # An interrupt can come before the folder is ours.
         partial = partial or self._claim is None
         if partial and self.answering.busy:
