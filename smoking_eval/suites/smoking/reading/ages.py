@@ -6,6 +6,7 @@ from smoking_eval.suites.smoking.reading.rewriting import UNITS, Found, point, s
 from smoking_eval.suites.smoking.reading.times import YEAR, Anchor
 
 _BEFORE_AGE = frozenset({"AT", "SINCE", "UNTIL", "FROM"})
+_STEPS = frozenset({"START", "QUIT", "RESTART"})
 
 
 def _ages(amount: Amount, is_span: bool, anchor: Anchor) -> list[Token]:
@@ -19,6 +20,17 @@ def _follows_age_cue(tokens: list[Token], i: int) -> bool:
     if before.tag == "WAS":
         return earlier.tag in ("PRONOUN", "PATIENT", "WHEN")
     return before.tag in _BEFORE_AGE or (before.tag == "TO" and earlier.tag in ("AMOUNT", "OLD"))
+
+
+def _is_age_at_step(tokens: list[Token], i: int) -> bool:
+    """As in "was 21 when she started", "and 50 when he stopped", "began as a 15-year-old"."""
+    before = [token.tag for token in tokens[max(i - 4, 0) : i]]
+    old = tokens[i + 1].tag == "OLD"
+    if old and before[-1:] == ["A"]:
+        return not _STEPS.isdisjoint(before) and tokens[i + 2].tag not in ("WORD", "RELATIVE")
+    after = [token.tag for token in tokens[i + 1 + old : i + 5 + old]]
+    is_own = before[-1:] in (["WAS"], ["AND"], ["COMMA"]) and {"RELATIVE", "WHO"}.isdisjoint(before)
+    return is_own and after[0] == "WHEN" and not _STEPS.isdisjoint(after)
 
 
 def labelled_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
@@ -43,6 +55,6 @@ def bare_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     unitless = following.tag not in UNITS and following.tag not in ("INHALED", "OTHER")
     if (following.tag == "A" and tokens[i + 2].tag == "DAYS") or following.text == "daily":
         return None
-    if 5 <= amount.low < 100 and unitless and _follows_age_cue(tokens, i):
+    if 5 <= amount.low < 100 and unitless and (_follows_age_cue(tokens, i) or _is_age_at_step(tokens, i)):
         return _ages(amount, tokens[i - 1].tag == "FROM", anchor), i + 1 + (following.tag == "OLD")
     return None

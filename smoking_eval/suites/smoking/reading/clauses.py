@@ -111,7 +111,8 @@ def _runs_on(clause: Clause, tokens: list[Token], i: int) -> bool:
         ahead = tags_of(tokens[i + 1 : i + 3])
         if ahead.isdisjoint({"PLAN", "OTHER", "INHALED"}):
             return False
-    return any(earlier.tag in _COMPLETE for earlier in clause.tokens)
+    corrects = token.tag in SUBJECTS and "WRONG" in tags_of(clause.tokens)  # "contrary to the form he smokes"
+    return corrects or any(earlier.tag in _COMPLETE for earlier in clause.tokens)
 
 
 def _carry_quit(previous: Clause, clause: Clause) -> None:

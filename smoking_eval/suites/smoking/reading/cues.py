@@ -129,6 +129,8 @@ def interpret(clause: Clause) -> Said:
                 [t for t in tokens if t.tag == "TOTAL"], [*votes, ("former", STRONG if sure else HINT)]
             )
         return Said(tokens, votes, stopped=True)
+    if "JUST_NOW" in tags and any(token.tag == "QUIT" and "last" in token.text for token in tokens):
+        return Said([], [*votes, ("current", STRONG)])  # "last cigarette this morning" is no quit
     if tags.isdisjoint(TIMES) and any(token.value == "noun" for token in tokens):
         tokens = [token for token in tokens if token.value != "noun"]
         if tags.isdisjoint({"SMOKER", "SMOKES", "RATE", "TOTAL", "FORMER", "DEPENDENCE"}):

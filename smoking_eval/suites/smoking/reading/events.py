@@ -4,25 +4,22 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from smoking_eval.suites.smoking.reading.clauses import tags_of
+from smoking_eval.suites.smoking.reading.event_names import CHILDREN, GENERAL, NAMES, RELATED, named_events
 from smoking_eval.suites.smoking.reading.facts import Link
-from smoking_eval.suites.smoking.reading.lexicon import Token, word_lists
+from smoking_eval.suites.smoking.reading.lexicon import Token
 from smoking_eval.suites.smoking.reading.parsing import parse
-from smoking_eval.suites.smoking.reading.relatives import age_then, birth_of
+from smoking_eval.suites.smoking.reading.relatives import age_after_aside, age_then, birth_of
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.times import YEAR, Anchor, Point, unit_name
 
 _MOST_MENTIONS = 12
 _MOST_DATED = 30
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
-_NAMES = word_lists("events.txt")
-_GENERAL = frozenset(_NAMES.pop("general"))
-_RELATED = {event: group.split(" / ") for group in _NAMES.pop("related") for event in group.split(" / ")}
-_CHILDREN = frozenset(_NAMES.pop("any child"))
-_EVENT_OF = {name: heading for heading, names in _NAMES.items() for name in names}
+_STEM = 6  # letters
 _SEPARATORS = {"COMMA": 3, "STOP": 8, "AND": 3, "CLOSE": 2, "BUT": 4}
+_ONLY_A_DATE = frozenset({"POINT", "THIS", "WAS", "IN", "COLON", "DASH", "DAYS", "HEDGE"})
 _BIRTH = re.compile(r"\b(?:born|birth|arrival)\b")
 _REFERS_BACK = re.compile(r"\b(?:that|this|which)\b")
 
@@ -68,7 +65,7 @@ class Events:
     anchor: Anchor
     _parsed: dict[int, list[Token]] = field(default_factory=dict)
 
-    def _tokens(self, sentence: Sentence) -> list[Token]:
+    def tokens(self, sentence: Sentence) -> list[Token]:
         if sentence.start not in self._parsed:
             self._parsed[sentence.start] = parse(sentence.text, self.anchor)
         return self._parsed[sentence.start]
@@ -88,7 +85,7 @@ class Events:
         """Each date that stands near one of the names. `own` says that the event is the patient's."""
         dated = []
         for sentence in self._mentions(names, home):
-            tokens = self._tokens(sentence)
+            tokens = self.tokens(sentence)
             for i in _positions(tokens, names):
                 found = _nearest_point(tokens, i)
                 heads_entry = i < 4 and len(_YEAR.findall(sentence.text)) == 1
@@ -102,10 +99,12 @@ class Events:
     def _child(self, link: Link, relative: Token | None, home: Sentence) -> list[Meaning]:
         """The date at which a relative was born, or was of the age that the link gives."""
         then = 0 if "BORN" in tags_of(link.tokens[:5]) else age_then(link.tokens) or 0
+        if tags_of(link.tokens) == {"RELATIVE"}:
+            then = age_after_aside(self.tokens(home))
         names = frozenset({relative.text} if relative else ())
         places = [home, *self._neighbour(home, 1), *(self._mentions(names, home) if names else ())]
         for sentence in places + self._neighbour(home, -1):
-            tokens = self._tokens(sentence)
+            tokens = self.tokens(sentence)
             named = list(_positions(tokens, names)) or [
                 i for i, t in enumerate(tokens) if t.tag == "RELATIVE"
             ]
@@ -118,7 +117,7 @@ class Events:
 
     def _last_spoken_of(self, home: Sentence) -> list[Meaning]:
         for sentence in (home, *self._neighbour(home, -1)):
-            tokens = self._tokens(sentence)
+            tokens = self.tokens(sentence)
             if sentence is home:
                 tokens = tokens[
                     : max(
@@ -133,22 +132,43 @@ class Events:
 
     def _by_name(self, link: Link, events: set[str], home: Sentence) -> list[Meaning]:
         specific = events - {"hospital"} or events
-        known = frozenset(name for event in specific for name in _NAMES[event])
+        known = frozenset(name for event in specific for name in NAMES[event])
         own = frozenset(t.text for t in link.tokens[:10] if t.tag == "WORD" and len(t.text) > 2)
         near = frozenset(
-            name for event in events for other in _RELATED.get(event, ()) for name in _NAMES[other]
+            name for event in events for other in RELATED.get(event, ()) for name in NAMES[other]
         )
-        for names in (known, own - _GENERAL, own & _GENERAL, near):
-            if names and (found := self._named(names, home, "RELATIVE" not in tags_of(link.tokens))):
+        is_own = "RELATIVE" not in tags_of(link.tokens)
+        for names in (known, own - GENERAL, own & GENERAL, near):
+            if names and (found := self._named(names, home, is_own)):
                 return found
+        kin = self._same_stem(own - GENERAL)
+        return (self._named(kin, home, is_own) if kin else []) or self._told_at_length(known, home)
+
+    def _same_stem(self, words: frozenset[str]) -> frozenset[str]:
+        """The note's other forms of these words, as "perforation" is of "perforated"."""
+        stems = [word[:_STEM] for word in words if len(word) >= _STEM and word.isalpha()]
+        if not stems:
+            return frozenset()
+        return frozenset(re.findall(rf"\b(?:{'|'.join(stems)})[a-z]*", self.anchor.text)[:_MOST_DATED])
+
+    def _told_at_length(self, names: frozenset[str], home: Sentence) -> list[Meaning]:
+        """The only date in a sentence about one event, or in the next: "That was in 2015"."""
+        for sentence in self._mentions(names, home) if names else ():
+            tokens = self.tokens(sentence)
+            if len({event for _, event in named_events(tokens)} - {"hospital"}) > 1 or sentence is home:
+                continue
+            following = [s for s in self._neighbour(sentence, 1) if tags_of(self.tokens(s)) <= _ONLY_A_DATE]
+            for told in (sentence, *following):
+                points = [t.value for t in self.tokens(told) if t.tag == "POINT" and t.value.form != "age"]
+                if len(points) == 1 and points[0].day != self.anchor.visit:
+                    return [(points[0], told)]
         return []
 
     def _find(self, link: Link, home: Sentence) -> list[Meaning]:
         words = [t.text for t in link.tokens[:10] if t.tag in ("WORD", "BORN", "RELATIVE", "SEASON")]
-        pairs = map(" ".join, pairwise(token.text for token in link.tokens[:10]))
-        events = {_EVENT_OF[name] for name in (*words, *pairs) if name in _EVENT_OF}
+        events = {event for _, event in named_events(link.tokens[:10])}
         relatives = [token for token in link.tokens if token.tag == "RELATIVE"]
-        relative = min(relatives, key=lambda token: token.text in _CHILDREN, default=None)
+        relative = min(relatives, key=lambda token: token.text in CHILDREN, default=None)
         by_age = not events and (age_then(link.tokens) or (relative and _BIRTH.search(home.text)))
         for token in link.tokens:
             if (
@@ -161,13 +181,13 @@ class Events:
             return found
         if found := self._by_name(link, events, home):
             return found
-        if (_GENERAL.issuperset(words) or _REFERS_BACK.search(home.text)) and (
+        if (GENERAL.issuperset(words) or _REFERS_BACK.search(home.text)) and (
             found := self._last_spoken_of(home)
         ):
             return found
         # "She quit after her stroke. That was in 2012."
         for sentence in self._neighbour(home, 1):
-            tokens = self._tokens(sentence)
+            tokens = self.tokens(sentence)
             if tags_of(tokens).isdisjoint({"WORD", "OTHER", "START"}):
                 return [
                     (token.value, sentence) for token in tokens if token.tag == "POINT" and token.value.day
@@ -183,7 +203,7 @@ class Events:
         """The calendar dates of events, wherever the note gives them."""
         dated = [sentence for sentence in self.sentences if _YEAR.search(sentence.text)][:_MOST_DATED]
         points = (
-            token.value for sentence in dated for token in self._tokens(sentence) if token.tag == "POINT"
+            token.value for sentence in dated for token in self.tokens(sentence) if token.tag == "POINT"
         )
         apart = (self.anchor.visit, self.anchor.birth)
         distinct = {point.day: point for point in points if point.form == "date" and point.day not in apart}

@@ -77,6 +77,13 @@ def _plain_labels(tokens: list[Token], anchor: Anchor) -> list[Token]:
     return result
 
 
+def _is_dictated_field(tokens: list[Token]) -> bool:
+    """As in "Tobacco use, none.", where the typist put a comma for the colon."""
+    name = tags_of(tokens[:-2])
+    answered = len(tokens) > 2 and tokens[-2].tag == "COMMA" and tokens[-1].tag in ("NEG", "YES", "UNKNOWN")
+    return answered and name <= _NAMES | {"AND", "OR", "SLASH"}
+
+
 def _dates_entry(tokens: list[Token], i: int) -> bool:
     """The date in "as of 3/2019" or "2019 visit:" dates an entry, not a smoking habit."""
     before, after = tags_of(tokens[:i]), [token.tag for token in tokens[i + 1 : i + 4]]
@@ -123,6 +130,8 @@ def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
         tokens = [Token("YES") if token.text == "+" and i < 4 else token for i, token in enumerate(tokens)]
     if len(tokens) > 2 and tokens[-2].tag in ("COLON", "QUESTION") and tokens[-1].text in ("y", "n"):
         tokens = [*tokens[:-1], Token("YES" if tokens[-1].text == "y" else "NEG")]
+    if "COMMA" in tags and _is_dictated_field(tokens):
+        tokens = [*tokens[:-2], Token("COLON"), tokens[-1]]
     if "QUESTION" in tags:
         tokens = _as_label(tokens)
         tags = tags_of(tokens)

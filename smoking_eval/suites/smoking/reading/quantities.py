@@ -11,6 +11,7 @@ CIGARETTE = 1 / 20
 _MOST_PACKS_A_DAY, MOST_YEARS, _MOST_PACK_YEARS = 10, 100, 500
 SMOKING_WORDS = frozenset({"CIGARETTE", "TOBACCO", "SMOKING", "SMOKED", "SMOKER"})
 _ASIDE = frozenset({"OPEN", "COMMA", "OR", "DASH", "SLASH", "COLON"})
+_AFTER_BARE_YEARS = frozenset({"", "COMMA", "STOP", "AND", "THEN", "BEFORE", "IS", "PRONOUN", "CLOSE", "BUT"})
 
 
 class Duration(NamedTuple):
@@ -33,6 +34,8 @@ def per_days(tokens: list[Token], i: int) -> tuple[float, int] | None:
     token, following = tokens[i], tokens[i + 1]
     if token.text in ("daily", "every day", "everyday"):
         return 1, i + 1
+    if token.tag == "PER" and following.tag == "A":  # "a pack lasts him a week"
+        return per_days(tokens, i + 1)
     if token.tag in ("PER", "A", "SLASH") and following.tag == "DAYS":
         return following.value, i + 2
     if (
@@ -166,18 +169,9 @@ def _unitless(tokens: list[Token], i: int, at: int) -> Found:
         return [
             daily("RATE", amount.scaled(1 if amount.high < 4 else CIGARETTE))
         ], i + 1  # "then 2 for 9 years"
-    cued = tokens[i - 1].tag in ("FOR", "ANOTHER", "RECENT") and unit.tag in (
-        "",
-        "COMMA",
-        "STOP",
-        "AND",
-        "THEN",
-        "BEFORE",
-    )
-    if (
-        cued and 1 < amount.high < 80 and tokens[i - 1].text not in ("x", "times")
-    ):  # "and 2 ppd for another 10"
-        return [Token("DURATION", Duration(amount, YEAR))], i + 1
+    cued = tokens[i - 1].tag in ("FOR", "ANOTHER", "RECENT") and unit.tag in _AFTER_BARE_YEARS
+    if cued and 1 < amount.high < 80 and tokens[i - 1].text not in ("x", "times"):
+        return [Token("DURATION", Duration(amount, YEAR))], i + 1  # "and 2 ppd for another 10"
     return None
 
 

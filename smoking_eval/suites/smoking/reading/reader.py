@@ -14,6 +14,7 @@ from smoking_eval.suites.smoking.reading.parsing import parse
 from smoking_eval.suites.smoking.reading.periods import build_accounts
 from smoking_eval.suites.smoking.reading.result import Reading
 from smoking_eval.suites.smoking.reading.roles import read_facts
+from smoking_eval.suites.smoking.reading.second_look import second_look
 from smoking_eval.suites.smoking.reading.sentences import Sentence, simplify, split
 from smoking_eval.suites.smoking.reading.status import decide
 from smoking_eval.suites.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
@@ -42,6 +43,8 @@ def read_note(note: Note) -> Reading:
     steps = standing(facts)
     status = decide(facts, steps)
     quit_at = final_quit(steps) if status == "former" else None
+    if status == "former" and quit_at is None and (found := second_look(facts, events)):
+        quit_at, meanings = found[0][0], meanings + found
 
     last = anchor.now if status == "current" else quit_at
     accounts, gaps = build_accounts(facts), pack_years.find_gaps(facts, status == "current")

@@ -35,6 +35,14 @@ def age_then(tokens: list[Token]) -> float | None:
     )
 
 
+def age_after_aside(tokens: list[Token]) -> float:
+    """The age in "when her son, born in 1990, turned 10", or else 0."""
+    for i, token in enumerate(tokens[:-1]):
+        if token.tag in ("COMMA", "CLOSE", "DASH") and (age := age_then(tokens[i + 1 : i + 3])):
+            return age
+    return 0
+
+
 def birth_of(tokens: list[Token], anchor: Anchor) -> Point | None:
     """The birth of someone whose birth date or present age these tokens give."""
     for i, token in enumerate(tokens):

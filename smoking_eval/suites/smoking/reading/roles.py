@@ -10,7 +10,7 @@ from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.links import read_link
 from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN, Said
-from smoking_eval.suites.smoking.reading.times import Anchor, Point
+from smoking_eval.suites.smoking.reading.times import MONTH, Anchor, Point
 
 _LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
 _PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
@@ -34,6 +34,12 @@ def _times_the_quit(before: list[str], after: list[str]) -> bool:
     return {"AFTER", "SMOKED", "RATE"}.isdisjoint(before[len(before) - before[::-1].index("QUIT") :])
 
 
+def _is_daily(tokens: list[Token], tags: set[str]) -> bool:
+    """Whether a quantity with no "a day" is one day's: "a pack for 20 years", but not "a pack in 3 days"."""
+    units = [token.value.unit for token in tokens if token.tag == "DURATION"]
+    return max(units) >= MONTH if units else tags.isdisjoint({"WORD", "VAGUE"})
+
+
 @dataclass
 class _Reader:
     anchor: Anchor
@@ -48,6 +54,10 @@ class _Reader:
     def waiting(self) -> bool:
         """Whether a quit lacks its time."""
         return self.role == "quit" and self.open_cue is not None
+
+    @property
+    def follows_rate(self) -> bool:
+        return next((fact.kind for fact in reversed(self.facts) if fact.kind != "vote"), "") == "rate"
 
     def add(self, kind: str, value: Any) -> None:
         self.facts.append(Fact(kind, value, self.clause))
@@ -126,10 +136,12 @@ class _Reader:
             self.open_cue = None
         elif (
             self.said.stopped
-            or ("LASTED" in before and "RATE" not in self.clause.tags)
+            or ("LASTED" in before and "RATE" not in self.clause.tags and not self.follows_rate)
             or (self.role == "quit" and (self.waiting or "QUIT" in before) and _times_the_quit(before, after))
         ):
             self.add("idle", length)
+        elif length.unit < MONTH and "QUANTITY" in self.clause.tags:
+            return
         elif after[:2] != ["HISTORY", "WORD"] and (
             "RATE" in before or after[:1] != ["WORD"] or "RATE" in after
         ):
@@ -155,7 +167,7 @@ class _Reader:
             # "cut down from 2 packs" names the rate before the change.
             self.facts.insert(self.open_cue, Fact("rate", packs, self.clause))
             self.open_cue += 1
-        elif tag != "QUANTITY" or tags.isdisjoint({"WORD", "VAGUE"}) or "DURATION" in tags:
+        elif tag != "QUANTITY" or _is_daily(tokens, tags):
             self.add("rate", packs)
 
     def take(self, tokens: list[Token], i: int) -> None:

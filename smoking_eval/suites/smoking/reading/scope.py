@@ -17,6 +17,7 @@ from smoking_eval.suites.smoking.reading.subjects import Subjects
 
 _BEFORE_PRODUCT = tag_set("AMOUNT HABIT WORD VAGUE COUNT HEDGE FRACTION CURRENT")
 _STEPS = tag_set("RESTART START CHANGE BREAK EXCEPT ABSTINENT")
+_ELIDED = SUBJECTS | tag_set("NEG NEVER IS START")
 _CERTAIN = CIGARETTE_WORDS | tag_set("SMOKER SMOKING NEVER NEG QUIT")
 
 
@@ -116,6 +117,16 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     return step is not None and tags_of(tokens[: step + 2]).isdisjoint({"WORD", "AID"})
 
 
+def _completes_rate(clause: Clause) -> bool:
+    """Whether a clause gives the years of a rate before it: "1 ppd, mostly Pall Malls, for 30 years"."""
+    tags = [token.tag for token in clause.tokens]
+    if "DURATION" not in tags or clause.label or clause.opener in ("", "STOP"):
+        return False
+    at = tags.index("DURATION")
+    setting = clause.opener == "BUT" and (tags[0] == "IN" or clause.tokens[0].text.endswith("ing"))
+    return tags[at - 1] == "FOR" and (setting or set(tags[: at - 1]) <= {"IS", "THIS"})
+
+
 def _is_bare_quit(clause: Clause) -> bool:
     """With nothing else in view, "quit in 2010" is about smoking."""
     for token in clause.label + clause.tokens if "QUIT" in clause.tags else ():
@@ -131,9 +142,12 @@ def _is_bare_start(clause: Clause) -> bool:
 
 
 def _is_elided(clause: Clause, previous: Clause) -> bool:
-    """As in "her husband smokes but she does not"."""
-    only_subject = clause.tags <= SUBJECTS | {"NEG", "NEVER", "IS"} and not clause.tags.isdisjoint(SUBJECTS)
-    return only_subject and clause.opener == "BUT" and not previous.ours and bool(previous.tags & SMOKE_WORDS)
+    """As in "her husband smokes but she does not", and "both parents were smokers; he never took it up"."""
+    tags = clause.tags
+    if previous.ours or not tags <= _ELIDED or tags.isdisjoint(SUBJECTS):
+        return False
+    smokers = bool(previous.tags & SMOKE_WORDS) or any(token.value == "passive" for token in previous.tokens)
+    return smokers and ("NEVER" in tags or (clause.opener == "BUT" and "START" not in tags))
 
 
 def _is_product_aside(clause: Clause, previous: Clause) -> bool:
@@ -177,7 +191,9 @@ class Scope:
         """Fills in `ours`, `negated` and `planned` for a sentence `distance` after the last about smoking."""
         subjects, previous = self.subjects, None
         outside: tuple[str | None, bool] | None = None  # the state before a bracket opened
-        drifted = distance > 1 and not clauses[0].label
+        opens_history = _is_bare_start(clauses[0]) and any("RATE" in clause.tags for clause in clauses[:3])
+        drifted = distance > 1 and not clauses[0].label and not opens_history
+        untimed = False  # a rate lacks its years
         for clause in clauses:
             if clause.opener == "OPEN":
                 outside = self.topic, subjects.about_relative
@@ -188,8 +204,11 @@ class Scope:
             subjects.follow(clause, previous)
             substance = self._about(clause, previous)
             smoking = substance == "cigarettes" or (
-                substance is None and self.topic == "cigarettes" and _goes_on(clause, previous, drifted)
+                substance is None
+                and self.topic == "cigarettes"
+                and (_goes_on(clause, previous, drifted) or (untimed and _completes_rate(clause)))
             )
+            untimed = (untimed or (smoking and "RATE" in clause.tags)) and "DURATION" not in clause.tags
             if smoking:
                 clause.guessed = substance is None and drifted and "WORD" in (previous or clause).tags
                 drifted = False
@@ -200,6 +219,7 @@ class Scope:
             clause.ours = smoking and not subjects.about_relative
             if previous and _is_elided(clause, previous):
                 clause.tokens.append(Token("SMOKES"))
+                clause.ours = not subjects.about_relative
             elif previous and _is_product_aside(clause, previous):
                 previous.ours = False
             previous = clause

@@ -91,6 +91,7 @@ class Staleness:
         elif wrong and ("below" in sentence.text.partition("see")[0] or sentence.text[-1] == ":"):
             self.next_is_wrong = True
         elif wrong and not any(clause.tags >= {"WORD", "STALE"} for clause in clauses[:1]):
+            self.line = -1  # what follows "That is wrong." is the correction
             about_an_entry = any(clause.label or clause.stale for clause in earlier)
             for clause in earlier if about_an_entry else ():
                 clause.stale = True

@@ -82,11 +82,10 @@ def _never_smoked(score: dict[str, float], measures: set[str], steps: list[Fact]
 def decide(facts: list[Fact], steps: list[Fact]) -> str:
     """`steps` are the quits and restarts that still stand."""
     score = _scores(facts, steps)
-    measures = {
-        fact.kind
-        for fact in facts
-        if fact.kind in ("total", "rate", "years") and fact.value.high > 0 and not fact.clause.stale
-    }
+    figures = [fact for fact in facts if fact.kind in ("total", "rate", "years") and fact.value.high > 0]
+    # Old figures count against a "never" that is just as old.
+    all_old = 0 < score["never"] < HINT and all(fact.clause.stale for fact in facts)
+    measures = {fact.kind for fact in figures if all_old or not fact.clause.stale}
     if _never_smoked(score, measures, steps):
         return "never"
     current, former = score["current"], score["former"]

@@ -26,6 +26,8 @@ def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
     earlier = [token.tag for token in tokens[len(clause.label) : i]]
     if earlier[-2:] in (["PRONOUN", "WORD"], ["PATIENT", "WORD"]) and "WAS" not in ahead:
         return False  # "he lost his wife"
+    if earlier[-1:] == ["WORD"] and tokens[i - 1].text.endswith("ing"):
+        return False  # "while raising kids"
     listed = clause.opener == "WITH" or (clause.opener == "AND" and not after)
     return not listed and not before & (_PREPOSITIONS | {"AMOUNT", "IS", "NEG", "BORN"})
 
@@ -86,6 +88,8 @@ class Subjects:
             and clause.tags.isdisjoint({"WAS", "IS", "SMOKED", "SMOKER"})
         ):
             return True  # "a family history of CAD and his own smoking"
+        if clause.opener == "THEN" and "RESTART" in clause.tags and not self.relative_smokes:
+            return True  # only one who has smoked can relapse
         if clause.opener == "COMMA" and not (self.relative_smokes or self.family_section):
             # A list of facts about the patient: "widowed, wife died in 2012, quit smoking in 2014".
             return tags_of(clause.tokens[:1]) == {"QUIT"} or (self.in_passing and "SMOKED" not in clause.tags)
