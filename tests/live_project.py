@@ -138,6 +138,6 @@ class Project:
 
     def written(self):
         """The text of every file that runs have left."""
-        files = [path for path in self.folder.glob("*/**/*") if path.is_file()]
+        files = [path for path in self.folder.glob("*/**/*") if path.is_file() and path.suffix != ".pyc"]
         contents = [(path.suffix, path.read_bytes()) for path in files]
         return b"\n".join(gzip.decompress(data) if end == ".gz" else data for end, data in contents).decode()

@@ -113,7 +113,7 @@ class Caller:
         except InputError as error:
             return Reply(error=str(error))
         except OSError as error:
-            cause = f"cannot write in {self.board.cassettes.root}: {error.strerror or error}"
+            cause = f"cannot write in {self.board.cassettes.shown}: {error.strerror or error}"
             self.board.halt(cause, announce=True)
             return Reply(error=f"not called: {self.board.halt_reason}")
 

@@ -57,7 +57,9 @@ class Cassettes:
     def __init__(self, root: Path) -> None:
         if root.exists() and not root.is_dir():
             raise InputError(f"{root}: --cassettes must be a folder")
-        self.root = root
+        self.shown = root  # as typed, for messages that reach the reports
+        # A team's test may change directory while our threads are recording.
+        self.root = root.absolute()
 
     def path(self, identity: Identity) -> Path:
         return self.root / identity.folder / f"{identity.fingerprint}.json"

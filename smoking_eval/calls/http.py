@@ -39,6 +39,7 @@ class Breakdown(Enum):
     UNREACHABLE = "could not connect"
     UNTRUSTED = "the TLS connection failed (for a private certificate authority, set REQUESTS_CA_BUNDLE)"
     BAD_PROXY = "the proxy cannot be used; check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
+    INTERCEPTED = "a vcrpy cassette is open in this process, and would record the key and the note"
     TIMED_OUT = "timed out (--call-timeout allows longer)"
     DROPPED = "the connection dropped before the reply was whole"
     OVERSIZED = f"the reply is over {MOST_REPLY_BYTES // 1024**2} MB"
@@ -70,6 +71,8 @@ class Client:
         self._proxies = {} if _is_loopback(url) else environment["proxies"]
 
     def post(self, body: bytes) -> Response | Breakdown:
+        if urllib3.HTTPConnectionPool.ConnectionCls.__module__.startswith("vcr."):
+            return Breakdown.INTERCEPTED
         request = requests.Request("POST", self._url, self._headers, data=body).prepare()
         timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
         started = time.perf_counter()

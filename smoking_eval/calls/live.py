@@ -14,7 +14,7 @@ from smoking_eval.providers.base import Answer, Fault, Remedy, Usage
 
 # This many requests in a row that fail every retry mean that the provider is down.
 FEWEST_GIVEN_UP = 5
-_HOPELESS = (Breakdown.UNTRUSTED, Breakdown.BAD_PROXY)
+_HOPELESS = (Breakdown.UNTRUSTED, Breakdown.BAD_PROXY, Breakdown.INTERCEPTED)
 
 
 @dataclass
@@ -76,7 +76,7 @@ class Line:
     def _attempt(self, kind: type, body: bytes, worst_usd: float, purchase: Purchase) -> _Failure | None:
         budget = self._board.budget
         # The slot is held until the reply is judged, so that no new call slips out after a refusal.
-        with self._throttle.slot() as sent_in:
+        with self._throttle.slot() as sent_in, self._board.traffic.passage():
             held_usd = None if self.stopped else budget.reserve(worst_usd)
             if held_usd is None:
                 self._stop(

@@ -27,7 +27,7 @@ class Misses:
         nearby = self._by_subject.get(identity.parts.get(SUBJECT), [])
         changes = [changed_parts(identity.parts, parts) for parts in itertools.chain(nearby, self._setups)]
         if not changes:
-            return f"nothing is recorded in {self._cassettes.root}"
+            return f"nothing is recorded in {self._cassettes.shown}"
         nearest = min(changes, key=len)
         if nearest == [SUBJECT]:
             return f"the {SUBJECT} is new or has changed"

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from smoking_eval.calls.budget import Budget
 from smoking_eval.calls.cassettes import Cassettes
 from smoking_eval.calls.misses import Misses
+from smoking_eval.calls.traffic import Traffic
 
 RECORD_AGAIN = ("all", "rewrite")
 # pytest-recording's --disable-recording: call, and neither read nor write cassettes.
@@ -29,6 +30,7 @@ class Switchboard:
     say: Callable[[str], None]
     private: bool = False  # a server's message can quote the note
     allowed_hosts: Sequence[str] | None = None  # patterns; None when the network is not blocked
+    traffic: Traffic = field(default_factory=Traffic)
     # When recording again, cassettes since this time were bought for this very job and are kept.
     fresh_since: str = field(default_factory=now)
     halted: threading.Event = field(default_factory=threading.Event)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -109,6 +110,9 @@ def _format(typed: dict[str, Any]) -> str:
         return typed["format"] or "csv"
     if out.is_dir():
         raise InputError(f"--out {out} is a folder; name a .csv or .jsonl file")
+    nearest = next(parent for parent in out.absolute().parents if parent.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"--out {out}: cannot write in {nearest}")
     if out.exists() and typed["notes"] != "-" and out.resolve() == path(typed["notes"]).resolve():
         raise InputError(f"--out {out} would overwrite the notes")
     if out.exists() and not typed["force"]:

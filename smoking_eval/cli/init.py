@@ -1,27 +1,22 @@
 """`smoking-eval init`: write a small working pytest project, and overwrite nothing."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from smoking_eval import bundled
 from smoking_eval.cli.parser import Parser
 from smoking_eval.engine.options import path
+from smoking_eval.engine.pytest_files import pytest_file
+from smoking_eval.engine.smoking.settings import ALL_OPTIONS
+from smoking_eval.engine.symptomcheck import settings as symptomcheck
 from smoking_eval.errors import Exit, InputError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import printable
 
 _TEMPLATE = Path(__file__).parent / "template"
-# pytest reads only one of these, so a new pytest.ini would hide the settings that a team already has.
-_PYTEST_SETTINGS = {
-    "pytest.ini": "",
-    ".pytest.ini": "",
-    "pytest.toml": "",
-    ".pytest.toml": "",
-    "pyproject.toml": "[tool.pytest",
-    "tox.ini": "[pytest]",
-    "setup.cfg": "[tool:pytest]",
-}
+_THEIR_OPTION = re.compile(r"""addoption\(\s*(?:["']-\w["'],\s*)?["']--([\w-]+)""")
 
 
 def main(argv: Sequence[str]) -> int:
@@ -39,6 +34,8 @@ def main(argv: Sequence[str]) -> int:
         f"{each} is not a folder" for each in sorted(parents) if each.exists() and not each.is_dir()
     ]:
         raise InputError(*in_the_way)
+    if clashes := _clashes(folder):
+        raise InputError(*clashes)
     lines = []
     for name, text in files.items():
         if os.path.lexists(folder / name):
@@ -46,6 +43,11 @@ def main(argv: Sequence[str]) -> int:
         else:
             write_atomic(folder / name, text)
             lines.append(f"wrote  {folder / name}")
+    if outer := next(filter(None, map(pytest_file, folder.resolve().parents)), None):
+        inside = folder.resolve().relative_to(outer.parent).as_posix()
+        lines.append(
+            f"pytest refuses this conftest.py from above it: add --ignore={inside} to addopts in {outer}"
+        )
     print(printable("\n".join([*lines, "", f"Next: run `pytest cases` in {folder}"])))
     return Exit.PASSED
 
@@ -55,12 +57,9 @@ def _files(folder: Path) -> dict[str, str]:
         return (_TEMPLATE / f"{name}.txt").read_text("utf-8")
 
     settings = {"pytest.ini": "[pytest]\n\n" + template("settings")}
-    theirs = any(
-        (folder / name).is_file() and mark in _text(folder / name) for name, mark in _PYTEST_SETTINGS.items()
-    )
-    if (folder / "smoking-eval.ini").exists() or (
-        theirs and "[smoking-eval" not in _text(folder / "pytest.ini")
-    ):
+    # pytest reads one file only, so a new pytest.ini would hide the settings that a team already has.
+    theirs = pytest_file(folder)
+    if (folder / "smoking-eval.ini").exists() or (theirs and "[smoking-eval" not in _text(theirs)):
         settings = {"smoking-eval.ini": template("settings")}
     return {
         "conftest.py": template("conftest"),
@@ -70,6 +69,17 @@ def _files(folder: Path) -> dict[str, str]:
         ".gitignore": template("gitignore"),
         ".github/workflows/smoking-eval.yml": template("workflow"),
     }
+
+
+def _clashes(folder: Path) -> list[str]:
+    """pytest cannot start when two plugins declare one option."""
+    ours = {option.name for option in (*ALL_OPTIONS, *symptomcheck.OPTIONS)}
+    return [
+        f"{file} declares --{name}, as the plugin does; rename it, or run init on a folder of its own"
+        for file in (folder / "conftest.py", *sorted(folder.glob("*/conftest.py")))
+        for name in _THEIR_OPTION.findall(_text(file))
+        if name in ours
+    ]
 
 
 def _advice(kept: Path, ours: str) -> str:

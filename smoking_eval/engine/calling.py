@@ -5,7 +5,7 @@ import io
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from smoking_eval.calls.caller import Caller
 from smoking_eval.calls.cassettes import Cassettes
 from smoking_eval.calls.pricing import load_prices
 from smoking_eval.calls.switchboard import Switchboard
+from smoking_eval.calls.traffic import Traffic
 from smoking_eval.engine.configuration import Configuration, settle
 from smoking_eval.engine.endpoints import resolve_endpoint
 from smoking_eval.engine.evaluation import Say
@@ -38,6 +39,7 @@ class CallSettings:
     call_timeout: float | None = None
     dry_run: bool = False
     allowed_hosts: Sequence[str] | None = None  # None unless pytest's --block-network is on
+    traffic: Traffic = field(default_factory=Traffic)
 
     @cached_property
     def budget(self) -> Budget:
@@ -64,6 +66,7 @@ class Calling:
             partial(_say_if_possible, say),
             private,
             settings.allowed_hosts,
+            settings.traffic,
         )
         if settings.env_file:
             _ = self.environment  # a file that was asked for must exist, even if nothing needs it

@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-import shlex
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 import iniconfig
 
 from smoking_eval.engine.options import Option
+from smoking_eval.engine.pytest_files import pytest_file, read_addopts
 from smoking_eval.errors import InputError
 from smoking_eval.files.text import MEGABYTE, read_text
 from smoking_eval.results.gates import FAIL_OVER, FAIL_UNDER, MAX_DROP
@@ -86,10 +86,15 @@ def settle(
 def find_configuration(start: Path) -> Configuration:
     """The nearest file in `start` or above it."""
     folder = start.resolve()
-    for candidate in (parent / name for parent in (folder, *folder.parents) for name in FILE_NAMES):
-        if candidate.is_file():
-            return read_configuration(candidate)
-    return Configuration(_nearby(folder))
+    for parent in (folder, *folder.parents):
+        found = [read_configuration(parent / name) for name in FILE_NAMES if (parent / name).is_file()]
+        if len(found) > 1 and (found[1].options or found[1].providers):
+            raise InputError(
+                f"{_nearby(parent / FILE_NAMES[1])}: move its [smoking-eval] sections to {FILE_NAMES[0]}"
+            )
+        if found:
+            return found[0]
+    return Configuration(_nearby(folder), addopts=_addopts(folder))
 
 
 def read_configuration(file: Path) -> Configuration:
@@ -114,11 +119,8 @@ def read_configuration(file: Path) -> Configuration:
     _refuse_misplaced(parsed, file)
     if (version := options.pop("format", None)) and version.text != FORMAT:
         raise InputError(f"{version.where} is {version.text}, and this release reads {FORMAT}")
-    try:
-        addopts = shlex.split(parsed.get("pytest", "addopts") or "")
-    except ValueError as error:
-        raise InputError(f"{file}, line {parsed.lineof('pytest', 'addopts')}: addopts: {error}") from None
-    return Configuration(file.parent, options, providers, tuple(addopts))
+    addopts = read_addopts(file) if "pytest" in parsed else _addopts(file.parent.resolve())
+    return Configuration(file.parent, options, providers, addopts)
 
 
 def refuse_unknown(section: Section, known: Collection[str]) -> None:
@@ -131,6 +133,11 @@ def refuse_unknown(section: Section, known: Collection[str]) -> None:
             problems.append(f"{entry.where} is not a setting; {hint}")
     if problems:
         raise InputError(*problems)
+
+
+def _addopts(folder: Path) -> tuple[str, ...]:
+    file = next(filter(None, map(pytest_file, (folder, *folder.parents))), None)
+    return read_addopts(_nearby(file)) if file else ()
 
 
 def _refuse_misplaced(parsed: iniconfig.IniConfig, file: Path) -> None:

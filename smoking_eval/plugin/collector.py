@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 import pytest
 
 from smoking_eval.engine.evaluation import Json
-from smoking_eval.plugin.suite import Case, Source, Suite
+from smoking_eval.plugin.suite import CASE, Case, Source, Suite
 from smoking_eval.plugin.tuning import lighten
 from smoking_eval.plugin.verdicts import Verdict, make_report
 
@@ -47,6 +47,7 @@ class Collector:
         selected: dict[str, list[tuple[pytest.Item, Case]]] = {}
         for item in session.items if self._made else ():
             for suite, case in self._cases_of(item):
+                item.stash[CASE] = (suite.name, case)
                 selected.setdefault(suite.name, []).append((item, case))
         self._source.select({suite: self._selection(cases) for suite, cases in selected.items()})
         if selected:

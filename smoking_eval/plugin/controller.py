@@ -1,7 +1,7 @@
 """Sees the evaluations through a session: starts them, stops them and sets the exit status."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import pytest
@@ -13,7 +13,9 @@ from smoking_eval.files.plain import printable
 from smoking_eval.plugin.host import Host
 from smoking_eval.plugin.link import CHANNEL, serve
 from smoking_eval.plugin.outcome import Outcome
+from smoking_eval.plugin.suite import CASE
 from smoking_eval.plugin.terminal import Voice
+from smoking_eval.plugin.tuning import is_plain
 from smoking_eval.results.gates import judge
 
 Status = pytest.ExitCode
@@ -65,6 +67,20 @@ class Controller:
         if self._host.error or not broken:
             self._begin()
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> None:
+        """A team's tests patch HTTP, sockets and clocks, so no call is in flight while one runs."""
+        if not self._host.started:
+            return
+        suite, case = item.stash.get(CASE, (None, None))
+        if case and is_plain(item):
+            self._host.traffic.release()
+            return
+        if suite and case:
+            with suppress(InputError):  # its fixture will say so
+                self._host.result(suite, case.key)
+        self._host.traffic.hold()
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when != "setup":
             self._pending.discard(report.nodeid)
@@ -82,6 +98,7 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         with self._cleanup:
             self._interrupts.hold()
+            self._host.traffic.release()
             for suite in self._host.suites:
                 self._conclude(suite, exitstatus)
         self._voice.flush()

@@ -8,6 +8,7 @@ from functools import cached_property
 import pytest
 
 from smoking_eval.calls.switchboard import DISABLED
+from smoking_eval.calls.traffic import Traffic
 from smoking_eval.engine.calling import CallSettings
 from smoking_eval.engine.configuration import Configuration, find_configuration, read_configuration
 from smoking_eval.engine.evaluation import Evaluation, Json, Key, Say
@@ -33,6 +34,7 @@ class Host:
         self.evaluations: dict[str, Evaluation] = {}
         self.started: dict[str, Evaluation] = {}
         self.selections: Mapping[str, Json] = {}
+        self.traffic = Traffic()
         self.error: InputError | None = None  # met while collecting, where it cannot end the session
         self._results: dict[tuple[str, Key], Json] = {}
         self._lock = threading.RLock()
@@ -80,7 +82,10 @@ class Host:
     def result(self, suite: str, key: Key) -> Json:
         if (suite, key) not in self._results:
             self.start(suite, ())
+            was_held = self.traffic.release()
             self._results[suite, key] = self.started[suite].result(key)
+            if was_held:
+                self.traffic.hold()
         return self._results[suite, key]
 
     @cached_property
@@ -88,6 +93,7 @@ class Host:
         """pytest-recording's switches do nothing for background threads, so the transport honours them."""
         option = self._config.getoption
         calls = CallSettings.of(self._typed, _configuration(self._config))
+        calls = dataclasses.replace(calls, traffic=self.traffic)
         if option("--disable-recording", False) and calls.record_mode != "none":
             calls = dataclasses.replace(calls, record_mode=DISABLED)
         if option("--block-network", False):
@@ -98,6 +104,10 @@ class Host:
 
 
 def _configuration(config: pytest.Config) -> Configuration:
-    if config.option.inifilename and config.inipath and config.inipath.suffix != ".toml":
-        return read_configuration(config.inipath)
-    return find_configuration(config.inipath.parent if config.inipath else config.invocation_params.dir)
+    """The file named by -c if it has our sections, else the one that `smoking-eval run` would find."""
+    start, file = config.invocation_params.dir, config.inipath
+    if file and config.option.inifilename and file.suffix != ".toml":
+        named = read_configuration(file)
+        if named.options or named.providers:
+            return named
+    return find_configuration(start if file is None or start.is_relative_to(file.parent) else file.parent)

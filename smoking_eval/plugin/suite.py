@@ -48,10 +48,13 @@ class Source(Protocol):
 
 
 SOURCE = pytest.StashKey[Source]()
+CASE = pytest.StashKey[tuple[str, Case]]()  # on each item that a suite made, with the suite's name
 
 
 def fetch(config: pytest.Config, suite: str, key: Key) -> Json:
     """For fixtures: the result of one key, which all of its cases share."""
+    if config.getoption("setuponly", False):
+        pytest.skip("--setup-only makes no call")
     try:
         return config.stash[SOURCE].result(suite, key)
     except InputError as error:

@@ -18,6 +18,11 @@ def lighten(session: pytest.Session, ours: Sequence[pytest.Item]) -> None:
         gc.freeze()
 
 
+def is_plain(item: pytest.Item) -> bool:
+    """Whether one of our cases uses nothing but our fixture, and so can run beside the calls."""
+    return len(getattr(item, "fixturenames", ())) == 1
+
+
 def _drop_idle_recording(item: pytest.Item) -> None:
     """pytest-recording's autouse fixtures do nothing without its marks, and take a quarter of a replay.
 

@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import json
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 RECORDS = "records.jsonl.gz"
 SUMMARY = "summary.json"
+LAST_FINISHED = "last-finished"
 # Some million records, unzipped.
 MOST_RECORD_BYTES = 2 * 1024**3
 
@@ -50,6 +52,17 @@ def save_run(folder: Path, run: Run) -> None:
             stream.write(line)
     write_atomic(folder / RECORDS, zipped.getvalue())
     save_manifest(folder, dataclasses.replace(run.manifest, records_sha256=whole.hexdigest()))
+
+
+def keep_last_finished(folder: Path, coming: Manifest) -> Path | None:
+    """An unfinished run must not destroy a finished one: a baseline, or the last copy of paid replies."""
+    kept = folder / LAST_FINISHED
+    if coming.finished:
+        shutil.rmtree(kept, ignore_errors=True)
+    elif (folder / RECORDS).is_file() and load_manifest(folder).finished:
+        for name in (RECORDS, MANIFEST):
+            write_atomic(kept / name, (folder / name).read_bytes())
+    return kept if kept.is_dir() else None
 
 
 def write_json(path: Path, content: object) -> None:

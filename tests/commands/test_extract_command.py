@@ -145,3 +145,14 @@ def test_a_model_from_python(tmp_path, monkeypatch):
 def test_private_masks_free_text_in_the_sex_column(project):
     project.table("notes.csv", ["patient_id", "sex", "text"], [["P1", "see Zebulon", NOTE]])
     assert "zebulon" not in project.command("extract", "notes.csv", "--private").output.lower()
+
+
+def test_the_configured_notes_are_read_with_their_configured_columns(project):
+    project.table("n.csv", ["patient_id", "text", "deid"], [["P1", "Zebulon smokes.", "Never smoked."]])
+    project.write("pytest.ini", "[smoking-eval]\nnotes = n.csv\ngold = k.csv\ncolumn = progress_note=deid\n")
+    assert rows(project.command("extract", "n.csv").stdout)[0]["smoking_status"] == "never"
+
+
+def test_an_out_that_cannot_be_written_is_refused_at_once(project):
+    done = project.command("extract", "data", "--out=pytest.ini/found.csv")
+    assert (done.returncode, "cannot write in" in done.stderr) == (4, True)

@@ -72,3 +72,15 @@ def test_the_configuration_of_format_1_still_works(shell):
     assert done.returncode == 0, done.output
     assert "5 notes are valid" in done.stdout
     assert "local: notes go to 127.0.0.1:9" in done.stdout
+
+
+def test_an_option_that_would_clash_is_named_before_anything_is_written(shell):
+    shell.write("tests/conftest.py", "def pytest_addoption(parser):\n    parser.addoption('--seed')\n")
+    done = shell.command("init", ".")
+    assert (done.returncode, "declares --seed" in done.stderr) == (4, True)
+    assert len(contents(shell.folder)) == 1
+
+
+def test_a_project_inside_another_comes_with_advice(shell):
+    shell.write("pytest.ini", "[pytest]\n")
+    assert "add --ignore=evals to addopts" in shell.command("init", "evals").stdout

@@ -161,3 +161,10 @@ def test_a_run_folder_of_format_1_opens_whole(project):
     assert summary["providers"]["stand-in"]["cost"]["usd"] > 0
     assert summary["providers"]["stand-in"]["calibration"]
     assert project.command("compare", "kept/old", "kept/old").returncode == 0
+
+
+def test_a_corrected_key_may_not_change_what_providers_were_told(project):
+    rows = [[f"P{n}", "current", 40 if n == 3 else 60] for n in range(1, 11)]
+    project.table("corrected.csv", ["patient_id", "smoking_status", "age"], rows)
+    done = report(project, "--gold", "corrected.csv")
+    assert (done.returncode, done.stderr.count("the age of")) == (4, 1)

@@ -42,3 +42,53 @@ def test_a_note_whose_candidates_were_cut_is_reported(project):
     project.key("key.csv", 2, 0)
     assert project.command("run", "--notes=notes.csv", "--gold=key.csv", "--out=out").returncode == 0
     assert project.summary()["candidate_coverage"]["cut"] == ["P1"]
+
+
+def test_gold_alone_is_another_key_for_the_configured_notes(project):
+    project.configure("fail-under = complete=0.99")
+    project.key("corrected.csv", 10, 1)
+    assert project.command("run", "--gold=corrected.csv", "--out=out").returncode == 0
+    assert project.summary()["providers"]["rules"]["metrics"]["complete"]["correct"] == 9
+    assert project.command("run", "--gold=data/patient_profiles.csv").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pytest.ini", "[pytest]\naddopts = -q --limit=3\n"),
+        ("pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-q --limit=3'\n"),
+        ("pytest.toml", "[pytest]\naddopts = ['--limit', '3']\n"),
+        ("setup.cfg", "[tool:pytest]\naddopts = --limit=3\n"),
+    ],
+)
+def test_addopts_count_wherever_pytest_keeps_them(project, name, text):
+    (project.folder / "pytest.ini").unlink()
+    project.write("smoking-eval.ini", "[smoking-eval]\ndataset = data\n")
+    project.write(name, text)
+    assert "3 notes are valid" in project.command("run", "--dry-run").stdout
+
+
+def test_settings_in_both_files_are_refused(project):
+    project.write("smoking-eval.ini", "[smoking-eval]\nlimit = 1\n")
+    assert "move its [smoking-eval] sections" in project.command("run").stderr
+
+
+def test_a_typed_baseline_is_never_ignored(project):
+    project.configure("baseline = earlier")
+    assert project.command("run", "--baseline=nowhere", "--fail-under=complete=0.5").returncode == 4
+
+
+def test_an_unfinished_run_does_not_destroy_a_finished_one(project):
+    project.write(
+        "flaky.py", "import os\ndef extract(note):\n    return {'smoking_status': os.environ['STATUS']}\n"
+    )
+    run = ("run", "--provider=python:flaky:extract", "--out=out")
+    for status in ("current", None, None):
+        project.env = {"STATUS": status} if status else {}
+        done = project.command(*run)
+    assert (done.returncode, "last-finished" in done.stdout) == (1, True)
+    assert project.command("report", "--out=out/last-finished", "--no-plots").returncode == 0
+    assert project.summary("out/last-finished")["finished"]
+    project.env = {"STATUS": "current"}
+    assert project.command(*run).returncode == 0
+    assert not (project.folder / "out/last-finished").exists()

@@ -72,7 +72,7 @@ def test_a_faulty_configuration_is_refused(desk, text, cause):
 def test_the_nearest_file_is_found_and_its_paths_start_beside_it(desk, monkeypatch):
     save("data/n.csv", NOTES)
     save("data/k.csv", KEY)
-    save("pytest.ini", "[smoking-eval]\nlimit = 1\n")
+    save("pytest.ini", "[pytest]\n")
     save("smoking-eval.ini", "[smoking-eval]\nnotes = data/n.csv\ngold = data/k.csv\nlimit = 3\n")
     Path("deep").mkdir()
     monkeypatch.chdir("deep")

@@ -1,5 +1,6 @@
 """Record modes, staleness, misses and the cassette format."""
 
+import dataclasses
 import json
 import os
 import shutil
@@ -41,8 +42,10 @@ def test_a_stale_reply_means_what_it_meant_and_can_be_gated(project, server, mon
     recorded = [(record["raw"], record["options"]) for record in project.records()]
     assert project.run("--fail-over=stale=0").status == 0
 
-    kept = questions._kept
-    monkeypatch.setattr(questions, "_kept", lambda *arguments: kept(*arguments)[:0])
+    read = questions.read_note
+    monkeypatch.setattr(
+        questions, "read_note", lambda note: dataclasses.replace(read(note), pack_years=(), quit_dates=())
+    )
     result = project.run("--record-mode=none", "--fail-over=stale=0")
     assert (result.status, len(server.requests)) == (1, 4)
     assert "4 recordings made with other questions or candidates" in result.text

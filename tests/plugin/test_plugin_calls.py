@@ -70,7 +70,9 @@ def test_one_budget_holds_for_two_suites(tmp_path, server):
     assert 0.5 < sum(each["usd"] for each in bought) <= 1
 
 
-@pytest.mark.parametrize("looking", ["--collect-only", "--setup-plan", "--dry-run", "--show-request=P2"])
+@pytest.mark.parametrize(
+    "looking", ["--collect-only", "--setup-plan", "--setup-only", "--dry-run", "--show-request=P2"]
+)
 def test_looking_spends_nothing(project, server, looking):
     done = project.pytest(*GATED, looking)
     assert done.returncode == 0, done.output
@@ -183,3 +185,48 @@ def test_socket_gateways_on_loopback_give_the_same_summary(project, server, tmp_
 
 def test_tx_without_d_says_that_it_runs_here(project):
     assert "--tx does nothing without -d" in project.pytest("--tx", "popen").stdout
+
+
+def test_a_teams_test_may_change_directory(project, server):
+    server.delay = 0.05
+    project.write(
+        "cases/conftest.py",
+        "import pytest\n"
+        "@pytest.fixture(autouse=True)\n"
+        "def elsewhere(monkeypatch, tmp_path):\n"
+        "    monkeypatch.chdir(tmp_path)\n",
+    )
+    assert project.pytest(*GATED, "--workers=4").returncode == 0
+    assert len(list(project.folder.glob("cases/cassettes/*/*.json"))) == len(server.requests) == 30
+
+
+def test_a_teams_own_cassette_never_records_our_calls(project, server):
+    server.delay = 0.05
+    project.write(
+        "cases/test_own.py",
+        "import pytest, time\n"
+        "@pytest.mark.vcr\n"
+        "def test_other():\n"
+        "    time.sleep(0.5)\n"
+        "@pytest.mark.vcr\n"
+        "def test_with_ours(smoking_result):\n"
+        "    assert smoking_result.outcome == 'ok'\n",
+    )
+    done = project.pytest(*GATED, "--record-mode=once", "--workers=2")
+    assert done.returncode == 0, done.output
+    assert len(server.requests) == 30
+    assert not list(project.folder.rglob("*.yaml"))
+
+
+def test_a_call_asked_for_inside_a_teams_cassette_is_refused(project, server):
+    project.write(
+        "cases/test_own.py",
+        "import pytest\n"
+        "@pytest.mark.vcr\n"
+        "def test_own(smoking_lookup):\n"
+        "    assert 'would record the key' in smoking_lookup('P1').error\n",
+    )
+    assert (
+        "1 passed" in project.pytest("cases/test_own.py", "--provider=openai", "--record-mode=once").last_line
+    )
+    assert not server.requests

@@ -127,3 +127,11 @@ def test_pytest_recording_still_serves_the_cases_that_want_it(project):
         "        client.connect(('127.0.0.1', 9))\n",
     )
     assert "3 passed" in project.pytest("cases/test_own.py", "--limit=1").last_line
+
+
+def test_our_own_settings_file_is_found_with_c_and_below_pytests(project):
+    (project.folder / "pytest.ini").rename(project.folder / "smoking-eval.ini")
+    project.write("pytest.ini", "[pytest]\n")
+    assert "2 failed, 28 passed" in project.pytest("-c", "pytest.ini").last_line
+    project.write("cases/smoking-eval.ini", "[smoking-eval]\ndataset = ../data\nlimit = 1\nno-plots = yes\n")
+    assert "1 failed, 2 passed" in project.pytest(cwd=project.folder / "cases").last_line

@@ -23,7 +23,7 @@ from smoking_eval.errors import InputError, StorageError
 from smoking_eval.results.claim import Claim, check_target
 from smoking_eval.results.gates import Gate
 from smoking_eval.results.records import MISSING, Record
-from smoking_eval.results.run_folder import Run, save_run
+from smoking_eval.results.run_folder import Run, keep_last_finished, save_run
 from smoking_eval.suites.smoking.marking import describe_result, make_record
 from smoking_eval.suites.smoking.scoring import Scoring
 from smoking_eval.suites.smoking.summary import summarize
@@ -143,6 +143,8 @@ class SmokingEvaluation:
         text = render_summary(summary)
         try:
             if not partial:
+                if kept := keep_last_finished(self._folder, manifest):
+                    text += f"\nThe last finished run of this folder is kept in {kept}"
                 save_run(self._folder, run)
                 sheets = None if self._settings.private else self._selection.sheets
                 write_reports(self._folder, run, summary, sheets, plots=not self._settings.no_plots)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from smoking_eval.engine.baseline import Baseline
 from smoking_eval.engine.evaluation import Json, Say
-from smoking_eval.engine.smoking.settings import Settings
+from smoking_eval.engine.smoking.settings import BASELINE, Settings
 from smoking_eval.errors import InputError
 from smoking_eval.results.gates import MAX_DROP, Gate, GateResult, check_gates, judge
 from smoking_eval.results.run_folder import Run
@@ -26,7 +26,7 @@ class Gating:
             patients = list(patients)
             self._baseline = Baseline(settings.baseline, self._specs, [patient.id for patient in patients])
             self._baseline.check(scoring, patients)
-        elif settings.baseline and not settings.calls.configuration.options.get("baseline"):
+        elif settings.baseline not in (None, settings.calls.configuration.value(BASELINE)):
             raise InputError("--baseline needs a gate to apply, such as --max-drop=complete=0.02")
         if problems := [
             f"{gate}: {problem}" for gate in self.gates if (problem := self._problem(gate, scoring))

@@ -55,7 +55,7 @@ class Inventory:
             for each in extractors.values()
             if isinstance(each, Model)
         ]
-        self.root = calling.board.cassettes.root
+        self.root = calling.board.cassettes.shown
         self.entries: list[Entry] = []
         self.damaged: list[str] = []
         for path in calling.board.cassettes.paths():

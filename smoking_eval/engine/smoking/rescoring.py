@@ -1,7 +1,7 @@
 """A finished run scored against a corrected key. The answers stay as they were given."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from smoking_eval.engine.evaluation import Say
@@ -24,6 +24,8 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
         parse_columns(old.dataset.get("columns") or ()), old.dataset.get("date_order"), old.private
     )
     key = load_key(gold, _roster(checked, real_ids), options)
+    if changed := list(dict.fromkeys(_changed_inputs(checked.run.records, key, real_ids))):
+        raise InputError(*changed)
     for warning in key.warnings:
         say(f"warning: {warning}")
     manifest = _manifest(old, key)
@@ -62,6 +64,17 @@ def _roster(checked: Checked, real_ids: Mapping[str, str]) -> Roster[None]:
     else:
         people = {record.patient_id: record.person for record in checked.run.records}
     return Roster(dict.fromkeys(real_ids.values()), people)
+
+
+def _changed_inputs(records: Sequence[Record], key: Key, real_ids: Mapping[str, str]) -> Iterator[str]:
+    for record in records:
+        for name in ("age", "encounter_date"):
+            given = key.inputs[real_ids[record.patient_id]][name]
+            if given is not None and str(given) != str(record.inputs[name]):
+                yield (
+                    f"{key.source.path}: the {name} of {record.patient_id} is not the one that providers were"
+                    " told, so it needs a new run"
+                )
 
 
 def _manifest(old: Manifest, key: Key) -> Manifest:

@@ -59,11 +59,12 @@ _SIZE_OPTIONS = (
     Option("limit", "N", "only the first N patients", _COUNT),
     Option("sample", "N", "only a seeded sample of N patients", _COUNT),
 )
+BASELINE = Option("baseline", "DIR", "an earlier run on the same patients, for --max-drop", path)
 _KEY_OPTIONS = (
     Option("cluster-by", "COLUMN", "the key's column that groups similar notes"),
     Option("tolerance", "N", "pack-years within N are right (default 0.1; 0.5 around ranges)", amount),
     Option("date-precision", "UNIT", "compare dates by year, month or day", one_of("year", "month", "day")),
-    Option("baseline", "DIR", "an earlier run on the same patients, for --max-drop", path),
+    BASELINE,
 )
 _RUN_OPTIONS = (
     Option("trials", "N", "repeat each request N times", whole(1, MOST_TRIALS)),
@@ -119,35 +120,45 @@ def settle_settings(typed: Mapping[str, Any], calls: CallSettings, gates: Sequen
     """`gates` are those of the command line, which replace the configured ones."""
     configuration = calls.configuration
     refuse_unknown(configuration.options, [option.name for option in ALL_OPTIONS])
-    same_dataset = _is_configured_dataset(typed, configuration)
-    replaced: list[Option] = []
-    for group in (SOURCE_OPTIONS, _SIZE_OPTIONS):
-        if any(typed.get(option.dest) is not None for option in group):
-            replaced += group
-    if not same_dataset:
+    sources, same_notes, same_key = _sources(typed, configuration)
+    replaced: list[Option] = [*SOURCE_OPTIONS]
+    if any(typed.get(option.dest) is not None for option in _SIZE_OPTIONS):
+        replaced += _SIZE_OPTIONS
+    if not same_notes:
         replaced += (*READ_OPTIONS, *_KEY_OPTIONS)
+    elif not same_key:
+        replaced.append(BASELINE)
     names = {option.name for option in replaced}
     kept = {name: entry for name, entry in configuration.options.items() if name not in names}
-    values = settle((*OPTIONS, SEED), typed, dataclasses.replace(configuration, options=kept))
+    values = settle((*OPTIONS, SEED), typed, dataclasses.replace(configuration, options=kept)) | sources
     if "limit" in values and "sample" in values:
         raise InputError("give --limit or --sample, not both")
-    return Settings(calls, gates or _configured_gates(configuration), same_dataset, **values)
+    return Settings(calls, gates or _configured_gates(configuration), same_notes and same_key, **values)
 
 
-def _is_configured_dataset(typed: Mapping[str, Any], configuration: Configuration) -> bool:
+def _sources(typed: Mapping[str, Any], configuration: Configuration) -> tuple[dict[str, Any], bool, bool]:
+    """The source options, and whether they name the configured notes and the configured key."""
+    configured = settle(SOURCE_OPTIONS, {}, configuration)
     asked = settle(SOURCE_OPTIONS, typed, Configuration(configuration.root))
-    return not asked or _source_files(**asked) == _source_files(**settle(SOURCE_OPTIONS, {}, configuration))
+    if not asked:
+        return configured, True, True
+    notes, gold = _source_files(**configured)
+    if configured and set(asked) == {"gold"}:
+        asked["notes"] = notes  # another key for the same notes
+    asked_notes, asked_gold = (each.resolve() for each in _source_files(**asked))
+    return asked, asked_notes == notes.resolve(), asked_gold == gold.resolve()
 
 
 def _source_files(
     dataset: Path | None = None, notes: Path | None = None, gold: Path | None = None
-) -> list[Path]:
+) -> tuple[Path, Path]:
     """The same for a dataset whether it is named by its folder or by its two files."""
-    folder = dataset or bundled.DATA
-    return [
-        (notes or folder / "model_inputs.csv").resolve(),
-        (gold or folder / "patient_profiles.csv").resolve(),
-    ]
+    from smoking_eval.suites.smoking.inputs.datasets import find_files
+
+    # `extract` takes a dataset's folder as its notes.
+    folder = dataset or (notes if notes and notes.is_dir() and not gold else bundled.DATA)
+    found_notes, found_gold = find_files(folder) if folder.is_dir() else (None, None)
+    return (found_notes or folder) if notes in (None, folder) else notes, gold or found_gold or folder
 
 
 def _configured_gates(configuration: Configuration) -> list[Gate]:

@@ -41,6 +41,7 @@ class Key:
     source: Source
     warnings: tuple[str, ...]
     rows: dict[str, KeyRow]
+    inputs: dict[str, dict[str, Any]]  # by id: the age, sex and visit date, None where the key has none
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def load_key(gold: Path, ids: Collection[str], options: ReadOptions) -> Key:
         Source("gold", str(gold), sheet.sha256),
         (*sheet.table.warnings, *warnings),
         {name: answers.rows[rows[pairs[name]]] for name in ids},
+        {name: {column: of[rows[pairs[name]]] for column, of in sheet.inputs.items()} for name in ids},
     )
 
 
