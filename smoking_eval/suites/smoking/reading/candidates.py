@@ -1,6 +1,7 @@
 """The values that a model may choose from: every reading that the note makes plausible, right or not."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, Clause
 from smoking_eval.suites.smoking.reading.lexicon import Token
@@ -8,6 +9,7 @@ from smoking_eval.suites.smoking.reading.result import Candidate
 
 # A note with more keeps the likelier ones. Providers allow 255 options a question and 1,000 in all.
 MOST = 24
+_MOST_WITH_GUESSES = 16
 _BEARS_ON_SMOKING = ABOUT_SMOKING | {"QUIT", "QUANTITY", "RESTART"}
 
 
@@ -27,12 +29,19 @@ def near_smoking(sentences: list[list[Clause]], widely: bool) -> list[Token]:
     return [token for clause in chosen for token in clause.label + clause.tokens]
 
 
-def shortlist(candidates: Iterable[Candidate]) -> tuple[tuple[Candidate, ...], bool]:
-    """The first few distinct values in ascending order, and whether any were left out."""
+def shortlist(
+    candidates: Iterable[Candidate], guesses: Iterable[Candidate]
+) -> tuple[tuple[Candidate, ...], bool]:
+    """The first few distinct values in ascending order, and whether any were left out.
+
+    Guesses only fill a short list.
+    """
     kept: dict[float | str, Candidate] = {}
     cut = False
     for candidate in candidates:
         if cut := len(kept) == MOST and candidate.value not in kept:
             break
         kept.setdefault(candidate.value, candidate)
+    for guess in takewhile(lambda _: len(kept) < _MOST_WITH_GUESSES, guesses):
+        kept.setdefault(guess.value, guess)
     return tuple(kept[value] for value in sorted(kept)), cut

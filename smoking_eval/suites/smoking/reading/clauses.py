@@ -107,6 +107,14 @@ def _runs_on(clause: Clause, tokens: list[Token], i: int) -> bool:
     token = tokens[i]
     if not clause.tokens or (token.tag in SUBJECTS and clause.tokens[-1].tag in _LEADS_ON):
         return False
+    if (
+        token.tag == "NEG"
+        and clause.tokens[-1].tag == "DURATION"
+        and tags_of(tokens[i + 1 : i + 2]) == {"WORD"}
+    ):
+        return True  # "for 30 years no cough"
+    if token.tag in SUBJECTS and clause.label and tags_of(clause.tokens) == {"NEVER"}:
+        return True  # "Vaping: never he smokes"
     if token.tag == "NEG" and token.value != "denies":
         ahead = tags_of(tokens[i + 1 : i + 3])
         if ahead.isdisjoint({"PLAN", "OTHER", "INHALED"}):

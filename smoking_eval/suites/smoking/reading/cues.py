@@ -78,6 +78,8 @@ def _implied(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None
         return ("history", HINT) if first not in NAMES or "RATE" in tags else None
     if tags >= {"REPORTS", "SMOKING", "RATE"} and tags.isdisjoint({"DURATION", "POINT", "START"}):
         return "current", LIKELY + 0.1
+    if tags >= {"RATE", "SINCE", "POINT"} and "START" not in tags:
+        return "current", LIKELY - 0.1
     if not tags.isdisjoint({"RATE", "COUNT", "HABIT", "SINCE", "CHANGE"}):
         return "current", HINT if "START" in tags else 1.0
     reported = not (clause.label or tags & {"WORD", "TOTAL", "PACK_YEARS", "RATE_FIELD", "START", "AFTER"})

@@ -20,7 +20,8 @@ _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _STEM = 6  # letters
 _SEPARATORS = {"COMMA": 3, "STOP": 8, "AND": 3, "CLOSE": 2, "BUT": 4}
 _ONLY_A_DATE = frozenset({"POINT", "THIS", "WAS", "IN", "COLON", "DASH", "DAYS", "HEDGE"})
-_BIRTH = re.compile(r"\b(?:born|birth|arrival)\b")
+_STOPS = ("QUIT", "NEG", "ABSTINENT")
+_BIRTH = re.compile(r"\b(?:born|birth|arrival|came along|became a)\b")
 _REFERS_BACK = re.compile(r"\b(?:that|this|which)\b")
 
 Meaning = tuple[Point, Sentence]  # a date, and the sentence that gave it
@@ -96,11 +97,8 @@ class Events:
                     dated.append((rank, found[1], sentence))
         return [(when, sentence) for _, when, sentence in sorted(dated, key=lambda item: item[0])]
 
-    def _child(self, link: Link, relative: Token | None, home: Sentence) -> list[Meaning]:
-        """The date at which a relative was born, or was of the age that the link gives."""
-        then = 0 if "BORN" in tags_of(link.tokens[:5]) else age_then(link.tokens) or 0
-        if tags_of(link.tokens) == {"RELATIVE"}:
-            then = age_after_aside(self.tokens(home))
+    def _child(self, then: float, relative: Token | None, home: Sentence) -> list[Meaning]:
+        """The date at which a relative was `then` years old."""
         names = frozenset({relative.text} if relative else ())
         places = [home, *self._neighbour(home, 1), *(self._mentions(names, home) if names else ())]
         for sentence in places + self._neighbour(home, -1):
@@ -116,18 +114,20 @@ class Events:
         return []
 
     def _last_spoken_of(self, home: Sentence) -> list[Meaning]:
+        """The last time named before the quit, or that of an event named after it."""
         for sentence in (home, *self._neighbour(home, -1)):
             tokens = self.tokens(sentence)
             if sentence is home:
-                tokens = tokens[
-                    : max(
-                        (i for i, token in enumerate(tokens) if token.tag in ("QUIT", "NEG", "ABSTINENT")),
-                        default=0,
-                    )
-                ]
-            points = [token.value for token in tokens if token.tag == "POINT" and token.value.day]
-            if points:
-                return [(points[-1], sentence)]
+                tokens = tokens[: max((i for i, t in enumerate(tokens) if t.tag in _STOPS), default=0)]
+            at = max((i for i, t in enumerate(tokens) if t.tag == "POINT" and t.value.day), default=-1)
+            since = tokens[at + 1 :]
+            if "BORN" in tags_of(since) and (found := self._child(0, None, home)):
+                return found
+            events = {event for _, event in named_events(since)}
+            if events and (at < 0 or "UNTIL" in tags_of(since)):
+                return self._by_name(Link([]), events, home)
+            if at >= 0:
+                return [(tokens[at].value, sentence)]
         return []
 
     def _by_name(self, link: Link, events: set[str], home: Sentence) -> list[Meaning]:
@@ -170,6 +170,9 @@ class Events:
         relatives = [token for token in link.tokens if token.tag == "RELATIVE"]
         relative = min(relatives, key=lambda token: token.text in CHILDREN, default=None)
         by_age = not events and (age_then(link.tokens) or (relative and _BIRTH.search(home.text)))
+        only_named = relative and tags_of(link.tokens) <= {"RELATIVE", "POINT"}
+        if only_named and (aside := age_after_aside(self.tokens(home))):
+            return self._child(aside, relative, home)
         for token in link.tokens:
             if (
                 token.tag == "POINT"
@@ -177,7 +180,8 @@ class Events:
                 and not ((relative or by_age) and token.value.form == "age")
             ):
                 return [(token.value, home)]
-        if (by_age or events & {"birth", "pregnancy"}) and (found := self._child(link, relative, home)):
+        then = 0 if "BORN" in tags_of(link.tokens[:5]) else age_then(link.tokens) or 0
+        if (by_age or events & {"birth", "pregnancy"}) and (found := self._child(then, relative, home)):
             return found
         if found := self._by_name(link, events, home):
             return found

@@ -32,11 +32,21 @@ _BEFORE_VALUE = frozenset({"COLON", "QUESTION", "IS", "WAS", "DASH", "AT"})
 _NOT_A_FIELD_VALUE = frozenset({"DAYS", "PACKS", "PACK_YEARS", "CIGARETTE", "OLD"})
 
 
+def _past_aside(tokens: list[Token], i: int) -> int | None:
+    """The position of the colon in "Packs/day (since restarting):", whatever the brackets hold."""
+    tags = [token.tag for token in tokens[i : i + 9]]
+    if "OPEN" not in tags[:2] or "COLON" not in tags:
+        return None
+    at = tags.index("COLON")
+    return i + at if tags[at - 1] == "CLOSE" and tags[0] in _IN_LABEL and "QUIT" not in tags[:at] else None
+
+
 def _field_value(tokens: list[Token], i: int) -> int | None:
     """The position of the bare number that a unit ending at `i` labels, as in "Packs/day: 0.5"."""
     at = i
     while at < i + 7 and tokens[at].tag in _IN_LABEL:
         at += 1
+    at = _past_aside(tokens, i) or at
     label_end = at
     while tokens[at].tag in _BEFORE_VALUE:
         at += 1

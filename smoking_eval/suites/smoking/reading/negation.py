@@ -81,6 +81,8 @@ def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote
         return "never", PLAIN
     if "CURRENT" in tags and "FORMER" not in tags:
         return "not_now", STRONG
+    if negation.value == "perfect" and any(token.text == "today" for token in tokens):
+        return None
     if "HISTORY" in tags or "FORMER" in tags or negation.value == "perfect":
         return "never", 2.5
     return "denied", STRONG
@@ -95,6 +97,8 @@ def read_denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
         opens = change is not None and not tags_of(tokens[: tokens.index(change)]) & {"SINCE", "THAT_TIME"}
         if (named or "WORD" not in tags) and not opens:
             return Said(tokens, [], stopped=True)
+    if change and "WHEN" in tags_of(tokens[: tokens.index(change)]):
+        return Said([], [])  # "nor is it recorded when she stopped"
     if change and not (named and "NO_LONGER" in tags):
         status = {"QUIT": "current", "RESTART": "former", "START": "never"}.get(change.tag)
         sure = (negation.tag, status) == ("NEVER", "never") or (negation.value, status) == (

@@ -8,13 +8,14 @@ from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, Clause
 from smoking_eval.suites.smoking.reading.date_options import date_options
 from smoking_eval.suites.smoking.reading.events import Events
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
+from smoking_eval.suites.smoking.reading.guesses import guess_pack_years, guess_quit_dates
 from smoking_eval.suites.smoking.reading.mentions import read_clauses
 from smoking_eval.suites.smoking.reading.pack_year_options import pack_year_options
 from smoking_eval.suites.smoking.reading.parsing import parse
 from smoking_eval.suites.smoking.reading.periods import build_accounts
 from smoking_eval.suites.smoking.reading.result import Reading
 from smoking_eval.suites.smoking.reading.roles import read_facts
-from smoking_eval.suites.smoking.reading.second_look import second_look
+from smoking_eval.suites.smoking.reading.second_look import open_sentences, second_look
 from smoking_eval.suites.smoking.reading.sentences import Sentence, simplify, split
 from smoking_eval.suites.smoking.reading.status import decide
 from smoking_eval.suites.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
@@ -43,7 +44,9 @@ def read_note(note: Note) -> Reading:
     steps = standing(facts)
     status = decide(facts, steps)
     quit_at = final_quit(steps) if status == "former" else None
-    if status == "former" and quit_at is None and (found := second_look(facts, events)):
+    clauses = [clause for each in read for clause in each]
+    unclear = open_sentences(clauses, facts, events) if status == "former" and quit_at is None else []
+    if found := second_look(unclear, facts, events):
         quit_at, meanings = found[0][0], meanings + found
 
     last = anchor.now if status == "current" else quit_at
@@ -61,12 +64,18 @@ def read_note(note: Note) -> Reading:
     undated = status == "former" and quit_at is None
     tokens = near_smoking(read, widely=False)
     quits = [quit_at, *(fact.point for fact in facts if fact.kind == "quit"), *(when for when, _ in meanings)]
-    unresolved = [fact.value for fact in told if undated and isinstance(fact.value, Link)]
+    unresolved = [f.value for f in told if quit_at is None and isinstance(f.value, Link)]
     around = near_smoking(read, widely=True) if undated else tokens
 
     evidence = _evidence(status, facts, read) | {sentence for when, sentence in meanings if when is quit_at}
-    amounts, amounts_cut = shortlist(pack_year_options(total, [each for each in sums if each], tokens, ends))
-    dates, dates_cut = shortlist(date_options([when for when in quits if when], around, unresolved, events))
+    amounts, amounts_cut = shortlist(
+        pack_year_options(total, [each for each in sums if each], tokens, ends),
+        () if total or status == "never" else guess_pack_years(clauses, calculated, ends, anchor),
+    )
+    dates, dates_cut = shortlist(
+        date_options([when for when in quits if when], around, unresolved, events),
+        guess_quit_dates(unclear, events),
+    )
     return Reading(
         ten_fields(status, total, calculated.amount if calculated else None, quit_at),
         amounts,

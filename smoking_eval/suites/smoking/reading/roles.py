@@ -6,6 +6,7 @@ from typing import Any
 from smoking_eval.suites.smoking.reading.amounts import exactly
 from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, CHANGES, LINKS, Clause, tags_of
 from smoking_eval.suites.smoking.reading.cues import interpret
+from smoking_eval.suites.smoking.reading.event_names import named_events
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.links import read_link
@@ -15,6 +16,7 @@ from smoking_eval.suites.smoking.reading.times import MONTH, Anchor, Point
 _LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
 _PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
 _BARE_TIME = tag_set("POINT IN AT WHEN PRONOUN WAS HEDGE")
+_INTERRUPTIONS = tag_set("QUIT BREAK ATTEMPT ABSTINENT RESTART EXCEPT")
 _VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
 
 
@@ -31,7 +33,15 @@ def _times_the_quit(before: list[str], after: list[str]) -> bool:
         return True
     if "QUIT" not in before or ABOUT_SMOKING.intersection(after) or "HISTORY" in after:
         return False
-    return {"AFTER", "SMOKED", "RATE"}.isdisjoint(before[len(before) - before[::-1].index("QUIT") :])
+    between = before[len(before) - before[::-1].index("QUIT") :]
+    return between == ["AFTER", "FOR"] or {"AFTER", "SMOKED", "RATE"}.isdisjoint(between)  # "once for"
+
+
+def _ends_at_event(tokens: list[Token], i: int) -> bool:
+    """As in "smoked until his stroke"."""
+    if tokens[i].tag != "UNTIL" or "QUIT" in tags_of(tokens):
+        return False
+    return any(named_events(tokens[i + 1 : i + 6])) and tokens[i + 1].tag != "POINT"
 
 
 def _is_daily(tokens: list[Token], tags: set[str]) -> bool:
@@ -48,6 +58,7 @@ class _Reader:
     facts: list[Fact] = field(default_factory=list)
     role: str = ""  # the kind of the last step
     open_cue: int | None = None  # the position in `facts` of a start, stop or change that lacks its time
+    unbroken: bool = False  # the sentence gives a rate, and no quit or break
     loose: Point | None = None  # a time that came before its cue: "In 2010, he quit"
 
     @property
@@ -136,7 +147,12 @@ class _Reader:
             self.open_cue = None
         elif (
             self.said.stopped
-            or ("LASTED" in before and "RATE" not in self.clause.tags and not self.follows_rate)
+            or (
+                "LASTED" in before
+                and "RATE" not in self.clause.tags
+                and not self.follows_rate
+                and not self.unbroken
+            )
             or (self.role == "quit" and (self.waiting or "QUIT" in before) and _times_the_quit(before, after))
         ):
             self.add("idle", length)
@@ -203,6 +219,10 @@ class _Reader:
                 self.date_cue(link)
                 self.facts += [Fact("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
                 return
+            if _ends_at_event(tokens, i):
+                self.cue("end")
+                self.date_cue(Link(tokens[i + 1 :]))
+                return
             self.take(tokens, i)
 
 
@@ -213,6 +233,8 @@ def _fronted_link(clause: Clause, anchor: Anchor) -> Link | None:
 
 
 def _read_sentence(clauses: list[Clause], reader: _Reader) -> None:
+    tags = set().union(*(clause.tags for clause in clauses))
+    reader.unbroken = "RATE" in tags and tags.isdisjoint(_INTERRUPTIONS)
     for i, clause in enumerate(clauses):
         last = reader.facts[-1].value if reader.facts else None
         if clause.opener == "WITH" and isinstance(last, Link) and last.tokens:

@@ -11,6 +11,7 @@ from smoking_eval.suites.smoking.reading.clauses import (
     Clause,
     tags_of,
 )
+from smoking_eval.suites.smoking.reading.event_names import named_events
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.lists import carry_along
 from smoking_eval.suites.smoking.reading.subjects import Subjects
@@ -82,6 +83,12 @@ def _refers_back(clause: Clause) -> bool:
     )
 
 
+def _tells_until(clause: Clause) -> bool:
+    """As in "and kept at it until his stroke"."""
+    tags = [token.tag for token in clause.tokens]
+    return "UNTIL" in tags[:3] and tags[0] != "WORD" and any(named_events(clause.tokens))
+
+
 def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     """Whether a clause that names no substance can be taken to go on about the last one.
 
@@ -95,6 +102,8 @@ def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     if "QUIT" in tags and _has_own_quit(clause):
         strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
         return not drifted or strong or "PRONOUN" in tags or clause.opener in ("AND", "THEN")
+    if previous and previous.ours and _tells_until(clause):
+        return True
     if "RESTART" in tags:
         at = next((i for i, token in enumerate(clause.tokens) if token.tag == "RESTART"), 0)
         return "AID" not in tags and tags_of(clause.tokens[max(at - 1, 0) : at]) != {"WORD"}

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
-from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, tags_of
+from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, Clause, tags_of
 from smoking_eval.suites.smoking.reading.event_names import LASTING, named_events
 from smoking_eval.suites.smoking.reading.events import Events, Meaning
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import WORDS, Token, tag_set
+from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.times import Point
 
-_MOST_SENTENCES = 4
+_MOST_SENTENCES = 8
 _TIES = frozenset(WORDS["ties to an event"])
 _NOT_KNOWN = tag_set("UNKNOWN EXTENT AGO BLANK")  # a leftover AGO is that of "years ago"
 _BEFORE_TIE = ABOUT_SMOKING | tag_set("OPEN COMMA DASH COLON THIS WAS IS PRONOUN WHICH STOP")
 _ASIDE = _BEFORE_TIE | tag_set("CLOSE WITH AID AND IN AT HEDGE REPORTS PATIENT RELATIVE")
+# An unknown verb, said of a former smoker: "he shelved cigarettes in 2013".
+_DONE_TO_CIGARETTES = ["WORD", "CIGARETTE", "IN", "POINT"]
 
 
 def _event(tokens: list[Token]) -> list[Token]:
@@ -70,20 +73,24 @@ def _readings(tokens: list[Token]) -> Iterator[Link | Point | None]:
             yield from (_tied_after(rest), _tied_before(tokens[:i], last=False), _past_aside(rest))
         elif token.tag == "UNTIL" and (event := _event(_until_boundary(rest))):
             yield Link(event)
+        elif [each.tag for each in tokens[i - 1 : i + 3]] == _DONE_TO_CIGARETTES:
+            yield tokens[i + 2].value
         elif token.tag == "SINCE" and not _until_boundary(rest):  # "and has not smoked since"
             yield _tied_before(tokens[:i], last=True)
 
 
-def second_look(facts: list[Fact], events: Events) -> list[Meaning]:
+def open_sentences(clauses: list[Clause], facts: list[Fact], events: Events) -> list[Sentence]:
+    """Those that may hide a quit's time: after the last restart, and not saying that it is unknown."""
+    restart = max((fact.clause.sentence.start for fact in facts if fact.kind == "restart"), default=0)
+    told = {c.sentence: None for c in clauses if c.ours and not c.stale and c.sentence.start >= restart}
+    return [s for s in list(told)[:_MOST_SENTENCES] if _NOT_KNOWN.isdisjoint(tags_of(events.tokens(s)))]
+
+
+def second_look(sentences: list[Sentence], facts: list[Fact], events: Events) -> list[Meaning]:
     """The dates that a former smoker's quit may have, the likeliest first."""
-    told = [fact.clause for fact in facts if not fact.clause.stale]
-    if any(fact.kind == "restart" for fact in facts):
-        last = max(i for i, fact in enumerate(facts) if fact.kind == "restart")
-        told = [fact.clause for fact in facts[last + 1 :] if not fact.clause.stale]
     taken = [fact.point.day for fact in facts if fact.point]
-    for sentence in list(dict.fromkeys(clause.sentence for clause in told))[:_MOST_SENTENCES]:
-        tokens = events.tokens(sentence)
-        for found in filter(None, _readings(tokens)) if _NOT_KNOWN.isdisjoint(tags_of(tokens)) else ():
+    for sentence in sentences:
+        for found in filter(None, _readings(events.tokens(sentence))):
             meanings = events.resolve(found, sentence) if isinstance(found, Link) else [(found, sentence)]
             if free := [m for m in meanings if m[0].day not in taken and not events.anchor.is_future(m[0])]:
                 return free

@@ -66,6 +66,8 @@ def as_statement(clause: Clause) -> list[Token]:
         return label if asserts else value[:1] if asked <= _STATUS_LABEL else []
     if _is_nothing(value):
         return [] if asked & (_DETAILS | {"NEVER", "FORMER", "PLAN"}) else [Token("NEG"), *label]
+    if "PLAN" in asked and value[0].text in ("do not", "don't"):
+        return []
     if "PLAN" in asked:
         return value if "QUIT" not in asked or given & (CHANGES | NAMES) else []
     if value[0].tag == "YES":
@@ -118,7 +120,9 @@ def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Tok
         for t in rest
         if t.tag == "TOTAL" or (t.tag in ("RATE", "DURATION") and after >= {"RATE", "DURATION"})
     ]
-    if "SMOKER" in after and "CHANGE" not in after:
+    if "CHANGE" in after and intent:  # "aims to cut down to 5 a day in 2 months"
+        figures = [token for token in figures if token.tag == "TOTAL"]
+    elif "SMOKER" in after and "CHANGE" not in after:
         figures = [token for token in rest if token.tag not in CHANGES and token.tag != "POINT"]
     return head + figures, hints
 
