@@ -26,8 +26,8 @@ $(BIN)/pip:
 
 $(VENV)/.has-package: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
-	@touch $@
+	@$(BIN)/python -m compileall -q smoking_eval && touch $@
 
 $(VENV)/.has-test $(VENV)/.has-lint: $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
-	@touch $@
+	@$(BIN)/python -m compileall -q smoking_eval && touch $@
