@@ -32,6 +32,7 @@ class Clause:
     opener: str  # the tag that began it; empty at the start of a sentence
     tokens: list[Token]
     label: list[Token] = field(default_factory=list)  # what stood before a colon
+    opening: str = ""  # the words that began it
     tags: set[str] = field(default_factory=set)  # of the label and the tokens
     ours: bool = False  # about the patient's own cigarettes
     guessed: bool = False  # ours only because nothing else was said to have been quit
@@ -157,9 +158,9 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
             continue
         elif tag in _BOUNDARIES or (tag == "SLASH" and tags_of(tokens[i + 1 : i + 2]) & CHANGES):
             if clause.tokens or (tag == "STOP" if clause.label else clause.opener in _KEPT_OPENERS):
-                clauses.append(clause := Clause(sentence, tag, []))
+                clauses.append(clause := Clause(sentence, tag, [], opening=token.text))
             elif not clause.label and (tag != "AND" or not clause.opener):
-                clause.opener = tag
+                clause.opener, clause.opening = tag, token.text
         elif tag == "COLON":
             clause = _after_colon(clauses)
         elif tag in CHANGES and _changes_something_else(tokens, i):

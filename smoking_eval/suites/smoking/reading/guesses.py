@@ -35,7 +35,9 @@ def _figures(clauses: list[Clause], anchor: Anchor) -> tuple[list[Amount], list[
         for token in tokens:
             if token.tag in ("RATE", "COUNT") and clause.ours:
                 rates.append(token.value)
-            elif token.tag == "DURATION" and token.value.unit >= YEAR:
+            elif (
+                token.tag == "DURATION" and token.value.unit >= YEAR and (clause.ours or "FOR" in clause.tags)
+            ):
                 lengths.append(token.value.years)
             elif token.tag == "POINT":
                 points.append(token.value)
@@ -43,7 +45,7 @@ def _figures(clauses: list[Clause], anchor: Anchor) -> tuple[list[Amount], list[
                 if token.value.high > _MOST_PACKS:
                     lengths.append(token.value)
                     points += [anchor.at_age(token.value)] if token.value.low >= _YOUNGEST else []
-                elif rates:
+                elif rates and token is tokens[0] and clause.opener:
                     rates.append(token.value)
     changed = [next(same) for _, same in groupby(rates, key=lambda rate: rate.middle)]
     return changed[:_MOST_RATES], lengths[:_MOST_FIGURES], points[:_MOST_FIGURES]
@@ -71,7 +73,8 @@ def guess_pack_years(
     rates, lengths, points = _figures(near, anchor)
     terms = calculated.terms if calculated else ()
     unused = [years for years in lengths if not any(years.same_as(used) for _, used in terms)]
-    if not rates or (len({rate.middle for rate in rates}) <= len(terms) and len(unused) < 2):
+    all_rates = all(any(rate.same_as(used) for used, _ in terms) for rate in rates)
+    if not rates or (all_rates and (len(terms) > 1 or len(unused) < 2)):
         return
     spans = [years for start in points for end in (*ends, *points) if (years := years_between(start, end))]
     for found in map(Sum, _pairings(rates, lengths, [years for years in spans if years.low > 0])):

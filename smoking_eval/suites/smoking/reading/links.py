@@ -7,6 +7,7 @@ from smoking_eval.suites.smoking.reading.lexicon import Token
 from smoking_eval.suites.smoking.reading.times import Anchor, Point
 
 _YOUNGEST_QUITTER = 13
+PAST_EVENT = ("s / p", "status post")  # after a comma these list history, and date no quit
 
 
 def _is_someone_elses_age(tokens: list[Token], anchor: Anchor) -> bool:

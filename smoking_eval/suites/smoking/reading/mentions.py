@@ -46,7 +46,8 @@ def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Cla
         joined = last_read == i - 1 and _is_joined(sentences[i - 1], sentence)
         follows = joined and i - last_mention <= _REACH
         leads = wanted[i + 1] and _is_joined(sentence, sentences[i + 1])
-        if not (wanted[i] or follows or leads):
+        contrasts = joined and wanted[i - 1] and "never" in sentence.text  # "Dad smoked. She never did."
+        if not (wanted[i] or follows or leads or contrasts):
             continue
         if not joined:
             scope = Scope(Subjects(anchor.sex))

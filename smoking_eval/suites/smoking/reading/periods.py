@@ -38,6 +38,7 @@ class Account:
     passage: int
     stale: bool
     periods: list[Period] = field(default_factory=lambda: [Period()])
+    whole: Amount | None = None  # years told before the periods that make them up
 
     def open(self, follows: str = "") -> Period:
         before = self.periods[-1]
@@ -78,7 +79,16 @@ class Account:
         period = self.periods[-1]
         if period.rate is not None and (period.years or period.pause or not period.rate.same_as(rate)):
             period = self.open("next" if "THEN" in clause.tags else "")
+        elif len(self.periods) == 1 and period.years:
+            self.whole = period.years
         period.rate, period.years, period.told_in = rate, years, clause
+
+    def fill_last(self) -> None:
+        """In "30 years: 2 ppd for the first 10, and 1 ppd since", the last rate takes the years left."""
+        *earlier, last = [period for period in self.periods if not period.empty] or self.periods
+        if self.whole and last.rate and not last.timed and all(period.years for period in earlier):
+            rest = self.whole.minus(total(period.years for period in earlier if period.years))
+            last.years = rest if rest.low > 0 else None
 
     def add_start(self, when: Point) -> None:
         period, first = self.periods[-1], self.periods[0]
@@ -117,6 +127,8 @@ class Account:
             self.add_rate(value, fact.clause)
         elif kind == "years":
             self.add_years(value, fact.clause)
+        elif kind == "whole":
+            self.whole = value
         elif kind == "pair":
             self.add_pair(value[0], value[1], fact.clause)
         elif kind == "start" and fact.point:
@@ -140,7 +152,8 @@ def _paired(facts: list[Fact]) -> Iterator[Fact]:
         rates, years = ([fact for fact in own if fact.kind == kind] for kind in ("rate", "years"))
         count = min(len(rates), len(years))
         if count and len(years) > count and own.index(years[0]) < own.index(rates[0]):
-            own, years = [fact for fact in own if fact is not years[0]], years[1:]  # the whole span
+            yield years[0]._replace(kind="whole")
+            own, years = [fact for fact in own if fact is not years[0]], years[1:]
         partner = {id(rate): length for rate, length in zip(rates[len(rates) - count :], years, strict=False)}
         bound = {id(length) for length in partner.values()}
         for fact in own:
@@ -186,4 +199,6 @@ def build_accounts(facts: list[Fact]) -> list[Account]:
         if key not in accounts:
             accounts[key] = Account(*key)
         accounts[key].add(fact)
+    for account in accounts.values():
+        account.fill_last()
     return [part for account in accounts.values() for part in _retellings(account)]

@@ -9,12 +9,13 @@ from smoking_eval.suites.smoking.reading.cues import interpret
 from smoking_eval.suites.smoking.reading.event_names import named_events
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
-from smoking_eval.suites.smoking.reading.links import read_link
+from smoking_eval.suites.smoking.reading.links import PAST_EVENT, read_link
 from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN, Said
 from smoking_eval.suites.smoking.reading.times import MONTH, Anchor, Point
 
 _LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
 _PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
+_OBJECTS = tag_set("QUIT RATE")  # a preposition before one of these governs it, and no time after it
 _BARE_TIME = tag_set("POINT IN AT WHEN PRONOUN WAS HEDGE")
 _INTERRUPTIONS = tag_set("QUIT BREAK ATTEMPT ABSTINENT RESTART EXCEPT")
 _VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
@@ -23,8 +24,8 @@ _VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
 def _preposition(before: list[str]) -> str:
     if before[-2:] == ["POINT", "DASH"]:
         return "TO"
-    nearest = next((tag for tag in reversed(before[-3:]) if tag in _PREPOSITIONS or tag == "QUIT"), "")
-    return "" if nearest == "QUIT" else nearest
+    nearest = next((tag for tag in reversed(before[-3:]) if tag in _PREPOSITIONS | _OBJECTS), "")
+    return "" if nearest in _OBJECTS else nearest
 
 
 def _times_the_quit(before: list[str], after: list[str]) -> bool:
@@ -33,8 +34,7 @@ def _times_the_quit(before: list[str], after: list[str]) -> bool:
         return True
     if "QUIT" not in before or ABOUT_SMOKING.intersection(after) or "HISTORY" in after:
         return False
-    between = before[len(before) - before[::-1].index("QUIT") :]
-    return between == ["AFTER", "FOR"] or {"AFTER", "SMOKED", "RATE"}.isdisjoint(between)  # "once for"
+    return {"AFTER", "SMOKED", "RATE"}.isdisjoint(before[len(before) - before[::-1].index("QUIT") :])
 
 
 def _ends_at_event(tokens: list[Token], i: int) -> bool:
@@ -129,7 +129,7 @@ class _Reader:
             self.add("quit", when)
         elif self.clause.opener == "OPEN" and near and last == ("former", PLAIN) and when.form == "date":
             self.add("end", when)  # "ex-smoker (2012)"
-        else:
+        elif "EXPERIMENT" not in tags:
             self.loose = when
 
     def duration(self, tokens: list[Token], i: int) -> None:
@@ -239,7 +239,8 @@ def _read_sentence(clauses: list[Clause], reader: _Reader) -> None:
         last = reader.facts[-1].value if reader.facts else None
         if clause.opener == "WITH" and isinstance(last, Link) and last.tokens:
             last.tokens.extend(clause.tokens)  # "when she was diagnosed with COPD"
-        if clause.ours or (reader.waiting and tags_of(clause.tokens[:2]) & LINKS):
+        ties = [token for token in clause.tokens[:2] if token.tag in LINKS and token.text not in PAST_EVENT]
+        if clause.ours or (reader.waiting and ties):
             reader.read(clause)
         elif clause.tokens and clause.opener not in ("WITH", "OPEN"):
             reader.role, reader.open_cue = "", None

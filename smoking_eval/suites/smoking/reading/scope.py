@@ -132,8 +132,8 @@ def _completes_rate(clause: Clause) -> bool:
     if "DURATION" not in tags or clause.label or clause.opener in ("", "STOP"):
         return False
     at = tags.index("DURATION")
-    setting = clause.opener == "BUT" and (tags[0] == "IN" or clause.tokens[0].text.endswith("ing"))
-    return tags[at - 1] == "FOR" and (setting or set(tags[: at - 1]) <= {"IS", "THIS"})
+    setting = clause.opening == "while" and SUBJECTS.isdisjoint(tags)  # "while in the navy for 10 years"
+    return tags[at - 1 :] == ["FOR", "DURATION"] and (setting or set(tags[: at - 1]) <= {"IS", "THIS"})
 
 
 def _is_bare_quit(clause: Clause) -> bool:
@@ -172,6 +172,7 @@ class Scope:
 
     subjects: Subjects
     topic: str | None = None
+    last: Clause | None = None  # in this sentence or the one before
 
     def _about(self, clause: Clause, previous: Clause | None) -> str | None:
         """The substance that the clause names, which as a rule becomes the topic."""
@@ -226,11 +227,11 @@ class Scope:
             told = substance is not None or not clause.tags.isdisjoint(_STEPS | {"QUIT"})
             subjects.relative_smokes |= smoking and told and subjects.about_relative
             clause.ours = smoking and not subjects.about_relative
-            if previous and _is_elided(clause, previous):
+            if self.last and _is_elided(clause, self.last):
                 clause.tokens.append(Token("SMOKES"))
                 clause.ours = not subjects.about_relative
             elif previous and _is_product_aside(clause, previous):
                 previous.ours = False
-            previous = clause
+            previous = self.last = clause
         if len(clauses) > 1:
             carry_along(clauses)

@@ -7,6 +7,7 @@ from smoking_eval.suites.smoking.reading.event_names import LASTING, named_event
 from smoking_eval.suites.smoking.reading.events import Events, Meaning
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import WORDS, Token, tag_set
+from smoking_eval.suites.smoking.reading.links import PAST_EVENT
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.times import Point
 
@@ -36,7 +37,7 @@ def _until_boundary(tokens: list[Token]) -> list[Token]:
 def _tied_after(rest: list[Token]) -> Link | None:
     """As in "quit while in hospital for her hip", "quit (this was just after his stroke)"."""
     for i, token in enumerate(rest):
-        if token.text in _TIES or token.tag in ("AFTER", "WHEN"):
+        if token.text in _TIES or (token.tag in ("AFTER", "WHEN") and token.text not in PAST_EVENT):
             event = _event(_until_boundary(rest[i + 1 :]))
             return Link(event) if event else None
         if token.tag not in _BEFORE_TIE:
@@ -75,8 +76,8 @@ def _readings(tokens: list[Token]) -> Iterator[Link | Point | None]:
             yield Link(event)
         elif [each.tag for each in tokens[i - 1 : i + 3]] == _DONE_TO_CIGARETTES:
             yield tokens[i + 2].value
-        elif token.tag == "SINCE" and not _until_boundary(rest):  # "and has not smoked since"
-            yield _tied_before(tokens[:i], last=True)
+        elif token.tag == "SINCE" and not _until_boundary(rest) and "QUIT" not in tags_of(tokens):
+            yield _tied_before(tokens[:i], last=True)  # "and has not smoked since"
 
 
 def open_sentences(clauses: list[Clause], facts: list[Fact], events: Events) -> list[Sentence]:

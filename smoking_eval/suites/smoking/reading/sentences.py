@@ -77,6 +77,7 @@ def _unwrap(simple: str, original: str) -> str:
     for line, following in pairwise(lines):
         position += len(line) + 1
         joined = _continues(line.rstrip(), following, width, original[position : position + 1].islower())
+        joined = joined and not original.startswith(("He ", "She "), position)
         pieces += (line, " " if joined else "\n")
     return "".join(pieces) + lines[-1]
 

@@ -105,7 +105,9 @@ def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Tok
     elif "QUIT" in before and before.isdisjoint({"POINT", "PRONOUN", "PATIENT"}):
         past = any(token.tag == "QUIT" and token.value != "noun" for token in head) and "SMOKING" in before
         head = head if past else [token for token in head if token.tag != "QUIT"]
-    if before.isdisjoint(_KNOWN | {"CURRENT", "QUIT", "RESTART", "DEPENDENCE"}):
+    if before.isdisjoint(NAMES | CHANGES) and tags_of(head[-1:]) & {"CURRENT", "FORMER"}:
+        head = []  # "prior counseling", "still thinks about it"
+    elif before.isdisjoint(_KNOWN | {"CURRENT", "QUIT", "RESTART", "DEPENDENCE"}):
         head = head if "NEG" in before and "HISTORY" in before else []
     hints: list[Vote] = []
     if "ABSTINENT" in after:

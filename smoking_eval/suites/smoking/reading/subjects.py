@@ -9,7 +9,7 @@ _PREPOSITIONS = LINKS | tag_set("PER FOR TO FROM IN AT UNTIL")
 _PREDICATES = ABOUT_SMOKING | CHANGES
 _OWN_STATUS = tag_set("NEVER NEG FORMER CURRENT TOTAL")
 _SPOUSES = ("husband", "wife", "boyfriend", "girlfriend")
-_REFLEXIVES = ("himself", "herself", "personally", "personal")
+_REFLEXIVES = {"himself": "m", "herself": "f", "personally": None, "personal": None}
 
 
 def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
@@ -116,7 +116,8 @@ class Subjects:
 
     def follow(self, clause: Clause, previous: Clause | None) -> None:
         if "PATIENT" in clause.tags and any(token.text in _REFLEXIVES for token in clause.tokens):
-            self.about_relative = False
+            sexes = {_REFLEXIVES.get(token.text) for token in clause.tokens} - {None, self.sex}
+            self.about_relative &= bool(self.sex and sexes)  # "his wife quit smoking herself"
             return
         if previous and "RELATIVE" in previous.tags and _describes(clause, previous):
             self.relative = [t for t in previous.label + previous.tokens if t.tag == "RELATIVE"][-1]
