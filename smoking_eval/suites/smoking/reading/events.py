@@ -57,7 +57,7 @@ def shifted(event: Point, link: Link, anchor: Anchor) -> Point | None:
     )
     if link.offset:
         source += f" {'+' if link.offset > 0 else '-'} {abs(link.offset):g} {unit_name(link.unit)}"
-    return anchor.on(day, source)._replace(form="event")
+    return anchor.on(day, source)._replace(form="event", offset=bool(link.offset))
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from smoking_eval.suites.smoking.reading.amounts import exactly
 from smoking_eval.suites.smoking.reading.clauses import LINKS, tags_of
+from smoking_eval.suites.smoking.reading.event_names import named_events
 from smoking_eval.suites.smoking.reading.facts import Link
 from smoking_eval.suites.smoking.reading.lexicon import Token
 from smoking_eval.suites.smoking.reading.times import Anchor, Point
@@ -24,6 +25,8 @@ def _names_event(tokens: list[Token], anchor: Anchor) -> bool:
         tags = tags[: tags.index("QUIT")]
     if _is_someone_elses_age(tokens, anchor):
         return True
+    if tags[:1] == ["POINT"] and any(at == 1 for at, _ in named_events(tokens[:3])):
+        return True  # "after his 2010 stroke"
     if next((tag for tag in tags if tag not in ("HEDGE", "PRONOUN", "WAS")), "") in ("POINT", "DURATION"):
         return False
     smoking = not {"RATE", "TOTAL", "SMOKING", "SMOKED", "ATTEMPT", "DURATION"}.isdisjoint(tags[:3])

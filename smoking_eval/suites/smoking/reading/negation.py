@@ -1,7 +1,7 @@
 """Finds the negation that reaches a smoking word, and what the denial then means."""
 
 from smoking_eval.suites.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
-from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.suites.smoking.reading.lexicon import WORDS, Token, tag_set
 from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN, STRONG, Said, Vote
 
 NEGATIONS = tag_set("NEG NEVER NO_LONGER")
@@ -63,6 +63,8 @@ def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote
     named = not tags.isdisjoint(NAMES)
     if "NO_LONGER" in tags:
         return ("former", PLAIN if named else LIKELY) if named or "WORD" not in tags else None
+    if any(token.text in WORDS["of having a history"] for token in tokens):
+        return None
     ever = negation.tag == "NEVER" or "EVER" in tags
     if not named:
         return (

@@ -17,10 +17,16 @@ from smoking_eval.suites.smoking.reading.result import Reading
 from smoking_eval.suites.smoking.reading.roles import read_facts
 from smoking_eval.suites.smoking.reading.second_look import open_sentences, second_look
 from smoking_eval.suites.smoking.reading.sentences import Sentence, simplify, split
+from smoking_eval.suites.smoking.reading.staleness import overrule_fields
 from smoking_eval.suites.smoking.reading.status import decide
 from smoking_eval.suites.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
 from smoking_eval.suites.smoking.reading.times import Anchor
-from smoking_eval.suites.smoking.reading.totals import is_one_period, stated_total, without_thresholds
+from smoking_eval.suites.smoking.reading.totals import (
+    is_one_period,
+    only_compares,
+    stated_total,
+    without_thresholds,
+)
 
 _MENTIONS = ABOUT_SMOKING | {"INHALED"}
 
@@ -39,12 +45,13 @@ def read_note(note: Note) -> Reading:
     sentences = split(simple, note.text)
     events = Events(sentences, anchor)
     read = list(read_clauses(sentences, anchor))
+    clauses = [clause for each in read for clause in each]
+    overrule_fields(clauses)
     told = with_restarts(without_thresholds(read_facts(read, anchor), read))
     facts, meanings = date_quits(told, events, anchor)
     steps = standing(facts)
     status = decide(facts, steps)
     quit_at = final_quit(steps) if status == "former" else None
-    clauses = [clause for each in read for clause in each]
     unclear = open_sentences(clauses, facts, events) if status == "former" and quit_at is None else []
     if found := second_look(unclear, facts, events):
         quit_at, meanings = found[0][0], meanings + found
@@ -56,7 +63,7 @@ def read_note(note: Note) -> Reading:
     total = stated_total(facts, stale=False)
     if total is None and not (calculated and any(not account.stale for account in accounts)):
         total = stated_total(facts, stale=True)
-    if total and is_one_period(total, calculated):
+    if total and (is_one_period(total, calculated) or only_compares(total, calculated, facts)):
         total = None
 
     ends = [end for end in (last, anchor.now) if end]

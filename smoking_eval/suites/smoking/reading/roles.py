@@ -44,6 +44,14 @@ def _ends_at_event(tokens: list[Token], i: int) -> bool:
     return any(named_events(tokens[i + 1 : i + 6])) and tokens[i + 1].tag != "POINT"
 
 
+def _only_mentions_relapse(tokens: list[Token], i: int) -> bool:
+    """As in "a prior relapse" and "monitor for relapse", which undo no quit."""
+    if tokens[i].text not in ("relapse", "relapses") or "POINT" in tags_of(tokens[i:]):
+        return False
+    before = tags_of(tokens[:i])
+    return before >= {"QUIT", "POINT", "AFTER"} or not before.isdisjoint({"FORMER", "HISTORY", "FOR"})
+
+
 def _is_daily(tokens: list[Token], tags: set[str]) -> bool:
     """Whether a quantity with no "a day" is one day's: "a pack for 20 years", but not "a pack in 3 days"."""
     units = [token.value.unit for token in tokens if token.tag == "DURATION"]
@@ -188,6 +196,8 @@ class _Reader:
 
     def take(self, tokens: list[Token], i: int) -> None:
         token = tokens[i]
+        if _only_mentions_relapse(tokens, i):
+            return
         if token.tag in CHANGES and not (self.said.stopped and token.tag == "QUIT"):
             self.cue(token.tag.lower())
         elif token.tag == "POINT":

@@ -14,11 +14,13 @@ from smoking_eval.suites.smoking.reading.clauses import (
 from smoking_eval.suites.smoking.reading.event_names import named_events
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.lists import carry_along
+from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.subjects import Subjects
 
 _BEFORE_PRODUCT = tag_set("AMOUNT HABIT WORD VAGUE COUNT HEDGE FRACTION CURRENT")
 _STEPS = tag_set("RESTART START CHANGE BREAK EXCEPT ABSTINENT")
 _ELIDED = SUBJECTS | tag_set("NEG NEVER IS START")
+_DOSE = tag_set("RATE TOTAL FOR DURATION")
 _CERTAIN = CIGARETTE_WORDS | tag_set("SMOKER SMOKING NEVER NEG QUIT")
 
 
@@ -172,6 +174,7 @@ class Scope:
 
     subjects: Subjects
     topic: str | None = None
+    exposed: Sentence | None = None  # the last field on secondhand smoke
     last: Clause | None = None  # in this sentence or the one before
 
     def _about(self, clause: Clause, previous: Clause | None) -> str | None:
@@ -187,6 +190,10 @@ class Scope:
             and clause.tags.isdisjoint(_CERTAIN)
         ):
             substance = "inhaled"  # "uses cannabis, smokes most nights"
+        if substance == "cigarettes" and within and self.exposed is clause.sentence and clause.tags <= _DOSE:
+            substance = "other"  # "Secondhand smoke: from his wife, 1 ppd"
+        if any(token.value == "passive" for token in clause.label):
+            self.exposed = clause.sentence
         # "1 ppd, no alcohol, quit 2010" goes on about smoking; "nonsmoker, no alcohol, quit 2010" does not.
         after_habit = within and previous and previous.tags.isdisjoint({"NEG", "NEVER"})
         denied_aside = substance != "cigarettes" == self.topic and after_habit and "NEG" in clause.tags

@@ -9,6 +9,7 @@ from smoking_eval.suites.smoking.reading.lexicon import MONTHS, WORDS
 # Work within a sentence may be quadratic, so longer ones are cut.
 LONGEST = 900
 _NARROWEST_WRAP, _WIDEST_WRAP = 30, 132
+_WIDEST_FORM = 60  # in text this narrow, a field and a capital on the next line are two entries
 
 _TITLES = tuple(WORDS["titles"])
 _ABBREVIATIONS = frozenset(MONTHS).union(WORDS["abbreviations"])
@@ -61,6 +62,8 @@ def _continues(line: str, following: str, width: int, in_lower_case: bool) -> bo
         return False
     if line[-1] in ":?":
         return len(following) < 25 or len(line) > 30
+    if width < _WIDEST_FORM and not in_lower_case and _LABEL.match(line) and following[0].isalpha():
+        return False
     next_word = following.split(None, 1)[0]
     full = _NARROWEST_WRAP <= width <= _WIDEST_WRAP and len(line) + 1 + len(next_word) >= width
     return full or (in_lower_case and len(line) > 50)

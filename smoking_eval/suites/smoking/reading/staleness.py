@@ -7,6 +7,7 @@ from smoking_eval.suites.smoking.reading.lexicon import tag_set
 
 _MARKERS = tag_set("STALE WRONG")
 _STATUS_WORDS = ABOUT_SMOKING | tag_set("NEVER FORMER CURRENT QUIT")
+_NOT_A_HABIT = tag_set("NEG NEVER EXPERIMENT FEW IF UNKNOWN PLAN")
 _LONGEST_BLOCK = 1200  # characters
 
 
@@ -44,6 +45,21 @@ def _mark_within(clauses: list[Clause], stale: bool) -> None:
 def _is_unsettled(tags: set[str]) -> bool:
     """Whether a sentence sets statuses side by side and says that none of them is known to be right."""
     return "UNSETTLED" in tags and "NEVER" in tags and not tags.isdisjoint({"CURRENT", "FORMER", "EVER"})
+
+
+def _tells_of_smoking(clause: Clause) -> bool:
+    told = not clause.tags.isdisjoint({"SMOKED", "SMOKES", "HAS_SMOKED"}) and not clause.tags.isdisjoint(
+        SUBJECTS
+    )
+    return clause.ours and told and not clause.stale and clause.tags.isdisjoint(_NOT_A_HABIT)
+
+
+def overrule_fields(clauses: list[Clause]) -> None:
+    """Marks a "never" field as old when the note, however far from it, corrects it."""
+    told = [clause for clause in clauses if _tells_of_smoking(clause)]
+    if told and (any("WRONG" in c.tags for c in clauses) or any("FRESH" in c.tags for c in told)):
+        for clause in clauses:
+            clause.stale |= bool(clause.label) and "NEVER" in clause.tags
 
 
 @dataclass

@@ -115,7 +115,11 @@ def standing(facts: list[Fact]) -> list[Fact]:
 
 def _most_trusted(points: list[Point]) -> Point:
     """The latest of these dates. Where the note gives it in several ways, the most direct and precise."""
+    # A summary such as "over 10 years ago" or "after his stroke" yields to the fuller account.
     points = [point for point in points if point.form != "idle"] or points
+    points = [point for point in points if "bound" not in point.kind] or points
+    if any(point.offset for point in points):
+        points = [point for point in points if point.offset or point.form != "event"]
     years = [point.day.year if point.day else 0 for point in points]
     latest = max(years)
     same = [point for point, year in zip(points, years, strict=True) if year >= latest - 1]

@@ -66,6 +66,7 @@ class Point(NamedTuple):
     ago: float | None = None  # years before the visit
     spread: float = 0  # half the width of a span such as "10-12 years ago"
     kind: str = "exact"
+    offset: bool = False  # some time before or after an event
 
 
 def years_between(start: Point, end: Point) -> Amount | None:

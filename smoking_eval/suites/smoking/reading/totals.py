@@ -5,9 +5,11 @@ from collections import Counter
 from smoking_eval.suites.smoking.reading.amounts import Amount
 from smoking_eval.suites.smoking.reading.clauses import SUBJECTS, Clause
 from smoking_eval.suites.smoking.reading.facts import Fact
+from smoking_eval.suites.smoking.reading.lexicon import WORDS
 from smoking_eval.suites.smoking.reading.pack_years import Sum
 
 _CUTOFFS = (20, 30)  # those of the screening guidelines
+_SCREENING = WORDS["screening stems"]
 
 
 def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
@@ -24,6 +26,15 @@ def is_one_period(total: Amount, calculated: Sum | None) -> bool:
     """Whether a stated figure is only that of one among several periods."""
     terms = calculated.terms if calculated else ()
     return len(terms) > 1 and any(total.same_as(rate.times(years)) for rate, years in terms)
+
+
+def only_compares(total: Amount, calculated: Sum | None, facts: list[Fact]) -> bool:
+    """Whether "over 20 pack-years" only says on which side of the screening cutoff the sum falls."""
+    if calculated is None or "bound" not in total.kind or total.low not in _CUTOFFS:
+        return False
+    agrees = (calculated.amount.middle >= total.low) == (total.kind == "lower_bound")
+    told = [fact.clause for fact in facts if fact.kind == "total"]
+    return agrees and all(c.opener == "WHICH" or any(w in c.sentence.text for w in _SCREENING) for c in told)
 
 
 def without_thresholds(facts: list[Fact], read: list[list[Clause]]) -> list[Fact]:
