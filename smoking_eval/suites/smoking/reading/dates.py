@@ -110,6 +110,8 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     if year := _year(tokens[i], anchor):
         if amount.high - amount.low > 1 and amount.high < LATEST:
             return span(anchor.on(Day(year)), anchor.on(Day(int(amount.high)))), i + 1
+        if following.text == "present":  # "1980-present"
+            return [Token("FROM"), point(anchor.on(Day(year))), Token("TO")], i + 1
         return [point(anchor.on(Day(min(int(amount.high), LATEST - 1))))], i + 1
     after_quit = tokens[i - 1].text == "in" and "QUIT" in (tokens[i - 2].tag, tokens[i - 3].tag)
     if after_quit and len(tokens[i].text) == 2 and tokens[i].text.isdigit() and following.tag in _CLAUSE_ENDS:

@@ -68,6 +68,8 @@ class Account:
 
     def add_years(self, years: Amount, clause: Clause) -> None:
         period = self.periods[-1]
+        if clause.opener == "WHICH" and period.empty and self.told.rate and not self.told.timed:
+            period = self.told  # "down from 2 ppd, which she smoked for 10 years"
         if period.years is not None:
             if period.years.same_as(years) and "THEN" not in clause.tags:
                 return
@@ -163,17 +165,29 @@ def _paired(facts: list[Fact]) -> Iterator[Fact]:
                 yield fact
 
 
+def _told_together(first: Period, second: Period) -> bool:
+    return bool(first.told_in and second.told_in and first.told_in.sentence is second.told_in.sentence)
+
+
+def _sums_up(period: Period, parts: list[Period]) -> bool:
+    """Whether a period has the years of all the parts, and the rate of one or of none."""
+    if not (period.years and period.years.same_as(total(part.years for part in parts if part.years))):
+        return False
+    return period.rate is None or any(period.rate.same_as(part.rate) for part in parts if part.rate)
+
+
 def _starts_over(period: Period, earlier: list[Period]) -> bool:
     """Whether a period tells again what has been told, or sums it up."""
     sized = [other for other in earlier if other.rate and other.timed]
     if not sized:
         return False
     lengths = [other.years for other in sized if other.years]
-    if period.years and len(lengths) > 1 and abs(period.years.middle - total(lengths).middle) < 0.02:
-        here, there = period.told_in, sized[-1].told_in
-        if period.rate is None or any(period.rate.same_as(other.rate) for other in sized if other.rate):
-            return not (here and there and here.sentence is there.sentence)
-    for other in sized if not period.follows else ():
+    together = _told_together(period, sized[-1])
+    if period.follows == "next" and period.rate:
+        return False
+    if len(lengths) > 1 and _sums_up(period, sized):
+        return not together
+    for other in () if period.follows else sized[-1:] if together else sized:
         if period.rate and other.rate and period.rate.same_as(other.rate):
             if period.start and other.start:
                 return period.start.day == other.start.day
@@ -184,8 +198,13 @@ def _starts_over(period: Period, earlier: list[Period]) -> bool:
 
 def _retellings(account: Account) -> list[Account]:
     parts = [Account(account.passage, account.stale, [])]
+    first, *rest = account.periods
+    # A form's rate and years, and then the periods that make them up.
+    spelt_out = len(rest) > 1 and not (rest[0].follows or _told_together(first, rest[0])) and rest[1].follows
     for period in account.periods:
-        if _starts_over(period, parts[-1].periods):
+        if (spelt_out and period is rest[0] and _sums_up(first, rest)) or _starts_over(
+            period, parts[-1].periods
+        ):
             parts.append(Account(account.passage, account.stale, []))
         if not period.empty or period.follows == "restart":
             parts[-1].periods.append(period)

@@ -4,58 +4,25 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from smoking_eval.suites.smoking.reading.amounts import exactly
-from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, CHANGES, LINKS, Clause, tags_of
+from smoking_eval.suites.smoking.reading.clauses import CHANGES, LINKS, Clause
 from smoking_eval.suites.smoking.reading.cues import interpret
-from smoking_eval.suites.smoking.reading.event_names import named_events
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.links import PAST_EVENT, read_link
 from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN, Said
 from smoking_eval.suites.smoking.reading.times import MONTH, Anchor, Point
+from smoking_eval.suites.smoking.reading.wording import (
+    ends_at_event,
+    is_daily,
+    only_mentions_relapse,
+    preposition_of,
+    times_the_quit,
+)
 
 _LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
-_PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
-_OBJECTS = tag_set("QUIT RATE")  # a preposition before one of these governs it, and no time after it
 _BARE_TIME = tag_set("POINT IN AT WHEN PRONOUN WAS HEDGE")
 _INTERRUPTIONS = tag_set("QUIT BREAK ATTEMPT ABSTINENT RESTART EXCEPT")
 _VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
-
-
-def _preposition(before: list[str]) -> str:
-    if before[-2:] == ["POINT", "DASH"]:
-        return "TO"
-    nearest = next((tag for tag in reversed(before[-3:]) if tag in _PREPOSITIONS | _OBJECTS), "")
-    return "" if nearest in _OBJECTS else nearest
-
-
-def _times_the_quit(before: list[str], after: list[str]) -> bool:
-    """True of "quit for 5 years", but not of "quit after 30 years"."""
-    if before == ["FOR"] and not after:
-        return True
-    if "QUIT" not in before or ABOUT_SMOKING.intersection(after) or "HISTORY" in after:
-        return False
-    return {"AFTER", "SMOKED", "RATE"}.isdisjoint(before[len(before) - before[::-1].index("QUIT") :])
-
-
-def _ends_at_event(tokens: list[Token], i: int) -> bool:
-    """As in "smoked until his stroke"."""
-    if tokens[i].tag != "UNTIL" or "QUIT" in tags_of(tokens):
-        return False
-    return any(named_events(tokens[i + 1 : i + 6])) and tokens[i + 1].tag != "POINT"
-
-
-def _only_mentions_relapse(tokens: list[Token], i: int) -> bool:
-    """As in "a prior relapse" and "monitor for relapse", which undo no quit."""
-    if tokens[i].text not in ("relapse", "relapses") or "POINT" in tags_of(tokens[i:]):
-        return False
-    before = tags_of(tokens[:i])
-    return before >= {"QUIT", "POINT", "AFTER"} or not before.isdisjoint({"FORMER", "HISTORY", "FOR"})
-
-
-def _is_daily(tokens: list[Token], tags: set[str]) -> bool:
-    """Whether a quantity with no "a day" is one day's: "a pack for 20 years", but not "a pack in 3 days"."""
-    units = [token.value.unit for token in tokens if token.tag == "DURATION"]
-    return max(units) >= MONTH if units else tags.isdisjoint({"WORD", "VAGUE"})
 
 
 @dataclass
@@ -96,7 +63,7 @@ class _Reader:
             self.open_cue = None
 
     def point(self, when: Point, before: list[str]) -> None:
-        preposition, tags = _preposition(before), self.clause.tags
+        preposition, tags = preposition_of(before), self.clause.tags
         cued = not CHANGES.isdisjoint(before) or self.said.stopped
         quitting = self.role == "quit"
         ends = preposition in ("TO", "UNTIL")
@@ -161,7 +128,7 @@ class _Reader:
                 and not self.follows_rate
                 and not self.unbroken
             )
-            or (self.role == "quit" and (self.waiting or "QUIT" in before) and _times_the_quit(before, after))
+            or (self.role == "quit" and (self.waiting or "QUIT" in before) and times_the_quit(before, after))
         ):
             self.add("idle", length)
         elif length.unit < MONTH and "QUANTITY" in self.clause.tags:
@@ -191,12 +158,12 @@ class _Reader:
             # "cut down from 2 packs" names the rate before the change.
             self.facts.insert(self.open_cue, Fact("rate", packs, self.clause))
             self.open_cue += 1
-        elif tag != "QUANTITY" or _is_daily(tokens, tags):
+        elif tag != "QUANTITY" or is_daily(tokens, tags):
             self.add("rate", packs)
 
     def take(self, tokens: list[Token], i: int) -> None:
         token = tokens[i]
-        if _only_mentions_relapse(tokens, i):
+        if only_mentions_relapse(tokens, i):
             return
         if token.tag in CHANGES and not (self.said.stopped and token.tag == "QUIT"):
             self.cue(token.tag.lower())
@@ -229,7 +196,7 @@ class _Reader:
                 self.date_cue(link)
                 self.facts += [Fact("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
                 return
-            if _ends_at_event(tokens, i):
+            if ends_at_event(tokens, i):
                 self.cue("end")
                 self.date_cue(Link(tokens[i + 1 :]))
                 return

@@ -11,14 +11,19 @@ from smoking_eval.suites.smoking.reading.clauses import (
     Clause,
     tags_of,
 )
-from smoking_eval.suites.smoking.reading.event_names import named_events
+from smoking_eval.suites.smoking.reading.continuation import (
+    STEPS,
+    completes_rate,
+    goes_on,
+    is_bare_quit,
+    is_bare_start,
+)
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.lists import carry_along
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.subjects import Subjects
 
 _BEFORE_PRODUCT = tag_set("AMOUNT HABIT WORD VAGUE COUNT HEDGE FRACTION CURRENT")
-_STEPS = tag_set("RESTART START CHANGE BREAK EXCEPT ABSTINENT")
 _ELIDED = SUBJECTS | tag_set("NEG NEVER IS START")
 _DOSE = tag_set("RATE TOTAL FOR DURATION")
 _CERTAIN = CIGARETTE_WORDS | tag_set("SMOKER SMOKING NEVER NEG QUIT")
@@ -64,92 +69,6 @@ def _substance(clause: Clause) -> str | None:
     tokens = clause.tokens + clause.label
     smokes = any(t.tag in SMOKE_WORDS and not _names_other_product(tokens, i) for i, t in enumerate(tokens))
     return "cigarettes" if smokes else other
-
-
-def _has_own_quit(clause: Clause) -> bool:
-    """Whether it has a "quit" or "stopped" that is not said of a cough or a medicine."""
-    tokens = clause.label + clause.tokens
-    for i, token in enumerate(tokens):
-        if token.tag == "QUIT":
-            before = tags_of(tokens[:i])
-            if token.value is None or before.isdisjoint({"WORD", "AID"}) or tokens[i - 1].tag == "PRONOUN":
-                return True
-    return False
-
-
-def _refers_back(clause: Clause) -> bool:
-    tags = [token.tag for token in clause.tokens]
-    names_something = tags[:1] == ["PRONOUN"] or clause.opener in ("WITH", "AND")
-    return not names_something and (
-        clause.opener == "WHICH" or "PRONOUN" in tags or not _STEPS.isdisjoint(tags)
-    )
-
-
-def _tells_until(clause: Clause) -> bool:
-    """As in "and kept at it until his stroke"."""
-    tags = [token.tag for token in clause.tokens]
-    return "UNTIL" in tags[:3] and tags[0] != "WORD" and any(named_events(clause.tokens))
-
-
-def _goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
-    """Whether a clause that names no substance can be taken to go on about the last one.
-
-    After something else has come up ("has had a cough, started 3 days ago"), it takes more.
-    """
-    tags = clause.tags
-    if clause.opener == "WHICH" and previous and tags_of(previous.tokens[-1:]) & {"AID", "WORD", "OTHER"}:
-        return False  # "on varenicline, which he stopped in June"
-    if clause.opener == "OPEN" and previous and not previous.ours and previous.tags & OTHER_SUBSTANCES:
-        return False
-    if "QUIT" in tags and _has_own_quit(clause):
-        strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
-        return not drifted or strong or "PRONOUN" in tags or clause.opener in ("AND", "THEN")
-    if previous and previous.ours and _tells_until(clause):
-        return True
-    if "RESTART" in tags:
-        at = next((i for i, token in enumerate(clause.tokens) if token.tag == "RESTART"), 0)
-        return "AID" not in tags and tags_of(clause.tokens[max(at - 1, 0) : at]) != {"WORD"}
-    carries_on = clause.opener in ("THEN", "EARLIER") or tags == {"NEG", "SINCE", "POINT"}
-    if drifted and not (previous and carries_on):
-        return False
-    if "WORD" not in tags and "AID" not in tags:
-        return True
-    if (
-        previous
-        and previous.ours
-        and "DURATION" in tags
-        and tags & {"FOR", "LASTED"}
-        and _refers_back(clause)
-    ):
-        # The years that belong to a rate: "2 packs a day, a routine that she followed for 20 years".
-        return ("RATE" in previous.tags and "DURATION" not in previous.tags) or bool(tags & _STEPS)
-    tokens = clause.label + clause.tokens
-    step = next((i for i, token in enumerate(tokens) if token.tag in _STEPS), None)
-    return step is not None and tags_of(tokens[: step + 2]).isdisjoint({"WORD", "AID"})
-
-
-def _completes_rate(clause: Clause) -> bool:
-    """Whether a clause gives the years of a rate before it: "1 ppd, mostly Pall Malls, for 30 years"."""
-    tags = [token.tag for token in clause.tokens]
-    if "DURATION" not in tags or clause.label or clause.opener in ("", "STOP"):
-        return False
-    at = tags.index("DURATION")
-    setting = clause.opening == "while" and SUBJECTS.isdisjoint(tags)  # "while in the navy for 10 years"
-    return tags[at - 1 :] == ["FOR", "DURATION"] and (setting or set(tags[: at - 1]) <= {"IS", "THIS"})
-
-
-def _is_bare_quit(clause: Clause) -> bool:
-    """With nothing else in view, "quit in 2010" is about smoking."""
-    for token in clause.label + clause.tokens if "QUIT" in clause.tags else ():
-        if token.tag == "WORD":
-            break
-        if token.tag == "QUIT" and token.value != "weak":
-            return token.value is None or not clause.tags.isdisjoint({"POINT", "AFTER"})
-    return False
-
-
-def _is_bare_start(clause: Clause) -> bool:
-    return clause.tags >= {"START", "POINT"} and clause.tags.isdisjoint({"WORD", "AID"}) and not clause.opener
 
 
 def _is_elided(clause: Clause, previous: Clause) -> bool:
@@ -200,7 +119,7 @@ class Scope:
         listed = clause.opener == "COMMA" and clause.tags == {"INHALED"}  # "Types: cigarettes, cigars"
         if substance and not (denied_aside or (listed and self.topic)):
             self.topic = substance
-        elif self.topic is None and (_is_bare_quit(clause) or _is_bare_start(clause)):
+        elif self.topic is None and (is_bare_quit(clause) or is_bare_start(clause)):
             self.topic = "cigarettes"
         return substance
 
@@ -208,7 +127,7 @@ class Scope:
         """Fills in `ours`, `negated` and `planned` for a sentence `distance` after the last about smoking."""
         subjects, previous = self.subjects, None
         outside: tuple[str | None, bool] | None = None  # the state before a bracket opened
-        opens_history = _is_bare_start(clauses[0]) and any("RATE" in clause.tags for clause in clauses[:3])
+        opens_history = is_bare_start(clauses[0]) and any("RATE" in clause.tags for clause in clauses[:3])
         drifted = distance > 1 and not clauses[0].label and not opens_history
         untimed = False  # a rate lacks its years
         for clause in clauses:
@@ -223,7 +142,7 @@ class Scope:
             smoking = substance == "cigarettes" or (
                 substance is None
                 and self.topic == "cigarettes"
-                and (_goes_on(clause, previous, drifted) or (untimed and _completes_rate(clause)))
+                and (goes_on(clause, previous, drifted) or (untimed and completes_rate(clause)))
             )
             untimed = (untimed or (smoking and "RATE" in clause.tags)) and "DURATION" not in clause.tags
             if smoking:
@@ -231,7 +150,7 @@ class Scope:
                 drifted = False
             elif "WORD" in clause.tags and clause.opener != "OPEN":
                 drifted = True
-            told = substance is not None or not clause.tags.isdisjoint(_STEPS | {"QUIT"})
+            told = substance is not None or not clause.tags.isdisjoint(STEPS | {"QUIT"})
             subjects.relative_smokes |= smoking and told and subjects.about_relative
             clause.ours = smoking and not subjects.about_relative
             if self.last and _is_elided(clause, self.last):

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, Clause, tags_of
 from smoking_eval.suites.smoking.reading.event_names import LASTING, named_events
-from smoking_eval.suites.smoking.reading.events import Events, Meaning
+from smoking_eval.suites.smoking.reading.events import Events
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import WORDS, Token, tag_set
 from smoking_eval.suites.smoking.reading.links import PAST_EVENT
+from smoking_eval.suites.smoking.reading.search import Meaning
 from smoking_eval.suites.smoking.reading.sentences import Sentence
 from smoking_eval.suites.smoking.reading.times import Point
 

@@ -1,7 +1,8 @@
 """Puts quits and restarts in order: which quits were only breaks, which still stand, and when they were."""
 
-from smoking_eval.suites.smoking.reading.events import Events, Meaning
+from smoking_eval.suites.smoking.reading.events import Events
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
+from smoking_eval.suites.smoking.reading.search import Meaning
 from smoking_eval.suites.smoking.reading.times import Anchor, Point, is_before
 
 _MOST_LINKS = 6  # each one searches the note
