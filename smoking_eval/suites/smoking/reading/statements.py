@@ -95,8 +95,9 @@ def _not_known(head: list[Token], rest: list[Token]) -> tuple[list[Token], list[
 def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Token], list[Vote]]:
     before, after = tags_of(head), tags_of(rest)
     intent = any(token.value == "intent" for token in (cue, *rest))
+    dates_advice = cue.text.startswith(("counsel", "educat")) and any(t.text == "cessation" for t in rest)
     # "Congratulated on quitting in 2012" and "discussed that she quit 5 years ago" report what happened.
-    if after >= {"QUIT", "POINT"} and cue.value is None and not intent:
+    if after >= {"QUIT", "POINT"} and cue.value is None and not (intent or dates_advice):
         return head + rest, []
     if (
         len(head) > 1 and head[-1].value == "noun" and head[-2].tag in NAMES
@@ -145,8 +146,18 @@ def _attempted(tokens: list[Token], tags: set[str]) -> tuple[list[Token], list[V
     return lasted + [token for token in tokens if token.tag in ("RESTART", "TOTAL")], [("current", HINT)]
 
 
+def _is_general(tokens: list[Token]) -> bool:
+    """As in "stopping smoking is the best thing to do", "a return to smoking would raise her risk"."""
+    if len(tokens) < 2 or not (tokens[0].tag in ("QUIT", "RESTART") and "ing" in tokens[0].text):
+        return False
+    verb = next((token for token in tokens[1:] if token.tag not in NAMES | {"CURRENT"}), tokens[0])
+    return (verb.text == "is" or verb.value == "modal") and "POINT" not in tags_of(tokens)
+
+
 def without_plans(tokens: list[Token], clause: Clause) -> tuple[list[Token], list[Vote]]:
     """Drops what is only advised, intended, attempted, asked or supposed."""
+    if _is_general(tokens):
+        return [], []
     if clause.planned:
         tokens = [Token("PLAN", "modal"), *tokens]
     for i, token in enumerate(tokens):
