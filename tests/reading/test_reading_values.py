@@ -136,3 +136,16 @@ def test_an_event_that_is_not_found_offers_each_dated_event():
 def test_a_note_with_nothing_on_smoking_has_no_candidates():
     reading = read("Hypertension since 2004. Takes 2 tablets a day for 10 years.")
     assert (reading.pack_years, reading.quit_dates, reading.evidence) == ((), (), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "expected"),
+    [
+        ("Smoker.\nPacks/day: 2 then 1\nYears: 10 then 20", "pack_years", 40),
+        ("MI in 2007.\n\nEx-smoker. He continued for another 3 years before quitting.", "quit_dates", "2010"),
+    ],
+)
+def test_a_partly_understood_note_still_offers_the_right_value(text, field, expected):
+    offered = [candidate.value for candidate in getattr(read(text, 65), field)]
+    assert expected in offered
+    assert len(offered) <= 16

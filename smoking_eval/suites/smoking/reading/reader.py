@@ -52,9 +52,11 @@ def read_note(note: Note) -> Reading:
     steps = standing(facts)
     status = decide(facts, steps)
     quit_at = final_quit(steps) if status == "former" else None
-    unclear = open_sentences(clauses, facts, events) if status == "former" and quit_at is None else []
-    if found := second_look(unclear, facts, events):
-        quit_at, meanings = found[0][0], meanings + found
+    unclear = []
+    if status == "former" and quit_at is None:
+        unclear = open_sentences(clauses, facts, events)
+        if found := second_look(unclear, clauses, facts, events):
+            quit_at, meanings, unclear = found[0][0], meanings + found, []
 
     last = anchor.now if status == "current" else quit_at
     accounts, gaps = build_accounts(facts), pack_years.find_gaps(facts, status == "current")

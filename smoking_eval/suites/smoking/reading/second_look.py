@@ -1,6 +1,7 @@
 """Looks again for the time of a quit that its own clause left undated."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, Clause, tags_of
 from smoking_eval.suites.smoking.reading.event_names import LASTING, named_events
@@ -16,6 +17,7 @@ _MOST_SENTENCES = 8
 _TIES = frozenset(WORDS["ties to an event"])
 _NOT_KNOWN = tag_set("UNKNOWN EXTENT AGO BLANK")  # a leftover AGO is that of "years ago"
 _BEFORE_TIE = ABOUT_SMOKING | tag_set("OPEN COMMA DASH COLON THIS WAS IS PRONOUN WHICH STOP")
+_ONLY_A_TIME = tag_set("POINT IN AT WAS HEDGE PRONOUN PATIENT REPORTS")
 _ASIDE = _BEFORE_TIE | tag_set("CLOSE WITH AID AND IN AT HEDGE REPORTS PATIENT RELATIVE")
 # An unknown verb, said of a former smoker: "he shelved cigarettes in 2013".
 _DONE_TO_CIGARETTES = ["WORD", "CIGARETTE", "IN", "POINT"]
@@ -81,14 +83,27 @@ def _readings(tokens: list[Token]) -> Iterator[Link | Point | None]:
             yield _tied_before(tokens[:i], last=True)  # "and has not smoked since"
 
 
+def _after_doubt(clauses: list[Clause]) -> Iterator[Meaning]:
+    """As in "she is unsure when she quit, but it was about 15 years ago"."""
+    for doubt, clause in pairwise(clauses):
+        asked = doubt.ours and doubt.tags >= {"QUIT", "UNKNOWN"} and doubt.sentence is clause.sentence
+        if asked and not clause.stale and clause.tags <= _ONLY_A_TIME:
+            yield from ((token.value, clause.sentence) for token in clause.tokens if token.tag == "POINT")
+
+
 def open_sentences(clauses: list[Clause], facts: list[Fact], events: Events) -> list[Sentence]:
     """Those that may hide a quit's time: after the last restart, and not saying that it is unknown."""
     restart = max((fact.clause.sentence.start for fact in facts if fact.kind == "restart"), default=0)
     told = {c.sentence: None for c in clauses if c.ours and not c.stale and c.sentence.start >= restart}
+    for clause in clauses:  # where something else is quit too, a loose time may belong to that
+        if not clause.ours and any("QUIT" in (token.tag, token.value) for token in clause.tokens):
+            told.pop(clause.sentence, None)
     return [s for s in list(told)[:_MOST_SENTENCES] if _NOT_KNOWN.isdisjoint(tags_of(events.tokens(s)))]
 
 
-def second_look(sentences: list[Sentence], facts: list[Fact], events: Events) -> list[Meaning]:
+def second_look(
+    sentences: list[Sentence], clauses: list[Clause], facts: list[Fact], events: Events
+) -> list[Meaning]:
     """The dates that a former smoker's quit may have, the likeliest first."""
     taken = [fact.point.day for fact in facts if fact.point]
     for sentence in sentences:
@@ -96,4 +111,4 @@ def second_look(sentences: list[Sentence], facts: list[Fact], events: Events) ->
             meanings = events.resolve(found, sentence) if isinstance(found, Link) else [(found, sentence)]
             if free := [m for m in meanings if m[0].day not in taken and not events.anchor.is_future(m[0])]:
                 return free
-    return []
+    return [found for found in _after_doubt(clauses) if not events.anchor.is_future(found[0])]

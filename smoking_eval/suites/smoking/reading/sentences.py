@@ -24,6 +24,7 @@ _PLAIN = str.maketrans(
     | {"⁄": "/", "：": ":", "İ": "i", "―": "—"}
 )
 _END = re.compile(r"\n|[.!][\"')\]*_]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
+_LEADER = re.compile(r"\.{5,}")  # from a form's label to its value
 _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _NUMBER_ALONE = re.compile(r" {0,20}[0-9]{1,4}(?:\.[0-9]{1,2})? {0,20}")
@@ -45,6 +46,8 @@ def simplify(text: str) -> str:
     """Lower case with plain dashes, quotes and line ends, and of the same length."""
     if not text.isascii():
         text = text.translate(_PLAIN)
+    if "....." in text:
+        text = _LEADER.sub(lambda dots: ":".ljust(len(dots[0])), text)
     return text.replace("\r\n", " \n").replace("\r", "\n").lower()
 
 

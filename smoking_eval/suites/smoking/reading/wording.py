@@ -6,6 +6,7 @@ from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.times import MONTH
 
 _PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
+_ITS_BEEN = tag_set("IS CURRENT POSSESSIVE PRONOUN REPORTS")
 _OBJECTS = tag_set("QUIT RATE")  # a preposition before one of these governs it, and no time after it
 
 
@@ -19,6 +20,8 @@ def preposition_of(before: list[str]) -> str:
 def times_the_quit(before: list[str], after: list[str]) -> bool:
     """True of "quit for 5 years", but not of "quit after 30 years"."""
     if before == ["FOR"] and not after:
+        return True
+    if "IS" in before and _ITS_BEEN.issuperset(before + after):  # "and it has now been 15 years"
         return True
     if "QUIT" not in before or ABOUT_SMOKING.intersection(after) or "HISTORY" in after:
         return False
