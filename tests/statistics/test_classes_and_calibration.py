@@ -24,7 +24,9 @@ def test_class_scores_match_scikit_learn(seed):
 
     expected = metrics.confusion_matrix(truth, answers, labels=list(matrix["a"]))
     assert [list(row.values()) for row in matrix.values()] == expected[:4].tolist()
-    columns = metrics.precision_recall_fscore_support(truth, answers, labels=LABELS, zero_division=np.nan)
+    columns = metrics.precision_recall_fscore_support(
+        truth, answers, labels=LABELS, average=None, zero_division=np.nan
+    )
     for name, column in zip(("precision", "recall", "f1", "support"), columns, strict=True):
         ours = np.array([scores["classes"][label][name] for label in LABELS], dtype=float)
         assert ours == pytest.approx(column, abs=1e-6, nan_ok=True)
@@ -38,7 +40,7 @@ def test_calibration_matches_scikit_learn():
     right = draw.random(len(chances)) < chances**2
     result = calibration(list(zip(chances.tolist(), right.tolist(), strict=True)))
 
-    accuracy, confidence = calibration_curve(right, chances, n_bins=10)
+    accuracy, confidence = calibration_curve(right, chances, n_bins=10, strategy="uniform")
     counts = np.bincount(np.searchsorted(np.linspace(0, 1, 11)[1:-1], chances))
     assert [row["accuracy"] for row in result["bins"]] == pytest.approx(accuracy, abs=1e-6)
     assert [row["confidence"] for row in result["bins"]] == pytest.approx(confidence, abs=1e-6)
