@@ -37,6 +37,15 @@ def _tells_until(clause: Clause) -> bool:
     return "UNTIL" in tags[:3] and tags[0] != "WORD" and any(named_events(clause.tokens))
 
 
+def skips_aside(clause: Clause, previous: Clause | None) -> bool:
+    """Whether "who" reaches past an aside that names nobody: "a smoker, no amounts given, who quit"."""
+    if clause.opener != "WHO" or previous is None or previous.opener not in ("COMMA", "OPEN", "DASH"):
+        return False
+    return not previous.tags.isdisjoint({"NEG", "UNKNOWN", "EXTENT"}) or tags_of(previous.tokens[:1]) == {
+        "AT"
+    }
+
+
 def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     """Whether a clause that names no substance can be taken to go on about the last one.
 
@@ -49,7 +58,8 @@ def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
         return False
     if "QUIT" in tags and _has_own_quit(clause):
         strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
-        return not drifted or strong or "PRONOUN" in tags or clause.opener in ("AND", "THEN")
+        linked = clause.opener in ("AND", "THEN") or skips_aside(clause, previous)
+        return not drifted or strong or "PRONOUN" in tags or linked
     if previous and previous.ours and _tells_until(clause):
         return True
     if "RESTART" in tags:

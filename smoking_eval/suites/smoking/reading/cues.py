@@ -1,5 +1,7 @@
 """What one clause says of the patient's status, once negation is taken into account."""
 
+from itertools import pairwise
+
 from smoking_eval.suites.smoking.reading.clauses import NAMES, SUBJECTS, Clause, tags_of
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.negation import (
@@ -35,6 +37,13 @@ def _qualified(tokens: list[Token], tag: str) -> str | None:
     return None
 
 
+def _still_smoked(tokens: list[Token], tags: set[str]) -> bool:
+    """In a note told in the past tense, "she still smoked" is of the visit unless it names another time."""
+    told = [token.text for token in tokens]
+    says_still = any(a in ("still", "currently") and b == "smoked" for a, b in pairwise(told))
+    return says_still and tags.isdisjoint(TIMES | {"UNTIL", "WORD", "IN", "AGO"})
+
+
 def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
     if "SMOKES" in tags:
         return "current", PLAIN
@@ -48,6 +57,8 @@ def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
         )
     if "CURRENT" not in tags:
         return None
+    if _still_smoked(tokens, tags):
+        return "current", STRONG
     past = (
         "WAS" in tags
         or "SMOKED" in tags

@@ -81,7 +81,19 @@ def _yearly(tokens: list[Token], i: int, anchor: Anchor, day: int | None = None)
     return [point(anchor.on(found, "the last such date before the visit")._replace(form="event"))], at
 
 
+def _dashed_years(tokens: list[Token], i: int, anchor: Anchor) -> Found:
+    """A span with a shortened year at either end: "'83-'11", "1983-'11"."""
+    if tokens[i + 1].tag != "DASH" or "NUMERIC_DATE" not in (tokens[i].tag, tokens[i + 2].tag):
+        return None
+    first, last = _year(tokens[i], anchor), _year(tokens[i + 2], anchor)
+    if not (first and last and first < last):
+        return None
+    return span(anchor.on(Day(first)), anchor.on(Day(last))), i + 3
+
+
 def _numeric_date(tokens: list[Token], i: int, anchor: Anchor) -> Found:
+    if years := _dashed_years(tokens, i, anchor):
+        return years
     year, month, day = tokens[i].value
     found = calendar_day(anchor.full_year(year), month, day)
     return [point(anchor.on(found)) if found else Token("VAGUE")], i + 1
@@ -108,6 +120,8 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     if following.tag == "MONTH" and _day_of_month(tokens[i]) and _year(tokens[i + 2], anchor):
         return _yearly(tokens, i + 1, anchor, int(amount.low))
     if year := _year(tokens[i], anchor):
+        if years := _dashed_years(tokens, i, anchor):
+            return years
         if amount.high - amount.low > 1 and amount.high < LATEST:
             return span(anchor.on(Day(year)), anchor.on(Day(int(amount.high)))), i + 1
         if following.text == "present":  # "1980-present"

@@ -6,6 +6,7 @@ from smoking_eval.suites.smoking.reading.clauses import tags_of
 from smoking_eval.suites.smoking.reading.event_names import CHILDREN, GENERAL, NAMES, RELATED, named_events
 from smoking_eval.suites.smoking.reading.facts import Link
 from smoking_eval.suites.smoking.reading.lexicon import Token
+from smoking_eval.suites.smoking.reading.recurrences import in_turn
 from smoking_eval.suites.smoking.reading.relatives import age_after_aside, age_then, birth_of
 from smoking_eval.suites.smoking.reading.search import Meaning, Search, positions
 from smoking_eval.suites.smoking.reading.sentences import Sentence
@@ -72,7 +73,7 @@ class Events(Search):
         is_own = "RELATIVE" not in tags_of(link.tokens)
         for names in (known, own - GENERAL, own & GENERAL, near):
             if names and (found := self.dates_near(names, home, is_own)):
-                return found
+                return in_turn(found, names, home)
         kin = self.same_stem(own - GENERAL)
         return (self.dates_near(kin, home, is_own) if kin else []) or self.told_at_length(known, home)
 

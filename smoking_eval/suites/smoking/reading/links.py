@@ -1,7 +1,7 @@
 """Recognizes the words that tie a quit to something else: "2 years after his stroke", "that winter"."""
 
 from smoking_eval.suites.smoking.reading.amounts import exactly
-from smoking_eval.suites.smoking.reading.clauses import LINKS, tags_of
+from smoking_eval.suites.smoking.reading.clauses import LINKS, Clause, tags_of
 from smoking_eval.suites.smoking.reading.event_names import named_events
 from smoking_eval.suites.smoking.reading.facts import Link
 from smoking_eval.suites.smoking.reading.lexicon import Token
@@ -20,7 +20,8 @@ def _is_someone_elses_age(tokens: list[Token], anchor: Anchor) -> bool:
 
 
 def _names_event(tokens: list[Token], anchor: Anchor) -> bool:
-    tags = [token.tag for token in tokens]
+    # A field's label lends its value a smoking word with no text, which is no part of an event's name.
+    tags = [token.tag for token in tokens if token.text or token.tag != "SMOKING"]
     if "QUIT" in tags:  # the event's name ends where the quit is told
         tags = tags[: tags.index("QUIT")]
     if _is_someone_elses_age(tokens, anchor):
@@ -31,6 +32,13 @@ def _names_event(tokens: list[Token], anchor: Anchor) -> bool:
         return False
     smoking = not {"RATE", "TOTAL", "SMOKING", "SMOKED", "ATTEMPT", "DURATION"}.isdisjoint(tags[:3])
     return not smoking and not {"WORD", "RELATIVE", "BORN"}.isdisjoint(tags)
+
+
+def dates_the_event(clause: Clause) -> bool:
+    """As in "after his stroke, which he had in 1999"."""
+    tags = [token.tag for token in clause.tokens if token.tag not in ("WAS", "IN", "HEDGE")]
+    only_dates = tags in (["PRONOUN", "POINT"], ["PRONOUN", "WORD", "POINT"])
+    return clause.opener == "WHICH" and not clause.ours and only_dates
 
 
 def read_link(tokens: list[Token], i: int, anchor: Anchor) -> Link | Point | None:

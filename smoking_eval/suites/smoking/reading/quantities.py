@@ -198,4 +198,16 @@ def _article(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     return [Token("WHO")] if describes_relative else [], i + 1
 
 
-RULES: dict[str, Rule] = {"AMOUNT": _amount, "A": _article}
+def _lone_unit(tokens: list[Token], i: int, anchor: Anchor) -> Found:
+    """After "for", a unit with no number is one of it: "for another year", "for the first decade"."""
+    at = i + 1 + (tokens[i + 1].tag == "A")
+    cues = [tokens[at]] if tokens[at].tag in ("ANOTHER", "RECENT") else []
+    at += len(cues)
+    another = tokens[at - 1].tag == "ANOTHER" and tokens[at].text in ("month", "year")
+    if tokens[at - 1].tag == "A" or not (another or tokens[at].text == "decade"):
+        return None
+    found = _duration(exactly(1), tokens, at, anchor)
+    return found and ([tokens[i], *cues, *found[0]], found[1])
+
+
+RULES: dict[str, Rule] = {"AMOUNT": _amount, "A": _article, "FOR": _lone_unit}

@@ -20,7 +20,8 @@ def _years(token: Token) -> float | None:
 def _is_past_age(tokens: list[Token], i: int) -> bool:
     before = tokens[max(i - 2, 0) : i]
     turned = tokens[i].text == "turned" and "WHEN" in tags_of(tokens[max(i - 4, 0) : i])
-    return "CURRENT" not in tags_of(before) and (turned or any(token.tag == "WAS" for token in before[-1:]))
+    was = tags_of(before[-1:]) == {"WAS"} and before[0].text != "has"  # not "has had his 4th birthday"
+    return "CURRENT" not in tags_of(before) and (turned or was)
 
 
 def age_then(tokens: list[Token]) -> float | None:

@@ -8,7 +8,7 @@ from smoking_eval.suites.smoking.reading.clauses import CHANGES, LINKS, Clause
 from smoking_eval.suites.smoking.reading.cues import interpret
 from smoking_eval.suites.smoking.reading.facts import Fact, Link
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
-from smoking_eval.suites.smoking.reading.links import PAST_EVENT, read_link
+from smoking_eval.suites.smoking.reading.links import PAST_EVENT, dates_the_event, read_link
 from smoking_eval.suites.smoking.reading.statements import LIKELY, PLAIN, Said
 from smoking_eval.suites.smoking.reading.times import MONTH, Anchor, Point
 from smoking_eval.suites.smoking.reading.wording import (
@@ -47,6 +47,11 @@ class _Reader:
 
     def add(self, kind: str, value: Any) -> None:
         self.facts.append(Fact(kind, value, self.clause))
+
+    def add_before_cue(self, kind: str, value: Any) -> None:
+        at = len(self.facts) if self.open_cue is None else self.open_cue
+        self.facts.insert(at, Fact(kind, value, self.clause))
+        self.open_cue = None if self.open_cue is None else at + 1
 
     def cue(self, kind: str, when: Point | None = None) -> None:
         self.role, self.open_cue = kind, len(self.facts)
@@ -136,7 +141,9 @@ class _Reader:
         elif after[:2] != ["HISTORY", "WORD"] and (
             "RATE" in before or after[:1] != ["WORD"] or "RATE" in after
         ):
-            self.add("years", length.years)
+            # In "rose from 1 ppd for 10 years to 2 ppd", the years too come before the change.
+            earlier = self.role == "change" and before[-3:] == ["FROM", "RATE", "FOR"]
+            (self.add_before_cue if earlier else self.add)("years", length.years)
             if "ANOTHER" in before[-2:]:
                 self.clause.tags.add("THEN")
             if "RECENT" in before[-2:] and self.role in ("restart", "change") and self.open_cue is not None:
@@ -155,9 +162,7 @@ class _Reader:
         elif packs.high <= 0:
             return
         elif i and tokens[i - 1].tag == "FROM" and self.role == "change" and self.open_cue is not None:
-            # "cut down from 2 packs" names the rate before the change.
-            self.facts.insert(self.open_cue, Fact("rate", packs, self.clause))
-            self.open_cue += 1
+            self.add_before_cue("rate", packs)  # "cut down from 2 packs" names the rate before the change
         elif tag != "QUANTITY" or is_daily(tokens, tags):
             self.add("rate", packs)
 
@@ -216,6 +221,8 @@ def _read_sentence(clauses: list[Clause], reader: _Reader) -> None:
         last = reader.facts[-1].value if reader.facts else None
         if clause.opener == "WITH" and isinstance(last, Link) and last.tokens:
             last.tokens.extend(clause.tokens)  # "when she was diagnosed with COPD"
+        elif isinstance(last, Link) and last.tokens and dates_the_event(clause):
+            last.tokens.extend(token for token in clause.tokens if token.tag == "POINT")
         ties = [token for token in clause.tokens[:2] if token.tag in LINKS and token.text not in PAST_EVENT]
         if clause.ours or (reader.waiting and ties):
             reader.read(clause)

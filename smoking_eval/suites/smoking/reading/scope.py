@@ -17,6 +17,7 @@ from smoking_eval.suites.smoking.reading.continuation import (
     goes_on,
     is_bare_quit,
     is_bare_start,
+    skips_aside,
 )
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 from smoking_eval.suites.smoking.reading.lists import carry_along
@@ -146,7 +147,8 @@ class Scope:
             )
             untimed = (untimed or (smoking and "RATE" in clause.tags)) and "DURATION" not in clause.tags
             if smoking:
-                clause.guessed = substance is None and drifted and "WORD" in (previous or clause).tags
+                unnamed = substance is None and not (clauses[0].ours and skips_aside(clause, previous))
+                clause.guessed = unnamed and drifted and "WORD" in (previous or clause).tags
                 drifted = False
             elif "WORD" in clause.tags and clause.opener != "OPEN":
                 drifted = True

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, SUBJECTS, Clause
+from smoking_eval.suites.smoking.reading.clauses import ABOUT_SMOKING, SUBJECTS, Clause, tags_of
 from smoking_eval.suites.smoking.reading.lexicon import tag_set
 
 _MARKERS = tag_set("STALE WRONG")
 _STATUS_WORDS = ABOUT_SMOKING | tag_set("NEVER FORMER CURRENT QUIT")
 _NOT_A_HABIT = tag_set("NEG NEVER EXPERIMENT FEW IF UNKNOWN PLAN")
+_VERDICT = tag_set("THIS IS WAS IN WRONG")
 _LONGEST_BLOCK = 1200  # characters
 
 
@@ -22,6 +23,13 @@ def _speaks_now(clause: Clause) -> bool:
     return clause.opener == "BUT" or (told and clause.opener != "")
 
 
+def _corrects(clause: Clause) -> bool:
+    """As in "..., which is wrong: he smokes". What follows that colon is the correction."""
+    label = tags_of(clause.label)
+    looks_back = clause.opener == "WHICH" or not label.isdisjoint({"IS", "WAS"})
+    return "WRONG" in label and label <= _VERDICT and looks_back and bool(clause.tokens)
+
+
 def _mark_within(clauses: list[Clause], stale: bool) -> None:
     """Marks a sentence that has a marker. `stale` says whether it stands in an old block."""
     fresh = quoting = False
@@ -33,7 +41,10 @@ def _mark_within(clauses: list[Clause], stale: bool) -> None:
             continue
         said_before = [other for other in clauses[:i] if _has_content(other)]
         clause.stale = True
-        if said_before and not _has_content(clause) and not (clause.label and clause.tokens == []):
+        if said_before and _corrects(clause):
+            said_before[-1].stale, said_before[-1].fresh = True, False
+            clause.stale, clause.fresh = stale, fresh = False, True
+        elif said_before and not _has_content(clause) and not (clause.label and clause.tokens == []):
             # "Never smoker (outdated)" looks back.
             said_before[-1].stale, said_before[-1].fresh = not said_before[-1].fresh, False
             stale, fresh = False, "WRONG" in clause.tags

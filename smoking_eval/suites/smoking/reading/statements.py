@@ -3,7 +3,7 @@
 from itertools import takewhile
 from typing import NamedTuple
 
-from smoking_eval.suites.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
+from smoking_eval.suites.smoking.reading.clauses import CHANGES, NAMES, SUBJECTS, Clause, tags_of
 from smoking_eval.suites.smoking.reading.lexicon import Token, tag_set
 
 # A vote is a status and a weight. Besides the four statuses there are "tried" (a few cigarettes only),
@@ -92,9 +92,21 @@ def _not_known(head: list[Token], rest: list[Token]) -> tuple[list[Token], list[
     return [token for token in head if token.value != "noun"], []
 
 
+def _presumes_smoking(head: list[Token], cue: Token, rest: list[Token]) -> bool:
+    """True of "he needs to stop", and of the "will" of habit: "he will have a cigarette at parties"."""
+    told = [token.tag for token in rest if token.tag not in ("HABIT", "CURRENT", "IS", "FEW", "TO")]
+    if not head or not tags_of(head) <= SUBJECTS | {"REPORTS"} or {"NEG", "NEVER", "IF"}.intersection(told):
+        return False
+    if cue.text == "will":
+        smokes = told[:1] in (["SMOKING"], ["CIGARETTE"]) and told[1:2] != ["PLAN"]
+        return smokes and CHANGES.isdisjoint(told)
+    return cue.text in ("need", "needs", "must", "should") and told[:1] == ["QUIT"]
+
+
 def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Token], list[Vote]]:
     before, after = tags_of(head), tags_of(rest)
     intent = any(token.value == "intent" for token in (cue, *rest))
+    presumed = _presumes_smoking(head, cue, rest)
     dates_advice = cue.text.startswith(("counsel", "educat")) and any(t.text == "cessation" for t in rest)
     # "Congratulated on quitting in 2012" and "discussed that she quit 5 years ago" report what happened.
     if after >= {"QUIT", "POINT"} and cue.value is None and not (intent or dates_advice):
@@ -113,7 +125,7 @@ def _advised(head: list[Token], cue: Token, rest: list[Token]) -> tuple[list[Tok
     hints: list[Vote] = []
     if "ABSTINENT" in after:
         hints = [("former", HINT)]
-    elif intent and not (before | after).isdisjoint({"QUIT", "CHANGE"}):
+    elif presumed or (intent and not (before | after).isdisjoint({"QUIT", "CHANGE"})):
         hints = [("current", LIKELY - 0.1)]
     elif after >= {"CURRENT", "SMOKING"} and "NEG" not in after:
         hints = [("current", HINT)]
