@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
+settings.register_profile("thorough", max_examples=1500, derandomize=False, deadline=None, database=None)
 settings.load_profile("quick")
 
 CLOSED_PORT = "http://127.0.0.1:9"

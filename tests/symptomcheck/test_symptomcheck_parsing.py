@@ -169,3 +169,7 @@ def test_other_ways_to_say_no_match(reply):
 @given(SCRAPS, st.integers(1, 5))
 def test_any_reply_gives_a_position_on_the_list_or_none(reply, listed):
     assert read_position(reply, listed) in (-3, -1, *range(1, listed + 1))
+
+
+def test_a_bulleted_name_may_start_with_a_digit():
+    assert read_diagnoses("DIAGNOSIS READY:\n- 22q11.2 deletion\n- Gout") == ("22q11.2 deletion", "Gout")

@@ -91,7 +91,7 @@ def _bracketed(text: str) -> tuple[str, bool]:
 
 def _bulleted(lines: list[str]) -> tuple[list[str], bool]:
     indent = len(lines[0]) - len(lines[0].lstrip())
-    numbered = any(character.isdigit() for character in lines[0][: indent + 4])
+    numbered: bool | None = None  # as the first bullet is
     entries: list[str] = []
     for line in lines:
         bullet = _BULLET.match(line)
@@ -99,7 +99,9 @@ def _bulleted(lines: list[str]) -> tuple[list[str], bool]:
             continue  # the reasons for the entry above
         if not bullet:
             return entries, False
-        if numbered == any(character.isdigit() for character in bullet[0]):
+        has_number = any(character.isdigit() for character in bullet[0])
+        if numbered in (None, has_number):
+            numbered = has_number
             entries.append(line)
     return entries, True
 
