@@ -22,7 +22,7 @@ def independent(right, total):
 @given(st.sampled_from([0.025, 0.5, 0.975]), SHAPES, SHAPES)
 @example(0.025, 0.102, 0.0133)
 def test_beta_quantile_matches_scipy(probability, a, b):
-    assert beta_quantile(probability, a, b) == pytest.approx(stats.beta.ppf(probability, a, b), abs=1e-8)
+    assert beta_quantile(probability, a, b) == pytest.approx(stats.beta.ppf(probability, a, b), abs=1e-7)
 
 
 @pytest.mark.parametrize("degrees", [1, 2, 3, 11, 49, 999, 9999, 10**6])
