@@ -90,7 +90,8 @@ def _scoring(manifest: Manifest) -> str:
 
 def _prices(manifest: Manifest) -> Iterator[str]:
     pricing = manifest.pricing
-    if pricing.get("date") and any(described.get("price") for described in manifest.providers.values()):
+    priced = any(each.get("price") or each.get("from_tokens") for each in manifest.providers.values())
+    if pricing.get("date") and priced:
         sources = f" Sources: {'; '.join(pricing['sources'])}." if pricing.get("sources") else ""
         yield f"Prices: the list of {pricing['date']}; a replayed call keeps the price of its day.{sources}"
 

@@ -114,6 +114,8 @@ def _doubts(name: str, provider: Json) -> Iterator[str]:
 
 def partly_known(name: str, provider: Json) -> Iterator[str]:
     cost, time = provider["cost"], provider["latency_s"]
+    if cost.get("from_tokens"):
+        yield f"Cost, {name}: rows with no cost are priced by the list, as if no token was cached."
     if cost["priced"] and cost["unpriced"]:
         yield (
             f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}. The total and the cost per "

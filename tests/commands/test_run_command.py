@@ -92,3 +92,19 @@ def test_an_unfinished_run_does_not_destroy_a_finished_one(project):
     project.env = {"STATUS": "current"}
     assert project.command(*run).returncode == 0
     assert not (project.folder / "out/last-finished").exists()
+
+
+def test_saved_predictions_with_tokens_and_no_cost_are_priced_by_the_list(project):
+    project.write("prices.json", '{"models": {"ours": {"input": 2, "output": 10}}}')
+    header = ["patient_id", "smoking_status", "model", "input_tokens", "output_tokens", "usd"]
+    rows = [["P1", "current", "ours", 1000, 100, ""], ["P2", "current", "ours", 1000, 100, 1]]
+    project.table("saved.csv", header, [*rows, ["P3", "current", "unlisted", 1000, 100, ""]])
+    done = project.command(
+        "run", "--provider=file:saved.csv", "--pricing=prices.json", "--limit=3", "--out=out"
+    )
+    cost = project.summary()["providers"]["file:saved.csv"]["cost"]
+    assert (cost["usd"], cost["unpriced"]) == (pytest.approx(1.003), 1)
+    assert "priced by the list" in done.stdout
+    project.table("saved.csv", header, [*rows, ["P3", "current", "", 1000, 100, ""]])
+    project.command("run", "--provider=file:saved.csv", "--pricing=prices.json", "--limit=3", "--out=one")
+    assert project.summary("one")["providers"]["file:saved.csv"]["cost"]["usd"] == pytest.approx(1.006)

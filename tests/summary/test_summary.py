@@ -119,7 +119,13 @@ def test_an_unfinished_run_does_not_look_cheap_or_quick():
         record(5, outcome="missing"),
     ]
     summary = summarize(run_of(records))
-    assert summary["providers"]["a"]["cost"] == {"usd": 0.04, "usd_per_1000": 20, "priced": 2, "unpriced": 1}
+    assert summary["providers"]["a"]["cost"] == {
+        "usd": 0.04,
+        "usd_per_1000": 20,
+        "priced": 2,
+        "unpriced": 1,
+        "from_tokens": False,
+    }
     found = measures(summary, "a")
     assert [found[f"latency_{name}"] for name in ("mean", "median", "p95")] == [2, 2, 2.9]
 

@@ -73,7 +73,7 @@ def _make(
         file = path(rest)
         beside_configuration = configuration.root / file
         found = beside_configuration if not file.exists() and beside_configuration.exists() else file
-        return Saved(found, sheets, read_options(settings))
+        return Saved(found, sheets, read_options(settings), calling.prices)
     if kind == "python":
         return Function(load_function(spec, configuration.root), private=settings.private)
     models = {"openai": settings.openai_model, "typesafe": settings.typesafe_model}

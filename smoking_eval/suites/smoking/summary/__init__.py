@@ -68,7 +68,7 @@ def _provider(
         "records": len(records),
         **calls.failures(records),
         "metrics": shares(cases, scoring.metrics),
-        "cost": calls.cost(records),
+        "cost": {**calls.cost(records), "from_tokens": manifest.providers[spec].get("from_tokens", False)},
         "latency_s": calls.latency(records),
         "tokens": calls.tokens(records),
         "with_tokens": sum(record.usage is not None for record in records),
