@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from smoking_eval.cli.arguments import say
@@ -21,15 +22,7 @@ def drive(evaluation: Evaluation, keys: Sequence[Key], wait: Callable[..., objec
     if (preview := evaluation.preview()) is not None:
         print(printable(preview))
         return Exit.PASSED
-    with Interrupts() as interrupts:
-        try:
-            evaluation.start(None)
-            for key in with_progress(keys, unit):
-                wait(key)
-            interrupts.hold()
-        except KeyboardInterrupt:
-            evaluation.cancel()
-            say(NOTICE)
+    with awaited(lambda: evaluation.start(None), evaluation.cancel, keys, wait, unit) as interrupts:
         conclusion = evaluation.finish(partial=False)
     print(printable("\n".join([conclusion.text, *map(str, conclusion.gates)])))
     if interrupts.seen:
@@ -37,7 +30,28 @@ def drive(evaluation: Evaluation, keys: Sequence[Key], wait: Callable[..., objec
     return Exit.PASSED if conclusion.passed else Exit.FAILED
 
 
-def with_progress(items: Sequence[Item], unit: str) -> Iterator[Item]:
+@contextmanager
+def awaited(
+    start: Callable[[], None],
+    cancel: Callable[[], None],
+    items: Sequence[Item],
+    wait: Callable[[Item], object],
+    unit: str,
+) -> Iterator[Interrupts]:
+    """Enters once every item is done, or the work is cancelled. One interrupt cannot break into the body."""
+    with Interrupts() as interrupts:
+        try:
+            start()
+            for item in _with_progress(items, unit):
+                wait(item)
+            interrupts.hold()
+        except KeyboardInterrupt:
+            cancel()
+            say(NOTICE)
+        yield interrupts
+
+
+def _with_progress(items: Sequence[Item], unit: str) -> Iterator[Item]:
     """A bar on a terminal and an occasional line in a log, once a run has proved to be long."""
     started = last_shown = time.monotonic()
     for done, item in enumerate(items):

@@ -9,18 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from smoking_eval.cli.arguments import parse_run, say
-from smoking_eval.cli.driving import with_progress
+from smoking_eval.cli.driving import awaited
 from smoking_eval.cli.parser import Parser
-from smoking_eval.engine.evaluation import Json
-from smoking_eval.engine.interrupts import NOTICE, Interrupts
 from smoking_eval.engine.options import CALL_OPTIONS, RECORD_MODE, path
 from smoking_eval.engine.smoking import settings as declared
 from smoking_eval.errors import Exit, InputError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import printable
+from smoking_eval.report.formats import count
 
 if TYPE_CHECKING:
-    from smoking_eval.engine.smoking.extraction import Extraction
     from smoking_eval.suites.smoking.inputs import NoteRow
 
 _OPTIONS = (
@@ -53,30 +51,17 @@ def main(argv: Sequence[str]) -> int:
     if calls.dry_run:
         print(printable(extraction.answering.preview(extraction.jobs)))
         return Exit.PASSED
-    rows, interrupted = _extract(extraction)
+    with awaited(extraction.start, extraction.cancel, extraction.jobs, extraction.wait, "note") as interrupts:
+        rows = [extraction.row(job) for job in extraction.jobs]
+        extraction.answering.close()
     _write(render_extracted(rows, form), out, form)
     if failed := [row for row in rows if "error" in row]:
         say(f"no answer for {len(failed):,} of {len(rows):,} notes; the first: {failed[0]['error']}")
     if out:
-        say(f"Wrote {len(rows):,} row{'s' * (len(rows) != 1)} to {out}")
-    if interrupted:
+        say(f"Wrote {count(len(rows), 'row')} to {out}")
+    if interrupts.seen:
         return Exit.INTERRUPTED
     return Exit.FAILED if failed or extraction.lost_replies else Exit.PASSED
-
-
-def _extract(extraction: "Extraction") -> tuple[list[Json], bool]:
-    with Interrupts() as interrupts:
-        try:
-            extraction.start()
-            for job in with_progress(extraction.jobs, "note"):
-                extraction.answering.answer(job).result()
-            interrupts.hold()
-        except KeyboardInterrupt:
-            extraction.answering.cancel("interrupted")
-            say(NOTICE)
-        rows = [extraction.row(job) for job in extraction.jobs]
-        extraction.answering.close()
-    return rows, interrupts.seen
 
 
 def _with_inputs(notes: "list[NoteRow]", age: str | None, visit: str | None) -> "list[NoteRow]":

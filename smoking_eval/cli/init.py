@@ -8,7 +8,7 @@ from pathlib import Path
 from smoking_eval import bundled
 from smoking_eval.cli.parser import Parser
 from smoking_eval.engine.options import path
-from smoking_eval.engine.pytest_files import pytest_file
+from smoking_eval.engine.pytest_files import nearest_pytest_file, pytest_file, skim
 from smoking_eval.engine.smoking.settings import ALL_OPTIONS
 from smoking_eval.engine.symptomcheck import settings as symptomcheck
 from smoking_eval.errors import Exit, InputError
@@ -43,7 +43,7 @@ def main(argv: Sequence[str]) -> int:
         else:
             write_atomic(folder / name, text)
             lines.append(f"wrote  {folder / name}")
-    if outer := next(filter(None, map(pytest_file, folder.resolve().parents)), None):
+    if outer := nearest_pytest_file(folder.resolve().parents):
         inside = folder.resolve().relative_to(outer.parent).as_posix()
         lines.append(
             f"pytest refuses this conftest.py from above it: add --ignore={inside} to addopts in {outer}"
@@ -59,7 +59,7 @@ def _files(folder: Path) -> dict[str, str]:
     settings = {"pytest.ini": "[pytest]\n\n" + template("settings")}
     # pytest reads one file only, so a new pytest.ini would hide the settings that a team already has.
     theirs = pytest_file(folder)
-    if (folder / "smoking-eval.ini").exists() or (theirs and "[smoking-eval" not in _text(theirs)):
+    if (folder / "smoking-eval.ini").exists() or (theirs and "[smoking-eval" not in skim(theirs)):
         settings = {"smoking-eval.ini": template("settings")}
     return {
         "conftest.py": template("conftest"),
@@ -77,24 +77,17 @@ def _clashes(folder: Path) -> list[str]:
     return [
         f"{file} declares --{name}, as the plugin does; rename it, or run init on a folder of its own"
         for file in (folder / "conftest.py", *sorted(folder.glob("*/conftest.py")))
-        for name in _THEIR_OPTION.findall(_text(file))
+        for name in _THEIR_OPTION.findall(skim(file))
         if name in ours
     ]
 
 
 def _advice(kept: Path, ours: str) -> str:
     """What the two files that a team is likely to have already must gain."""
-    theirs = _text(kept)
+    theirs = skim(kept)
     if kept.name == "conftest.py" and "smoking_eval.plugin" not in theirs:
         return f"; add this to it:\n         {ours.strip()}"
     if kept.name == ".gitignore":
         lacking = [line for line in ours.splitlines()[1:] if line not in theirs.splitlines()]
         return f"; keep keys and patient data out of git by adding: {'  '.join(lacking)}" if lacking else ""
     return ""
-
-
-def _text(file: Path) -> str:
-    try:
-        return file.read_text("utf-8", "replace")
-    except OSError:
-        return ""

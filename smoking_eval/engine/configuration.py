@@ -11,7 +11,7 @@ from typing import Any
 import iniconfig
 
 from smoking_eval.engine.options import Option
-from smoking_eval.engine.pytest_files import pytest_file, read_addopts
+from smoking_eval.engine.pytest_files import nearest_pytest_file, read_addopts
 from smoking_eval.errors import InputError
 from smoking_eval.files.text import MEGABYTE, read_text
 from smoking_eval.results.gates import FAIL_OVER, FAIL_UNDER, MAX_DROP
@@ -136,7 +136,7 @@ def refuse_unknown(section: Section, known: Collection[str]) -> None:
 
 
 def _addopts(folder: Path) -> tuple[str, ...]:
-    file = next(filter(None, map(pytest_file, (folder, *folder.parents))), None)
+    file = nearest_pytest_file((folder, *folder.parents))
     return read_addopts(_nearby(file)) if file else ()
 
 

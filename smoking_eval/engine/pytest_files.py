@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,13 @@ def pytest_file(folder: Path) -> Path | None:
     """The file from which pytest would take its settings in this very folder."""
     for name, section in _SECTIONS.items():
         file = folder / name
-        if file.is_file() and ("pytest" in name or f"[{section}".encode() in _content(file)):
+        if file.is_file() and ("pytest" in name or f"[{section}" in skim(file)):
             return file
     return None
+
+
+def nearest_pytest_file(folders: Iterable[Path]) -> Path | None:
+    return next(filter(None, map(pytest_file, folders)), None)
 
 
 def read_addopts(file: Path) -> tuple[str, ...]:
@@ -55,8 +60,9 @@ def _toml_section(text: str, title: str) -> Any:
     return section.get("ini_options", section)
 
 
-def _content(file: Path) -> bytes:
+def skim(file: Path) -> str:
+    """A team's file, to look for a mark in. One that cannot be read has none."""
     try:
-        return file.read_bytes()
+        return file.read_text("utf-8", "replace")
     except OSError:
-        return b""
+        return ""

@@ -42,9 +42,15 @@ class Extraction:
         self.answering.get_ready(self.jobs)
         self.answering.fetch_ahead(self.jobs)
 
+    def wait(self, job: Job) -> Json:
+        return self.answering.answer(job).result()
+
+    def cancel(self) -> None:
+        self.answering.cancel("interrupted")
+
     def row(self, job: Job) -> Json:
         """Waits for the answer. A note that got none has an `error` and no values."""
-        answer, sheet = self.answering.answer(job).result(), self._sheets[job.note_id]
+        answer, sheet = self.wait(job), self._sheets[job.note_id]
         shown = self._shown[job.note_id]
         row = {"patient_id": shown.person, **({"note_id": shown.id} if self._several_notes else {})}
         row |= inputs_of(shown.note)

@@ -12,11 +12,10 @@ from smoking_eval.results.records import Record
 from smoking_eval.results.run_folder import Run
 from smoking_eval.suites.smoking.fields import LABELS, Value, show
 from smoking_eval.suites.smoking.mistakes import CAUSES, Mistake
+from smoking_eval.suites.smoking.patients import INPUTS
 from smoking_eval.suites.smoking.questions import Sheet, code_of
 from smoking_eval.suites.smoking.scoring import Scoring
 from smoking_eval.suites.smoking.summary.subgroups import groups_of
-
-_INPUTS = ("age", "sex", "encounter_date")
 
 
 class _Pool(dict[Hashable, int]):
@@ -88,7 +87,7 @@ class _Packer:
             "person": printable(record.person),
             "inputs": [
                 printable(str(value)) if value is not None else None
-                for value in map(record.inputs.get, _INPUTS)
+                for value in map(record.inputs.get, INPUTS)
             ],
             "groups": [
                 self.groups[printable(column), printable(name)]

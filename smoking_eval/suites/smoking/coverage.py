@@ -31,12 +31,6 @@ def covered(scoring: Scoring, options: Options, key: Values, accepted: Accepted)
     )
 
 
-def reachable(scoring: Scoring, field: str, options: Options, key: Values, accepted: Accepted) -> bool:
-    """Whether some choice of options gets this one field right."""
-    alone = Scoring(scoring.profile, (field,), scoring.tolerance, scoring.date_precision)
-    return covered(alone, options, key, accepted)
-
-
 def _fitting(scoring: Scoring, field: str, options: Options, key: Values, accepted: Accepted) -> list[Value]:
     if field not in scoring.fields:
         return list(options[field])

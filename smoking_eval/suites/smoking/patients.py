@@ -8,6 +8,7 @@ from smoking_eval.suites.smoking.fields import Values
 
 TEN_FIELDS = "ten_fields"
 ACCEPTED_RANGES = "accepted_ranges"
+INPUTS = ("age", "sex", "encounter_date")  # what a Note holds beside its text
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from smoking_eval.providers.function import describe_exception, run_function
 from smoking_eval.results.records import MISSING, Json
 from smoking_eval.suites.smoking.fields import Values
 from smoking_eval.suites.smoking.inputs import coerce_values
+from smoking_eval.suites.smoking.patients import INPUTS
 from smoking_eval.suites.smoking.questions import Sheet
-
-_INPUTS = ("age", "sex", "encounter_date")
 
 
 class Function:
@@ -51,13 +50,13 @@ def _inputs_wanted(function: Callable[..., object]) -> list[str]:
         return []
     parameters = signature.parameters
     takes_any = any(each.kind is inspect.Parameter.VAR_KEYWORD for each in parameters.values())
-    wanted = [name for name in _INPUTS if takes_any or name in parameters]
+    wanted = [name for name in INPUTS if takes_any or name in parameters]
     try:
         signature.bind("", **dict.fromkeys(wanted))
     except TypeError as error:
         raise InputError(
             f"{getattr(function, '__name__', 'the callable')}() must take the note's text first, and may also"
-            f" take {', '.join(_INPUTS)} by name ({error})"
+            f" take {', '.join(INPUTS)} by name ({error})"
         ) from None
     return wanted
 

@@ -9,10 +9,10 @@ from smoking_eval.errors import InputError
 from smoking_eval.files.dates import Order
 from smoking_eval.files.plain import one_line
 from smoking_eval.suites.smoking.fields import FIELDS, GUIDELINES
+from smoking_eval.suites.smoking.patients import INPUTS
 
 NOTE = "progress_note"
 IDS = ("patient_id", "note_id")
-INPUTS = ("age", "sex", "encounter_date")
 RANGES = ("pack_years_min", "pack_years_max", "quit_year_min", "quit_year_max")
 USAGE = ("model", "input_tokens", "output_tokens", "usd", "latency_s", "error")
 

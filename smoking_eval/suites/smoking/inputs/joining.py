@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from smoking_eval.suites.smoking.inputs.columns import INPUTS
 from smoking_eval.suites.smoking.inputs.ids import intact, pair_ids, same_id
 from smoking_eval.suites.smoking.inputs.matching import (
     complain_of_no_match,
@@ -13,7 +12,7 @@ from smoking_eval.suites.smoking.inputs.matching import (
 )
 from smoking_eval.suites.smoking.inputs.notes import Notes
 from smoking_eval.suites.smoking.inputs.sheet import Sheet
-from smoking_eval.suites.smoking.patients import Note
+from smoking_eval.suites.smoking.patients import INPUTS, Note
 
 
 @dataclass(frozen=True)

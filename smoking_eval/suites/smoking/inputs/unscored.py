@@ -11,7 +11,6 @@ from smoking_eval.files.plain import one_line
 from smoking_eval.files.text import decode, read_bytes, read_stream
 from smoking_eval.suites.smoking.inputs.columns import (
     IDS,
-    INPUTS,
     MAPPED,
     NOTE,
     NOTE_COLUMNS,
@@ -24,7 +23,7 @@ from smoking_eval.suites.smoking.inputs.keys import open_key
 from smoking_eval.suites.smoking.inputs.matching import id_column, index_by_id
 from smoking_eval.suites.smoking.inputs.notes import Notes, files_in, from_sheet, note_text, read_notes
 from smoking_eval.suites.smoking.inputs.sheet import parse_sheet
-from smoking_eval.suites.smoking.patients import Note
+from smoking_eval.suites.smoking.patients import INPUTS, Note
 
 
 def load_notes(source: Path | None, options: ReadOptions) -> list[NoteRow]:
