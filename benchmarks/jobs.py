@@ -5,16 +5,16 @@ import sys
 from pathlib import Path
 
 from smoking_eval import bundled
+from smoking_eval.extraction.dataset import ReadOptions, load_folder
+from smoking_eval.extraction.questions import Questions, choice_task, code_of
 from smoking_eval.providers.openai import OpenAI
-from smoking_eval.suites.smoking.inputs import ReadOptions, load_folder
-from smoking_eval.suites.smoking.questions import Sheet, choice_task, code_of
 
 
 def write_jobs(cohort: Path, path: Path) -> None:
     policy, wire = bundled.POLICY.read_text("utf-8"), OpenAI()
     with path.open("w", encoding="utf-8") as stream:
         for patient in load_folder(cohort, ReadOptions()).patients:
-            sheet = Sheet(patient.note)
+            sheet = Questions(patient.note)
             options = {
                 field: {code_of(index): value for index, value in enumerate(values)}
                 for field, values in sheet.options.items()

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.reading import read_note
+from smoking_eval.extraction.notes import Note
+from smoking_eval.tasks.smoking.reading import read_note
 
 ROUNDS = 5
 COHORT = Path(__file__).parent.parent / "data" / "model_inputs.csv"
@@ -37,7 +37,7 @@ HOSTILE = {
     "no words": "a",
 }
 HOSTILE_LENGTH = 10_000
-START = "from smoking_eval.suites.smoking import patients as p, reading as r; r.read_note(p.Note('Smoker.'))"
+START = "from smoking_eval.tasks.smoking import patients as p, reading as r; r.read_note(p.Note('Smoker.'))"
 
 
 def least_seconds(*jobs: Callable[[], object]) -> list[float]:

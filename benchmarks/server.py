@@ -56,7 +56,9 @@ def _serve(connection: Connection) -> None:
     sys.path.insert(0, str(CHECKOUT / "tests"))
     arrivals: list[float] = []
     # The stand-in asks for a fault as each request arrives, and None means that there is none.
-    with importlib.import_module("standin").StandIn(fault=lambda *_: arrivals.append(time.time())) as server:
+    with importlib.import_module("support.standin").StandIn(
+        fault=lambda *_: arrivals.append(time.time())
+    ) as server:
         connection.send(server.env())
         while True:
             server.delay = connection.recv()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from smoking_eval.errors import InputError, NoAnswerError
 
 if TYPE_CHECKING:
-    from smoking_eval.suites.smoking.patients import Note
+    from smoking_eval.extraction.notes import Note
 
 
 def extract(
@@ -25,14 +25,14 @@ def extract(
     nearest configuration and its cassettes. Raises InputError for bad input, and NoAnswerError when the
     provider gives no usable answer.
     """
-    from smoking_eval.suites.smoking.findings import findings
-    from smoking_eval.suites.smoking.inputs.single import one_note
-    from smoking_eval.suites.smoking.questions import Sheet
+    from smoking_eval.extraction.dataset.single import one_note
+    from smoking_eval.extraction.findings import findings
+    from smoking_eval.extraction.questions import Questions
 
     checked = one_note(note, age, sex, encounter_date)
     if provider != "rules":
         return _ask(provider, checked)
-    sheet = Sheet(checked)
+    sheet = Questions(checked)
     return findings(sheet.reading.values, sheet)
 
 
@@ -44,13 +44,13 @@ def vcr_config() -> dict[str, Any]:
 
 
 def _ask(provider: str, note: "Note") -> dict[str, Any]:
-    from smoking_eval.engine.calling import CallSettings
-    from smoking_eval.engine.configuration import find_configuration
-    from smoking_eval.engine.smoking.extraction import Extraction
-    from smoking_eval.engine.smoking.settings import settle_settings
+    from smoking_eval.extraction.dataset import NoteRow
+    from smoking_eval.extraction.extract import Extraction
+    from smoking_eval.extraction.questions import inputs_of
+    from smoking_eval.extraction.settings import settle_settings
     from smoking_eval.files.plain import printable
-    from smoking_eval.suites.smoking.inputs import NoteRow
-    from smoking_eval.suites.smoking.questions import inputs_of
+    from smoking_eval.run.calling import CallSettings
+    from smoking_eval.run.configuration import find_configuration
 
     calls = CallSettings.of({}, find_configuration(Path()))
     if calls.dry_run:

@@ -1,5 +1,5 @@
 """Reads SymptomCheck result files, ours or the original's. docs/symptomcheck.md describes it."""
 
-from smoking_eval.report.symptomcheck_saved import Results, load, show
+from smoking_eval.suites.symptomcheck.report.saved import Results, load, show
 
 __all__ = ["Results", "load", "show"]

@@ -7,11 +7,11 @@ from tabulate import tabulate
 
 from smoking_eval.cli.arguments import parse_run, say
 from smoking_eval.cli.parser import Parser
-from smoking_eval.engine.smoking.inventory import Entry, Inventory, Standing
-from smoking_eval.engine.smoking.settings import ALL_OPTIONS, settle_settings
 from smoking_eval.errors import MOST_PROBLEMS_SHOWN, Exit, InputError
+from smoking_eval.extraction.inventory import Entry, Inventory, Standing
+from smoking_eval.extraction.settings import ALL_OPTIONS, settle_settings
 from smoking_eval.files.plain import printable
-from smoking_eval.report.formats import count, dollars
+from smoking_eval.run.formats import count, dollars
 
 _COUNTED = (Standing.USED, Standing.STALE, Standing.UNUSED)
 

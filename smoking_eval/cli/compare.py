@@ -20,9 +20,9 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     options = parser.parse_args(argv)
 
-    from smoking_eval.report.comparison import render_comparison
-    from smoking_eval.results.run_folder import load_run
-    from smoking_eval.suites.smoking.comparison import compare
+    from smoking_eval.extraction.report.comparison import render_comparison
+    from smoking_eval.extraction.saved_runs.comparison import compare
+    from smoking_eval.run.folder import load_run
 
     where = f"{options.before} and {options.after}"
     comparison = compare(load_run(options.before), load_run(options.after), where)

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from smoking_eval.cli.arguments import say
-from smoking_eval.engine.evaluation import Evaluation, Key
-from smoking_eval.engine.interrupts import NOTICE, Interrupts
 from smoking_eval.errors import Exit
 from smoking_eval.files.plain import printable
+from smoking_eval.run.evaluation import Evaluation, Key
+from smoking_eval.run.interrupts import NOTICE, Interrupts
 
 Item = TypeVar("Item")
 QUIET_START_S = 2

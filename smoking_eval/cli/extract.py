@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 from smoking_eval.cli.arguments import parse_run, say
 from smoking_eval.cli.driving import awaited
 from smoking_eval.cli.parser import Parser
-from smoking_eval.engine.options import CALL_OPTIONS, RECORD_MODE, path
-from smoking_eval.engine.smoking import settings as declared
 from smoking_eval.errors import Exit, InputError
+from smoking_eval.extraction import settings as declared
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import printable
-from smoking_eval.report.formats import count
+from smoking_eval.run.formats import count
+from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, path
 
 if TYPE_CHECKING:
-    from smoking_eval.suites.smoking.inputs import NoteRow
+    from smoking_eval.extraction.dataset import NoteRow
 
 _OPTIONS = (
     *declared.PROVIDER_OPTIONS,
@@ -34,10 +34,10 @@ _FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 def main(argv: Sequence[str]) -> int:
     parser = _parser()
     typed, calls = parse_run(parser, _OPTIONS, argv)
-    from smoking_eval.engine.smoking.dataset import read_options
-    from smoking_eval.engine.smoking.extraction import Extraction
-    from smoking_eval.report.extracted import render_extracted
-    from smoking_eval.suites.smoking.inputs import load_notes
+    from smoking_eval.extraction.dataset import load_notes
+    from smoking_eval.extraction.extract import Extraction
+    from smoking_eval.extraction.report.extracted import render_extracted
+    from smoking_eval.extraction.selection import read_options
 
     out, form = typed["out"], _format(typed)
     source = _source(typed["notes"])
@@ -65,8 +65,8 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _with_inputs(notes: "list[NoteRow]", age: str | None, visit: str | None) -> "list[NoteRow]":
-    from smoking_eval.suites.smoking.inputs import NoteRow
-    from smoking_eval.suites.smoking.inputs.single import one_note
+    from smoking_eval.extraction.dataset import NoteRow
+    from smoking_eval.extraction.dataset.single import one_note
 
     if age is None and visit is None:
         return notes

@@ -8,7 +8,7 @@ from smoking_eval.errors import Exit, InputError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.plain import printable
-from smoking_eval.suites.smoking.cohort.tables import (
+from smoking_eval.tasks.smoking.cohort.tables import (
     DEFAULT_PATIENTS,
     DEFAULT_SEED,
     MOST_PATIENTS,

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit
 from smoking_eval.files.plain import printable
-from smoking_eval.report.i2b2_official import official_report
-from smoking_eval.report.i2b2_tables import mistake_table, tag_table
 from smoking_eval.suites.i2b2.filters import parse_filter
+from smoking_eval.suites.i2b2.report.official import official_report
+from smoking_eval.suites.i2b2.report.tables import mistake_table, tag_table
 from smoking_eval.suites.i2b2.scoring import TRACKS, Scores, Settings, score
 
 # Gates and JSON are imported only when asked for, as imports are much of a whole run's time.
 if TYPE_CHECKING:
-    from smoking_eval.results.gates import GateResult
+    from smoking_eval.run.gates import GateResult
 
 
 def main(argv: Sequence[str]) -> int:
@@ -28,7 +28,7 @@ def main(argv: Sequence[str]) -> int:
     results = _judge(options.fail_under, scores) if options.fail_under else []
 
     if options.json:
-        from smoking_eval.report.i2b2_json import json_report
+        from smoking_eval.suites.i2b2.report.as_json import json_report
 
         report = json_report(scores, results, documents=options.verbose, errors=options.errors)
         print(json.dumps(report, indent=2))
@@ -42,7 +42,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _judge(texts: Sequence[str], scores: Scores) -> "list[GateResult]":
-    from smoking_eval.results.gates import FAIL_UNDER, parse_gates
+    from smoking_eval.run.gates import FAIL_UNDER, parse_gates
     from smoking_eval.suites.i2b2.metrics import judge_gates
 
     return judge_gates(parse_gates(FAIL_UNDER, texts), scores)

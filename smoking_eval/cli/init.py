@@ -7,13 +7,13 @@ from pathlib import Path
 
 from smoking_eval import bundled
 from smoking_eval.cli.parser import Parser
-from smoking_eval.engine.options import path
-from smoking_eval.engine.pytest_files import nearest_pytest_file, pytest_file, skim
-from smoking_eval.engine.smoking.settings import ALL_OPTIONS
-from smoking_eval.engine.symptomcheck import settings as symptomcheck
 from smoking_eval.errors import Exit, InputError
+from smoking_eval.extraction.settings import ALL_OPTIONS
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import printable
+from smoking_eval.run.options import path
+from smoking_eval.run.pytest_files import nearest_pytest_file, pytest_file, skim
+from smoking_eval.suites.symptomcheck import settings as symptomcheck
 
 _TEMPLATE = Path(__file__).parent / "template"
 _THEIR_OPTION = re.compile(r"""addoption\(\s*(?:["']-\w["'],\s*)?["']--([\w-]+)""")

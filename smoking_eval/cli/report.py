@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from smoking_eval.cli.arguments import say
 from smoking_eval.cli.parser import Parser
-from smoking_eval.engine.options import path
 from smoking_eval.errors import Exit
 from smoking_eval.files.plain import printable
+from smoking_eval.run.options import path
 
 
 def main(argv: Sequence[str]) -> int:
@@ -14,7 +14,7 @@ def main(argv: Sequence[str]) -> int:
     options = parser.parse_args(argv)
     if options.to and not options.gold:
         parser.error("--to needs --gold")
-    from smoking_eval.engine.smoking.reporting import report_again, report_against, run_folders
+    from smoking_eval.extraction.saved_runs.reporting import report_again, report_against, run_folders
 
     moved = {name: where for name in ("dataset", "notes") if (where := getattr(options, name))}
     plots = not options.no_plots

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from smoking_eval.cli.arguments import parse_run, say
 from smoking_eval.cli.driving import drive
 from smoking_eval.cli.parser import Parser
-from smoking_eval.engine.smoking.settings import ALL_OPTIONS, settle_settings, typed_gates
+from smoking_eval.extraction.settings import ALL_OPTIONS, settle_settings, typed_gates
 
 
 def main(argv: Sequence[str]) -> int:
@@ -16,7 +16,7 @@ def main(argv: Sequence[str]) -> int:
     )
     typed, calls = parse_run(parser, ALL_OPTIONS, argv)
     # Imported after parsing, so that --help and a mistyped option answer at once.
-    from smoking_eval.engine.smoking.evaluation import SmokingEvaluation
+    from smoking_eval.extraction.evaluation import SmokingEvaluation
 
     evaluation = SmokingEvaluation(settle_settings(typed, calls, typed_gates(typed)), say)
     # Providers work side by side, so progress follows the patients.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from smoking_eval.cli.arguments import parse_run, say
 from smoking_eval.cli.driving import drive
 from smoking_eval.cli.parser import Parser
-from smoking_eval.engine.options import CALL_OPTIONS, GATE_OPTIONS, RECORD_MODE, SEED, path
-from smoking_eval.engine.symptomcheck import settings
 from smoking_eval.errors import Exit, InputError
+from smoking_eval.run.options import CALL_OPTIONS, GATE_OPTIONS, RECORD_MODE, SEED, path
+from smoking_eval.suites.symptomcheck import settings
 
 _PROGRAM = "smoking-eval symptomcheck"
 _SHARED = (settings.OUT, *GATE_OPTIONS, *CALL_OPTIONS, RECORD_MODE)
@@ -52,7 +52,7 @@ def _show(argv: Sequence[str]) -> int:
     typed = parser.parse_args(argv)
     if typed.experiment is not None and typed.vignette is None:
         parser.error("--experiment picks a transcript, so it needs --vignette")
-    from smoking_eval.report.symptomcheck_saved import show
+    from smoking_eval.suites.symptomcheck.report.saved import show
 
     show(typed.file, typed.vignette, 1 if typed.experiment is None else typed.experiment)
     return Exit.PASSED
@@ -60,7 +60,7 @@ def _show(argv: Sequence[str]) -> int:
 
 def _see_through(chosen: settings.Settings) -> int:
     # Imported after parsing, so that --help and a mistyped option answer at once.
-    from smoking_eval.engine.symptomcheck.evaluation import SymptomCheckEvaluation
+    from smoking_eval.suites.symptomcheck.evaluation import SymptomCheckEvaluation
 
     evaluation = SymptomCheckEvaluation(chosen, say)
     return drive(evaluation, evaluation.keys, evaluation.consultation, "consultation")

@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterator, Sequence
 
 import pytest
 
-from smoking_eval.engine.evaluation import Json
 from smoking_eval.plugin.suite import CASE, Case, Source, Suite
 from smoking_eval.plugin.tuning import lighten
 from smoking_eval.plugin.verdicts import Verdict, make_report
+from smoking_eval.run.evaluation import Json
 
 
 class Collector:

@@ -6,8 +6,6 @@ from typing import Any
 
 import pytest
 
-from smoking_eval.engine.evaluation import Conclusion
-from smoking_eval.engine.interrupts import NOTICE, Interrupts
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
 from smoking_eval.plugin.host import Host
@@ -16,7 +14,9 @@ from smoking_eval.plugin.outcome import Outcome
 from smoking_eval.plugin.suite import CASE
 from smoking_eval.plugin.terminal import Voice
 from smoking_eval.plugin.tuning import is_plain
-from smoking_eval.results.gates import judge
+from smoking_eval.run.evaluation import Conclusion
+from smoking_eval.run.gates import judge
+from smoking_eval.run.interrupts import NOTICE, Interrupts
 
 Status = pytest.ExitCode
 

@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from smoking_eval.engine.options import CALL_OPTIONS, RECORD_MODE, SEED, declare
-from smoking_eval.engine.smoking.settings import ALL_GATE_OPTIONS
+from smoking_eval.extraction.settings import ALL_GATE_OPTIONS
 from smoking_eval.files.plain import printable
 from smoking_eval.plugin.collector import Collector
 from smoking_eval.plugin.controller import Controller, as_usage_error
@@ -16,6 +15,7 @@ from smoking_eval.plugin.outcome import Outcome
 from smoking_eval.plugin.suite import SOURCE, Source
 from smoking_eval.plugin.suites import SUITES
 from smoking_eval.plugin.terminal import Summary, Voice
+from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, declare
 
 OPTIONS = (*(option for suite in SUITES for option in suite.options), *ALL_GATE_OPTIONS, SEED, *CALL_OPTIONS)
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from smoking_eval.engine.evaluation import Json, Key
 from smoking_eval.errors import InputError
 from smoking_eval.plugin.suite import Source
+from smoking_eval.run.evaluation import Json, Key
 
 CHANNEL = "smoking_eval_channel"
 

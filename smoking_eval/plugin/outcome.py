@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import pytest
 
-from smoking_eval.engine.evaluation import Conclusion
 from smoking_eval.plugin.suite import Suite
 from smoking_eval.plugin.verdicts import WRONG, verdict_of
+from smoking_eval.run.evaluation import Conclusion
 
 
 class Outcome:

@@ -5,12 +5,12 @@ from typing import Any
 
 import pytest
 
-from smoking_eval.engine.calling import CallSettings
-from smoking_eval.engine.evaluation import Evaluation, Json, Say
-from smoking_eval.engine.smoking import settings
+from smoking_eval.extraction import settings
 from smoking_eval.plugin.smoking_results import FieldCase, Result
 from smoking_eval.plugin.suite import Case, Suite, fetch
-from smoking_eval.results.gates import Gate
+from smoking_eval.run.calling import CallSettings
+from smoking_eval.run.evaluation import Evaluation, Json, Say
+from smoking_eval.run.gates import Gate
 
 NAME = "smoking history"
 
@@ -53,13 +53,13 @@ def _field_cases(plan: Json) -> Iterator[Case]:
 
 
 def _open(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say) -> Evaluation:
-    from smoking_eval.engine.smoking.evaluation import SmokingEvaluation
+    from smoking_eval.extraction.evaluation import SmokingEvaluation
 
     return SmokingEvaluation(settings.settle_settings(typed, calls, gates), say)
 
 
 def _has_metric(metric: str) -> bool:
-    from smoking_eval.engine.smoking.gating import AMOUNTS, SHARES
+    from smoking_eval.extraction.gating import AMOUNTS, SHARES
 
     return metric in (*SHARES, *AMOUNTS)
 

@@ -1,10 +1,10 @@
 """What the smoking-history fixtures give to a test. docs/pytest.md lists what is public."""
 
-from smoking_eval.engine.evaluation import Json
 from smoking_eval.files.plain import one_line
 from smoking_eval.plugin.verdicts import Missing, Wrong
-from smoking_eval.results.records import MISSING
-from smoking_eval.suites.smoking.fields import Value, show
+from smoking_eval.run.evaluation import Json
+from smoking_eval.run.records import MISSING
+from smoking_eval.tasks.smoking.fields import Value, show
 
 _EVIDENCE_WIDTH = 400
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple, Protocol
 
 import pytest
 
-from smoking_eval.engine.calling import CallSettings
-from smoking_eval.engine.evaluation import Evaluation, Json, Key, Say
-from smoking_eval.engine.options import Option
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
-from smoking_eval.results.gates import Gate
+from smoking_eval.run.calling import CallSettings
+from smoking_eval.run.evaluation import Evaluation, Json, Key, Say
+from smoking_eval.run.gates import Gate
+from smoking_eval.run.options import Option
 
 
 class Case(NamedTuple):

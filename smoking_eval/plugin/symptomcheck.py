@@ -5,13 +5,13 @@ from typing import Any
 
 import pytest
 
-from smoking_eval.engine.calling import CallSettings
-from smoking_eval.engine.evaluation import Evaluation, Json, Say
-from smoking_eval.engine.symptomcheck import settings
 from smoking_eval.errors import InputError
 from smoking_eval.plugin.suite import Case, Suite, fetch
 from smoking_eval.plugin.verdicts import Missing, Wrong
-from smoking_eval.results.gates import Gate
+from smoking_eval.run.calling import CallSettings
+from smoking_eval.run.evaluation import Evaluation, Json, Say
+from smoking_eval.run.gates import Gate
+from smoking_eval.suites.symptomcheck import settings
 from smoking_eval.suites.symptomcheck.records import MOST_DIAGNOSES, NO_DIAGNOSIS, NO_MATCH, UNREADABLE
 
 NAME = "SymptomCheck"
@@ -65,7 +65,7 @@ def _cases(plan: Json) -> Iterator[Case]:
 
 
 def _open(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say) -> Evaluation:
-    from smoking_eval.engine.symptomcheck.evaluation import SymptomCheckEvaluation
+    from smoking_eval.suites.symptomcheck.evaluation import SymptomCheckEvaluation
 
     if typed.get("smoking_private"):
         raise InputError("--private cannot be kept with --doctor_llm: SymptomCheck's results are transcripts")

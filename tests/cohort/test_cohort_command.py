@@ -6,13 +6,13 @@ import subprocess
 import sys
 
 import pytest
-from cohort_rows import FILES, in_folder
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.cohort_rows import FILES, in_folder
 
 from smoking_eval import bundled
 from smoking_eval.cli import main
-from smoking_eval.suites.smoking.fields import FIELDS
+from smoking_eval.tasks.smoking.fields import FIELDS
 
 
 def generate(folder, *options):
@@ -94,6 +94,6 @@ def test_a_file_is_not_taken_for_the_folder(tmp_path, capsys):
 
 
 def test_a_history_with_no_word_to_misspell_does_not_hang(tmp_path, monkeypatch):
-    monkeypatch.setattr("smoking_eval.suites.smoking.cohort.notes._misspell", lambda dice, account: False)
+    monkeypatch.setattr("smoking_eval.tasks.smoking.cohort.notes._misspell", lambda dice, account: False)
     assert generate(tmp_path, "--patients=100") == 0
     assert b"misspelling" not in contents(tmp_path)["patient_profiles.csv"]

@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 
 import pytest
-from cohort_rows import committed, generated
+from support.cohort_rows import committed, generated
 
 SMALL = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 SMALL += ["thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]

@@ -5,9 +5,9 @@ from collections import Counter
 from datetime import date
 
 import pytest
-from cohort_rows import committed, generated
+from support.cohort_rows import committed, generated
 
-from smoking_eval.suites.smoking.fields import LABELS
+from smoking_eval.tasks.smoking.fields import LABELS
 
 HARD_CASES = """
     rate_only duration_only vague_amount no_amount quit_vague quit_undated not_mentioned total_only

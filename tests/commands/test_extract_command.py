@@ -4,8 +4,8 @@ import json
 from datetime import date, datetime
 
 import pytest
-from projects import Project
-from standin import StandIn, faults
+from support.projects import Project
+from support.standin import StandIn, faults
 
 import smoking_eval
 

@@ -3,7 +3,7 @@ import shutil
 import subprocess
 
 import pytest
-from projects import ROOT, Project
+from support.projects import ROOT, Project
 
 
 @pytest.fixture

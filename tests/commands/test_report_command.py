@@ -3,10 +3,10 @@ import gzip
 import shutil
 
 import pytest
-from projects import ROOT, Project
-from standin import StandIn
+from support.projects import ROOT, Project
+from support.standin import StandIn
 
-from smoking_eval.results.run_folder import load_run, save_run
+from smoking_eval.run.folder import load_run, save_run
 
 REPORTS = ("summary.json", "report.md", "table.tex", "predictions.csv", "errors.csv", "report.html")
 

@@ -1,5 +1,5 @@
 import pytest
-from projects import Project
+from support.projects import Project
 
 
 @pytest.fixture

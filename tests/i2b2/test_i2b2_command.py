@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from i2b2_files import EXAMPLE, Corpus, drug, fact, span, xml
+from support.i2b2_files import EXAMPLE, Corpus, drug, fact, span, xml
 
 RULE = "-" * 75
 SAMPLE = Path(__file__).parent.parent / "samples" / "i2b2_report_1.json"

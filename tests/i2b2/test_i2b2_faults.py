@@ -6,7 +6,7 @@ import socket
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from i2b2_files import NOTE, Corpus, fact, span, tag, xml
+from support.i2b2_files import NOTE, Corpus, fact, span, tag, xml
 
 from smoking_eval import InputError
 from smoking_eval.suites.i2b2.documents import read_document

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from i2b2_files import NOTE, span, tag, xml
+from support.i2b2_files import NOTE, span, tag, xml
 
 from smoking_eval.suites.i2b2.filters import Filter
 from smoking_eval.suites.i2b2.measures import pool, summarize

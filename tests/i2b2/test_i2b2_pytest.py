@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from i2b2_files import EXAMPLE, Corpus, Ran, drug, fact, span, xml
+from support.i2b2_files import EXAMPLE, Corpus, Ran, drug, fact, span, xml
 
 CASES = Path(__file__).parents[2] / "cases"
 OWN_FILES = ("--i2b2-system=system", "--i2b2-gold=gold")

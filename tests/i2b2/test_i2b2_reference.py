@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from i2b2_files import Corpus
+from support.i2b2_files import Corpus
 
 SUMMARY = re.compile(
     r"^(.*) \((\d+)\) *Measure +Macro \(SD\) +Micro \(Primary\) *\n-{75}\n"

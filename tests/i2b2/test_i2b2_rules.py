@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from i2b2_files import Corpus, drug, fact, span, tag
+from support.i2b2_files import Corpus, drug, fact, span, tag
 
 RIGHT, WRONG = (1, 0, 0), (0, 1, 1)
 

@@ -1,5 +1,5 @@
 import pytest
-from their_files import Desk
+from support.their_files import Desk
 
 
 @pytest.fixture

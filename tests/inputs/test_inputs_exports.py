@@ -7,9 +7,9 @@ from datetime import date, datetime
 from pathlib import Path
 
 import pytest
-from their_files import KEY, NOTES, as_csv, as_jsonl, as_objects, as_xlsx, changed, headed, save
+from support.their_files import KEY, NOTES, as_csv, as_jsonl, as_objects, as_xlsx, changed, headed, save
 
-from smoking_eval.suites.smoking.inputs import ReadOptions, load_files
+from smoking_eval.extraction.dataset import ReadOptions, load_files
 
 
 def cells(rows, change):

@@ -4,11 +4,11 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from i2b2_files import fact, tag, xml
-from their_files import save
+from support.i2b2_files import fact, tag, xml
+from support.their_files import save
 
 from smoking_eval import bundled
-from smoking_eval.suites.smoking.inputs import ReadOptions, load_notes
+from smoking_eval.extraction.dataset import ReadOptions, load_notes
 
 
 def write(name, *statuses, text="\n\nRecord date: 2134-05-06\n\nQuit smoking 10 years ago."):

@@ -1,8 +1,8 @@
 """Partial keys, keys that depart from the policy, and the options that choose and group notes."""
 
 import pytest
-from projects import Project
-from their_files import KEY, NOTES, changed, headed
+from support.projects import Project
+from support.their_files import KEY, NOTES, changed, headed
 
 
 def test_a_clean_key_draws_no_warning(desk):

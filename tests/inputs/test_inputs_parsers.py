@@ -7,15 +7,15 @@ from datetime import date
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from their_files import NOTES, as_csv, as_jsonl, as_xlsx
+from support.their_files import NOTES, as_csv, as_jsonl, as_xlsx
 
 from smoking_eval.errors import InputError
+from smoking_eval.extraction.dataset import coerce_values
+from smoking_eval.extraction.dataset.ids import pair_ids
 from smoking_eval.files.dates import iso, parse_date
 from smoking_eval.files.formats import read_tables
 from smoking_eval.files.numerals import parse_decimal
-from smoking_eval.suites.smoking.fields import FIELDS
-from smoking_eval.suites.smoking.inputs import coerce_values
-from smoking_eval.suites.smoking.inputs.ids import pair_ids
+from smoking_eval.tasks.smoking.fields import FIELDS
 
 HEADER = ["id", "text", "site"]
 DAYS = st.dates(date(1980, 1, 1), date(2035, 12, 31))

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from their_files import KEY, NOTES, as_jsonl, changed, save
+from support.their_files import KEY, NOTES, as_jsonl, changed, save
 
 FAILED = ["002", None, None, None, "timeout"]
 WITH_ERRORS = changed(KEY, error=[None] * 4)

@@ -6,7 +6,7 @@ import json
 import zipfile
 
 import pytest
-from their_files import KEY, NOTES, as_csv, as_jsonl, as_xlsx, changed, headed, save
+from support.their_files import KEY, NOTES, as_csv, as_jsonl, as_xlsx, changed, headed, save
 
 
 def key_with(name, cell):

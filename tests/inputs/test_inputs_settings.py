@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
-from standin import KEY as API_KEY
-from standin import StandIn, Tokens
-from their_files import KEY, NOTES, changed, save
+from support.standin import KEY as API_KEY
+from support.standin import StandIn, Tokens
+from support.their_files import KEY, NOTES, changed, save
 
 ONE_WRONG = changed(KEY, pack_years=[21, 12.5, 0, 35])
 GATE = "[smoking-eval]\nnotes = notes\ngold = key\nfail-under =\n    smoking_status=1\n    complete=0.9\n"

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
-from their_files import KEY, NOTES, as_csv, changed, save
+from support.their_files import KEY, NOTES, as_csv, changed, save
 
-from smoking_eval.suites.smoking.inputs import ReadOptions, load_notes
+from smoking_eval.extraction.dataset import ReadOptions, load_notes
 
 
 def load(name):

@@ -1,8 +1,8 @@
 import sys
 
 import pytest
-from live_project import Project
-from standin import StandIn
+from support.live_project import Project
+from support.standin import StandIn
 
 from smoking_eval.calls import retries
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from smoking_eval.calls.cassettes import read_cassette, write_cassette
-from smoking_eval.suites.smoking import questions
+from smoking_eval.extraction import questions
 
 pytestmark = pytest.mark.usefixtures("server")
 

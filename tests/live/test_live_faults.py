@@ -8,8 +8,8 @@ import threading
 import time
 
 import pytest
-from live_project import MODELS, Gate, first, number_of, only_for, wait_until
-from standin import Reply, StandIn, faults
+from support.live_project import MODELS, Gate, first, number_of, only_for, wait_until
+from support.standin import Reply, StandIn, faults
 
 from smoking_eval.calls import http, live, retries
 

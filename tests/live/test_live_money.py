@@ -4,8 +4,8 @@ import json
 import socket
 
 import pytest
-from live_project import first
-from standin import KEY, Tokens, faults
+from support.live_project import first
+from support.standin import KEY, Tokens, faults
 
 # $0.02 a call at chat-latest's prices, and less than any request's worst case.
 USAGE, CALL_USD = Tokens(input=1000, output=500), 0.02

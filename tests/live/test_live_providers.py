@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from live_project import MODELS, number_of
-from standin import KEY, StandIn
+from support.live_project import MODELS, number_of
+from support.standin import KEY, StandIn
 
 from smoking_eval import bundled
-from smoking_eval.engine.smoking.providers import RULES_POLICY_SHA256, load_policy
+from smoking_eval.extraction.extractors.specs import RULES_POLICY_SHA256, load_policy
 
 RIGHT = {
     "smoking_status": "former",

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 import requests
 import vcr
-from live_project import MODELS, only_for
-from standin import KEY, faults
+from support.live_project import MODELS, only_for
+from support.standin import KEY, faults
 
 from smoking_eval import bundled, vcr_config
-from smoking_eval.suites.smoking import questions
+from smoking_eval.extraction import questions
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "cassettes-format-1"
 

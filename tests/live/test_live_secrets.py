@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from live_project import MODELS
-from standin import ACCOUNT, KEY, faults
+from support.live_project import MODELS
+from support.standin import ACCOUNT, KEY, faults
 
 EVERY_PROVIDER = [f"--provider={spec}" for spec in MODELS]
 ECHOES = (

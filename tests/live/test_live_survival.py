@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 import pytest
-from live_project import PATIENCE_S, Gate, number_of, wait_until
-from standin import faults
+from support.live_project import PATIENCE_S, Gate, number_of, wait_until
+from support.standin import faults
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows cannot send these signals to a process")
 

@@ -9,8 +9,8 @@ import sys
 import time
 
 import pytest
-from projects import ROOT, Project, finish, numbers
-from standin import ACCOUNT, KEY, StandIn, Tokens, faults
+from support.projects import ROOT, Project, finish, numbers
+from support.standin import ACCOUNT, KEY, StandIn, Tokens, faults
 
 BOTH = ("--provider=openai", "--provider=typesafe", "--fail-under=complete=0")
 GATED = ("--provider=openai", "--fail-under=complete=0", "--out=out")

@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from projects import Project, numbers
+from support.projects import Project, numbers
 
 
 @pytest.fixture

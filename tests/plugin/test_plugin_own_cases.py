@@ -1,8 +1,8 @@
 """A team's own cases, and its other tests."""
 
 import pytest
-from projects import Project
-from standin import StandIn
+from support.projects import Project
+from support.standin import StandIn
 
 
 @pytest.fixture

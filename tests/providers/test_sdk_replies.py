@@ -9,10 +9,10 @@ import typesafe_sdk
 from anthropic.types import ErrorResponse, Message, StopReason
 from openai.types import Decision, ErrorObject
 from openai.types.chat import ChatCompletion
-from sdk_clients import sdk_call
-from standin import StandIn, Tokens, faults
+from support.sdk_clients import sdk_call
+from support.standin import StandIn, Tokens, faults
+from support.wire_tasks import CHOOSE, GENERATE, NOTE, PAIRS, TASKS, ask, post
 from typesafe_sdk._schemas.models import HTTPValidationError, SystemOneResponse
-from wire_tasks import CHOOSE, GENERATE, NOTE, PAIRS, TASKS, ask, post
 
 from smoking_eval.providers.base import Choose, Remedy, Usage
 from smoking_eval.providers.registry import WIRE_FORMATS

@@ -14,16 +14,16 @@ from openai.lib._pydantic import _ensure_strict_json_schema
 from openai.types import DecisionCreateParams
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from pydantic import TypeAdapter, ValidationError
-from sdk_clients import sdk_call
-from standin import KEY, StandIn
+from support.sdk_clients import sdk_call
+from support.standin import KEY, StandIn
+from support.wire_tasks import CHAT, CHOOSE, PAIRS, TASKS, body_of, post
 from typesafe_sdk._schemas.models import SystemOneRequest
-from wire_tasks import CHAT, CHOOSE, PAIRS, TASKS, body_of, post
 
+from smoking_eval.extraction.notes import Note
+from smoking_eval.extraction.questions import Questions, choice_task, generation_task
 from smoking_eval.providers.registry import WIRE_FORMATS
-from smoking_eval.suites.smoking.fields import NUMBER_FIELDS
-from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.questions import Sheet, choice_task, generation_task
-from smoking_eval.suites.smoking.reading.candidates import MOST as MOST_CANDIDATES
+from smoking_eval.tasks.smoking.fields import NUMBER_FIELDS
+from smoking_eval.tasks.smoking.reading.candidates import MOST as MOST_CANDIDATES
 
 REQUEST_TYPES = {
     "openai": CompletionCreateParamsNonStreaming,
@@ -92,7 +92,7 @@ def test_a_chat_with_no_instructions_has_no_empty_system_text(name):
 
 @pytest.mark.parametrize("name", WIRE_FORMATS)
 def test_the_smoking_questions_keep_to_limits_that_the_types_miss(name):
-    task = choice_task("Policy.", Sheet(Note("Quit in 2011 after 30 pack-years.")))
+    task = choice_task("Policy.", Questions(Note("Quit in 2011 after 30 pack-years.")))
     validate(name, body_of(name, task))
     with StandIn() as server:
         post(server, name, task)
@@ -107,7 +107,7 @@ def test_the_smoking_questions_keep_to_limits_that_the_types_miss(name):
 @pytest.mark.parametrize("method", ["choose", "generate"])
 def test_the_makers_find_nothing_to_change_in_our_schemas(method):
     note = Note("Quit in 2011 after 30 pack-years.")
-    task = choice_task("Policy.", Sheet(note)) if method == "choose" else generation_task("Policy.", note)
+    task = choice_task("Policy.", Questions(note)) if method == "choose" else generation_task("Policy.", note)
 
     def schema():
         return json.loads(json.dumps(body_of("anthropic", task)["output_config"]["format"]["schema"]))

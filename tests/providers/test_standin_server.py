@@ -6,8 +6,8 @@ from threading import Barrier
 import jsonschema
 import pytest
 import requests
-from standin import ACCOUNT, KEY, StandIn, faults
-from wire_tasks import CHAT, CHOOSE, GENERATE, NOTE, ask, post
+from support.standin import ACCOUNT, KEY, StandIn, faults
+from support.wire_tasks import CHAT, CHOOSE, GENERATE, NOTE, ask, post
 
 from smoking_eval.providers.registry import WIRE_FORMATS
 

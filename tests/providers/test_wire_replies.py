@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from standin import StandIn, Tokens, faults
-from wire_tasks import PAIRS, TASKS, ask, post
+from support.standin import StandIn, Tokens, faults
+from support.wire_tasks import PAIRS, TASKS, ask, post
 
 from smoking_eval.providers.base import Answer, Chat, Choose, Generate, Usage
 from smoking_eval.providers.registry import WIRE_FORMATS

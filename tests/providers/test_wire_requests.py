@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from wire_tasks import CHAT, CHOOSE, GENERATE, PAIRS, TASKS, body_of, options
+from support.wire_tasks import CHAT, CHOOSE, GENERATE, PAIRS, TASKS, body_of, options
 
 from smoking_eval.providers.base import Question
 from smoking_eval.providers.prompt import answer_schema, system_text, turns

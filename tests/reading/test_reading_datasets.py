@@ -5,10 +5,10 @@ from statistics import median
 
 import pytest
 
-from smoking_eval.suites.smoking.coverage import covered
-from smoking_eval.suites.smoking.inputs import ReadOptions, load_folder
-from smoking_eval.suites.smoking.questions import Sheet
-from smoking_eval.suites.smoking.scoring import DEFAULT_TOLERANCE, Scoring
+from smoking_eval.extraction.dataset import ReadOptions, load_folder
+from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.scoring import DEFAULT_TOLERANCE, Scoring
+from smoking_eval.tasks.smoking.coverage import covered
 
 COHORT = Path(__file__).parents[2] / "data"
 
@@ -16,7 +16,7 @@ COHORT = Path(__file__).parents[2] / "data"
 def check(folder, least_right, least_covered):
     dataset = load_folder(folder, ReadOptions())
     scoring = Scoring(dataset.profile, dataset.fields, DEFAULT_TOLERANCE[dataset.profile])
-    pairs = [(patient, Sheet(patient.note)) for patient in dataset.patients]
+    pairs = [(patient, Questions(patient.note)) for patient in dataset.patients]
     right = sum(all(scoring.check(sheet.reading.values, p.key, p.accepted).values()) for p, sheet in pairs)
     reachable = sum(covered(scoring, sheet.options, p.key, p.accepted) for p, sheet in pairs)
     assert right / len(pairs) >= least_right

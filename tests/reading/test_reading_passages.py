@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from smoking_eval.suites.smoking.fields import CORE_FIELDS
-from smoking_eval.suites.smoking.normalize import normalize
-from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.reading import read_note
+from smoking_eval.extraction.notes import Note
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS
+from smoking_eval.tasks.smoking.normalize import normalize
+from smoking_eval.tasks.smoking.reading import read_note
 
 FOLDER = Path(__file__).with_name("passages")
 

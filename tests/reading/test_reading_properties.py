@@ -6,11 +6,11 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smoking_eval.suites.smoking.fields import FIELDS, NUMBER_FIELDS
-from smoking_eval.suites.smoking.normalize import normalize
-from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.reading import read_note
-from smoking_eval.suites.smoking.reading.candidates import MOST
+from smoking_eval.extraction.notes import Note
+from smoking_eval.tasks.smoking.fields import FIELDS, NUMBER_FIELDS
+from smoking_eval.tasks.smoking.normalize import normalize
+from smoking_eval.tasks.smoking.reading import read_note
+from smoking_eval.tasks.smoking.reading.candidates import MOST
 
 WORDS = """
 smokes smoked smoker tobacco cigarettes quit quit_smoking stopped restarted started cut_down doubled never no

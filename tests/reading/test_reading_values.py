@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from smoking_eval.suites.smoking.fields import CORE_FIELDS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
-from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.reading import read_note
+from smoking_eval.extraction.notes import Note
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
+from smoking_eval.tasks.smoking.reading import read_note
 
 VISIT = date(2020, 6, 15)
 

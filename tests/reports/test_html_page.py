@@ -4,12 +4,12 @@ import shutil
 from datetime import date
 
 import pytest
-from made_runs import marked, record, run_of, values, varied_run
+from support.made_runs import marked, record, run_of, values, varied_run
 
-from smoking_eval.report.publish import write_reports
-from smoking_eval.suites.smoking.patients import Note
-from smoking_eval.suites.smoking.questions import Sheet
-from smoking_eval.suites.smoking.summary import summarize
+from smoking_eval.extraction.notes import Note
+from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.report.publish import write_reports
+from smoking_eval.extraction.summary import summarize
 
 FLAGS = [
     "--disable-gpu",
@@ -55,7 +55,7 @@ def show(browser, tmp_path):
 
 
 def sheet_of(text):
-    return Sheet(Note(text, 60, "female", date(2020, 6, 15)))
+    return Questions(Note(text, 60, "female", date(2020, 6, 15)))
 
 
 def listed(page):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smoking_eval.report.names import short_names
-from smoking_eval.report.page.evidence import highlighted
+from smoking_eval.extraction.report.names import short_names
+from smoking_eval.extraction.report.page.evidence import highlighted
 
 DEEP = "file:../saved/by/the/other/team"
 

@@ -4,12 +4,12 @@ from xml.etree import ElementTree
 
 import matplotlib
 import pytest
-from made_runs import marked, run_of, varied_run
 from matplotlib.text import Text
+from support.made_runs import marked, run_of, varied_run
 
-from smoking_eval.report.plots import canvas, rows, tradeoff
-from smoking_eval.report.publish import write_reports
-from smoking_eval.suites.smoking.summary import summarize
+from smoking_eval.extraction.report.plots import canvas, rows, tradeoff
+from smoking_eval.extraction.report.publish import write_reports
+from smoking_eval.extraction.summary import summarize
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from standin import StandIn, faults
+from support.standin import StandIn, faults
 
 # Every planted identifier holds this, in some letter case.
 PLANTED = re.compile(rb"zyx", re.I)

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.files.hashing import digest_json
-from smoking_eval.suites.smoking.coverage import covered
-from smoking_eval.suites.smoking.fields import (
+from smoking_eval.tasks.smoking.coverage import covered
+from smoking_eval.tasks.smoking.fields import (
     FIELDS,
     LABELS,
     NUMBER_FIELDS,
     PACK_YEAR_FIELDS,
     QUIT_DATE_FIELDS,
 )
-from smoking_eval.suites.smoking.normalize import REVISION, normalize, overrides
-from smoking_eval.suites.smoking.scoring import Scoring
+from smoking_eval.tasks.smoking.normalize import REVISION, normalize, overrides
 
 OPTIONS = {
     **LABELS,

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smoking_eval.errors import InputError
-from smoking_eval.results.gates import FAIL_OVER, FAIL_UNDER, check_gates, judge, parse_gates
-from smoking_eval.suites.smoking.eligibility import decide
-from smoking_eval.suites.smoking.fields import CORE_FIELDS, FIELDS
-from smoking_eval.suites.smoking.scoring import Scoring
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.run.gates import FAIL_OVER, FAIL_UNDER, check_gates, judge, parse_gates
+from smoking_eval.tasks.smoking.eligibility import decide
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS, FIELDS
 
 TEN = Scoring("ten_fields", FIELDS, 0.1)
 RANGES = Scoring("accepted_ranges", CORE_FIELDS, 0.5)

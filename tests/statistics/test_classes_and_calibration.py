@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from smoking_eval.results.statistics.calibration import calibration, review_curve
-from smoking_eval.results.statistics.classes import class_scores, confusion
-from smoking_eval.results.statistics.descriptive import percentile
+from smoking_eval.stats.calibration import calibration, review_curve
+from smoking_eval.stats.classes import class_scores, confusion
+from smoking_eval.stats.descriptive import percentile
 
 LABELS = ["a", "b", "c", "unused"]
 

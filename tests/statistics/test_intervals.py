@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from smoking_eval.results.statistics.distributions import beta_quantile, t_critical
-from smoking_eval.results.statistics.intervals import clustered_interval, effective_size
+from smoking_eval.stats.distributions import beta_quantile, t_critical
+from smoking_eval.stats.intervals import clustered_interval, effective_size
 
 SHAPES = st.floats(-3, 6).map(lambda power: 10**power)
 TALLIES = st.integers(1, 90).flatmap(lambda size: st.tuples(st.integers(0, size), st.just(size)))

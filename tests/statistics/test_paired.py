@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
-from smoking_eval.results.statistics.paired import holm, sign_flip_test
+from smoking_eval.stats.paired import holm, sign_flip_test
 
 
 @pytest.mark.parametrize(("up", "down"), [(0, 1), (3, 3), (0, 3), (9, 2), (5, 68), (2600, 2400), (100, 900)])

@@ -3,13 +3,13 @@ import subprocess
 import sys
 
 import pytest
-from made_runs import marked, record, run_of, values
+from support.made_runs import marked, record, run_of, values
 
-from smoking_eval.engine.baseline import Baseline
 from smoking_eval.errors import InputError
-from smoking_eval.results.run_folder import save_run
-from smoking_eval.suites.smoking.patients import Note, Patient
-from smoking_eval.suites.smoking.scoring import Scoring
+from smoking_eval.extraction.notes import LabelledNote, Note
+from smoking_eval.extraction.saved_runs.baseline import Baseline
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.run.folder import save_run
 
 
 def baseline(folder, before, after):
@@ -78,7 +78,7 @@ def test_another_key_or_other_rules_are_refused_before_and_after_the_calls(tmp_p
     after = run_of(marked("+"))
     earlier = baseline(tmp_path, before, after)
     with pytest.raises(InputError, match=message):
-        earlier.check(Scoring.of(after.manifest), [Patient("P0001", "P0001", Note(""), values())])
+        earlier.check(Scoring.of(after.manifest), [LabelledNote("P0001", "P0001", Note(""), values())])
     with pytest.raises(InputError, match=message):
         earlier.drops(after)
 

@@ -1,7 +1,7 @@
 import pytest
-from made_runs import options, record, run_of, values
+from support.made_runs import options, record, run_of, values
 
-from smoking_eval.suites.smoking.mistakes import mistakes
+from smoking_eval.extraction.mistakes import mistakes
 
 NOT_OFFERED = {"options": options(numbers=(10.0, 60.0), dates=("2001",)), "covered": False}
 

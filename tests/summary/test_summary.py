@@ -2,12 +2,12 @@ import json
 from pathlib import Path
 
 import pytest
-from made_runs import marked, record, run_of, values, varied_run
 from scipy import stats
+from support.made_runs import marked, record, run_of, values, varied_run
 
-from smoking_eval.results.run_folder import load_run, save_run
-from smoking_eval.suites.smoking.fields import CORE_FIELDS
-from smoking_eval.suites.smoking.summary import measures, summarize
+from smoking_eval.extraction.summary import measures, summarize
+from smoking_eval.run.folder import load_run, save_run
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "summary-format-1.json"
 

@@ -7,20 +7,20 @@ import subprocess
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from made_runs import marked, record, run_of, values, varied_run
 from markdown_it import MarkdownIt
+from support.made_runs import marked, record, run_of, values, varied_run
 
+from smoking_eval.extraction.dataset.columns import ReadOptions
+from smoking_eval.extraction.dataset.predictions import load_predictions
+from smoking_eval.extraction.mistakes import mistakes
+from smoking_eval.extraction.report.markdown_text import table
+from smoking_eval.extraction.report.terminal import render_summary
+from smoking_eval.extraction.report.text import text_reports
+from smoking_eval.extraction.summary import summarize
 from smoking_eval.files.plain import printable
-from smoking_eval.report import formats
-from smoking_eval.report.markdown_text import table
-from smoking_eval.report.terminal import render_summary
-from smoking_eval.report.text import text_reports
-from smoking_eval.suites.smoking.fields import CORE_FIELDS, FIELDS
-from smoking_eval.suites.smoking.inputs.columns import ReadOptions
-from smoking_eval.suites.smoking.inputs.predictions import load_predictions
-from smoking_eval.suites.smoking.mistakes import mistakes
-from smoking_eval.suites.smoking.normalize import normalize
-from smoking_eval.suites.smoking.summary import summarize
+from smoking_eval.run import formats
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS, FIELDS
+from smoking_eval.tasks.smoking.normalize import normalize
 
 AWKWARD = "=1+1 <b>x</b> [a](b) `c` *d* _e_ | \\input{f} $g$ 5% #1 & ~ ^ @h é 漢 \x1b[31m\nnext"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

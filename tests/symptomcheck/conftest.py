@@ -1,8 +1,8 @@
 import functools
 
 import pytest
-import symptomcheck_runs as runs
-from standin import StandIn
+from support import symptomcheck_runs as runs
+from support.standin import StandIn
 
 
 @pytest.fixture(autouse=True)

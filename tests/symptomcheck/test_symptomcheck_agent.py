@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from symptomcheck_runs import Outcome, sent_to, vignette, write_vignettes
+from support.symptomcheck_runs import Outcome, sent_to, vignette, write_vignettes
 
 AGENT = """
 import json, random

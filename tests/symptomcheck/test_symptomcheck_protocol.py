@@ -3,8 +3,16 @@
 import re
 
 import pytest
-from standin import KEY, Tokens, faults
-from symptomcheck_runs import CALLS_EACH, FINAL, role_of, script_but, sent_to, vignette, write_vignettes
+from support.standin import KEY, Tokens, faults
+from support.symptomcheck_runs import (
+    CALLS_EACH,
+    FINAL,
+    role_of,
+    script_but,
+    sent_to,
+    vignette,
+    write_vignettes,
+)
 
 
 def test_prints_the_originals_lines_and_our_figures(run, server):

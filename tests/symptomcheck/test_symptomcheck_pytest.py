@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from standin import faults
-from symptomcheck_runs import CALLS_EACH, DOCTOR, Outcome
+from support.standin import faults
+from support.symptomcheck_runs import CALLS_EACH, DOCTOR, Outcome
 
 PROJECT = Path(__file__).parent.parent.parent
 NAMED = ("--file=v.jsonl", f"--doctor_llm={DOCTOR}")

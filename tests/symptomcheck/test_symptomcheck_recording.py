@@ -8,8 +8,8 @@ import threading
 from pathlib import Path
 
 import pytest
-from standin import Tokens, faults
-from symptomcheck_runs import (
+from support.standin import Tokens, faults
+from support.symptomcheck_runs import (
     CALLS_EACH,
     DOCTOR,
     role_of,

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from symptomcheck_runs import FINAL, script_but, sent_to
+from support.symptomcheck_runs import FINAL, script_but, sent_to
 
 from smoking_eval import symptomcheck
 

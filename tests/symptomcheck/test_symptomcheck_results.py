@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
-from standin import faults
-from symptomcheck_runs import FINAL, role_of, script_but, vignette, write_vignettes
+from support.standin import faults
+from support.symptomcheck_runs import FINAL, role_of, script_but, vignette, write_vignettes
 
 from smoking_eval import InputError, symptomcheck
 from smoking_eval.suites.symptomcheck import result_files

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from symptomcheck_runs import vignette, write_vignettes
+from support.symptomcheck_runs import vignette, write_vignettes
 
 from smoking_eval import InputError, bundled
 from smoking_eval.files.hashing import digest

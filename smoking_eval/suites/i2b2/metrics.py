@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from smoking_eval.errors import InputError
-from smoking_eval.results.gates import FAIL_UNDER, Gate, GateResult, check_gates, judge
+from smoking_eval.run.gates import FAIL_UNDER, Gate, GateResult, check_gates, judge
 from smoking_eval.suites.i2b2.measures import Measures
 from smoking_eval.suites.i2b2.scoring import Scores
 from smoking_eval.suites.i2b2.track import Track

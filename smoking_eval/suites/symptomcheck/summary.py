@@ -5,8 +5,8 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-from smoking_eval.results.statistics.descriptive import mean, percentile, ratio, rounded
-from smoking_eval.results.statistics.intervals import clustered_interval
+from smoking_eval.stats.descriptive import mean, percentile, ratio, rounded
+from smoking_eval.stats.intervals import clustered_interval
 from smoking_eval.suites.symptomcheck.records import (
     DOCTOR,
     JUDGE,

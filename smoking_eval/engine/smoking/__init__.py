@@ -1,1 +1,0 @@
-"""A smoking-history run, from settings to its folder."""

@@ -1,1 +1,0 @@
-"""One SymptomCheck run, from its settings to its result file."""

@@ -1,0 +1,1 @@
+"""The harness for any extraction task: from notes and an answer key to scores and reports."""

@@ -1,0 +1,129 @@
+"""Notes with their key, from two files or from a folder."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+from smoking_eval.errors import InputError
+from smoking_eval.extraction.dataset.columns import KEY_COLUMNS, MAPPED, ReadOptions
+from smoking_eval.extraction.dataset.doubts import damaged_notes, displaced_answers, unread_columns
+from smoking_eval.extraction.dataset.joining import join
+from smoking_eval.extraction.dataset.keys import Answers, read_answers
+from smoking_eval.extraction.dataset.notes import Notes, files_in, read_notes
+from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.extraction.notes import Dataset, LabelledNote, Source
+from smoking_eval.files.plain import one_line
+from smoking_eval.tasks.smoking.departures import departures
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz")
+
+
+def load_files(notes: Path, gold: Path, options: ReadOptions) -> Dataset:
+    """`notes` is a table or a folder of .txt files, and may be the same file as `gold`."""
+    named = notes.resolve().name if notes.is_dir() else Path(notes.name.removesuffix(".gz")).stem
+    return _load(named, notes, gold, options)
+
+
+def load_folder(folder: Path, options: ReadOptions) -> Dataset:
+    notes, gold = find_files(folder)
+    if notes and gold:
+        return _load(folder.resolve().name, notes, gold, options)
+    if not notes and not gold and files_in(folder, ".xml"):
+        from smoking_eval.tasks.smoking.i2b2 import load_i2b2
+
+        return load_i2b2(folder, options)
+    raise InputError(
+        f"{folder}: a dataset folder holds model_inputs.csv and patient_profiles.csv, or notes/*.txt and "
+        "answers.csv, or i2b2 XML files; name other files with --notes and --gold"
+    )
+
+
+def find_files(folder: Path) -> tuple[Path | None, Path | None]:
+    """The notes and the key of a dataset folder."""
+    if not folder.is_dir():
+        cause = "this is a file; name it with --notes and --gold" if folder.exists() else "no such folder"
+        raise InputError(f"{folder}: {cause}")
+    paths = files_in(folder, "")
+
+    def find(*stems: str) -> Path | None:
+        for stem in stems:
+            found = [path for path in paths if path.name.lower() in [stem + suffix for suffix in _SUFFIXES]]
+            if len(found) > 1:
+                names = " and ".join(path.name for path in found)
+                raise InputError(f"{folder}: both {names} are here; keep one, or use --notes and --gold")
+            if found:
+                return found[0]
+        return None
+
+    texts = next((path for path in paths if path.name.lower() == "notes" and path.is_dir()), None)
+    return find("model_inputs") or texts, find("patient_profiles", "answers")
+
+
+def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Dataset:
+    notes, answers = _read_both(notes_path, gold, options)
+    key = answers.sheet
+    joined = join(notes, key)
+    sheets = [sheet for sheet in (notes.sheet, key) if sheet is not None]
+    unknown, unused = _unused_mappings(sheets, options)
+    if problems := [*unknown, *notes.problems, *key.problems]:
+        raise InputError(*dict.fromkeys(problems))
+    visits: list[date | None] = [None] * len(key)
+    patients = []
+    for row, index in joined:
+        answer = answers.rows[index]
+        visits[index] = row.note.encounter_date
+        patients.append(LabelledNote(row.id, row.person, row.note, answer.key, answer.accepted, answer.audit))
+    warnings = [
+        *unused,
+        *(warning for sheet in sheets for warning in sheet.table.warnings),
+        *_doubts(notes, answers, sheets),
+        *departures(key, [answer.key for answer in answers.rows], visits, answers.profile),
+    ]
+    sources = (Source("notes", str(notes_path), notes.sha256), Source("gold", str(gold), key.sha256))
+    return Dataset(
+        name, tuple(patients), answers.fields, answers.profile, sources, tuple(dict.fromkeys(warnings))
+    )
+
+
+def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Notes, Answers]:
+    """One unreadable file does not hide the other's problems."""
+    notes = answers = None
+    try:
+        notes = read_notes(notes_path, options)
+        if notes.sheet is not None:
+            notes.sheet.require_id()
+        problems = list(notes.problems)
+    except InputError as error:
+        problems = list(error.problems)
+    try:
+        answers = read_answers(gold, options)
+        problems += answers.sheet.problems
+    except InputError as error:
+        problems += error.problems
+    if notes is None or answers is None:
+        raise InputError(*dict.fromkeys(problems))
+    return notes, answers
+
+
+def _doubts(notes: Notes, answers: Answers, sheets: list[Sheet]) -> Iterator[str]:
+    yield from damaged_notes(notes)
+    yield from displaced_answers(answers.sheet, answers.fields)
+    yield from unread_columns(answers.sheet, set(CORE_FIELDS) - set(answers.fields))
+    if not any("encounter_date" in sheet for sheet in sheets):
+        for sheet in sheets:
+            yield from unread_columns(sheet, ["encounter_date"])
+
+
+def _unused_mappings(sheets: list[Sheet], options: ReadOptions) -> tuple[list[str], list[str]]:
+    """Problems and warnings. A mapping that no sheet needs may be meant for a file of predictions."""
+    problems, warnings = [], []
+    for ours, theirs in options.columns.items():
+        ranks = [sheet.ranks[ours] for sheet in sheets if ours in sheet]
+        if ours in KEY_COLUMNS and MAPPED not in ranks:
+            cause = f"--column {ours}={one_line(theirs)}: neither the notes nor the key has that column"
+            if ranks:
+                warnings.append(f"{cause}, so their own {ours} is read")
+            else:
+                problems.append(cause)
+    return problems, warnings

@@ -1,0 +1,82 @@
+"""Finds each note's row in a key or a file of predictions."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import TypeVar
+
+from smoking_eval.extraction.dataset.columns import squeezed
+from smoking_eval.extraction.dataset.ids import pair_ids, rounding_hint
+from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.files.plain import one_line
+
+T = TypeVar("T")
+
+
+class Roster(dict[str, T]):
+    """Anything by note, with each note's patient: ids 1, 2, 3 alone do not say which of the two they are."""
+
+    def __init__(self, items: Mapping[str, T], people: Mapping[str, str]) -> None:
+        super().__init__(items)
+        self.people = people
+
+
+def id_column(sheet: Sheet, ids: Collection[str] = ()) -> str | None:
+    """`note_id`, unless there is none or `patient_id` matches more of `ids`."""
+    if len(sheet.ids) < 2:
+        return next(iter(sheet.ids), None)
+    by_note, by_patient = (len(pair_ids(ids, ids_in(sheet, name))) for name in ("note_id", "patient_id"))
+    if isinstance(ids, Roster):
+        return "patient_id" if by_patient >= by_note and not has_note_ids(ids.people) else "note_id"
+    if by_note == by_patient > 0 and sheet.ids["note_id"] != sheet.ids["patient_id"]:
+        sheet.complain("note_id and patient_id match the other file's ids equally well; remove one of them")
+    return "patient_id" if by_patient > by_note else "note_id"
+
+
+def has_note_ids(people: Mapping[str, str]) -> bool:
+    return any(name != person for name, person in people.items())
+
+
+def ids_in(sheet: Sheet, column: str) -> set[str]:
+    return {name for name in sheet.ids[column] if name is not None}
+
+
+def index_by_id(sheet: Sheet, column: str | None, indexes: Iterable[int] | None = None) -> dict[str, int]:
+    """Each id's row, in the file's order. A repeated id is a problem."""
+    rows: dict[str, int] = {}
+    if column is None:
+        return rows
+    advice = _advice_on_duplicates(sheet, column)
+    for index in range(len(sheet)) if indexes is None else indexes:
+        name = sheet.ids[column][index]
+        if name is not None and (first := rows.setdefault(name, index)) != index:
+            cause = f"is a duplicate of {sheet.row(first)}{rounding_hint(name) or advice}"
+            sheet.complain_of_cell(column, index, cause)
+    return rows
+
+
+def _advice_on_duplicates(sheet: Sheet, column: str) -> str:
+    titles = set(map(squeezed, sheet.table.header))
+    if "line" in titles:  # as Epic's Clarity stores a long note
+        return "; if a note is split over rows by LINE, join its rows in the export"
+    if titles & {"provider", "trial"} and "error" in sheet:
+        return "; keep the rows of one provider and one trial"
+    return "; several notes of a patient need a note_id column in each file" if column == "patient_id" else ""
+
+
+def complain_of_no_match(sheet: Sheet, column: str, own: str, other: str, where: str) -> None:
+    """One problem, where every row would otherwise have the same. `own` and `other` are example ids."""
+    title = one_line(sheet.table.header[sheet.positions[column]], 60)
+    examples = (
+        "" if sheet.options.private else f' (such as "{one_line(own)}" here and "{one_line(other)}" there)'
+    )
+    advice = rounding_hint(own) or rounding_hint(other)
+    advice = advice or f"; if another column holds the ids, pass --column {column}=NAME"
+    sheet.complain(f"no {title} matches an id in {where}{examples}{advice}")
+
+
+def complain_of_strays(
+    sheet: Sheet, column: str, rows: dict[str, int], paired: Iterable[str], cause: str
+) -> None:
+    known = set(paired)
+    for name, index in rows.items():
+        if name not in known:
+            sheet.complain_of_cell(column, index, cause + rounding_hint(name))

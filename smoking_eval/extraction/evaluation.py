@@ -1,0 +1,191 @@
+"""One smoking-history run: dataset, answers, records, summary, gates and reports."""
+
+import dataclasses
+import importlib
+import time
+from collections.abc import Sequence
+
+from smoking_eval.calls.switchboard import RECORD_AGAIN, now
+from smoking_eval.errors import InputError, StorageError
+from smoking_eval.extraction.answering import Answering, Job
+from smoking_eval.extraction.extractors.specs import (
+    RULES_POLICY_SHA256,
+    load_policy,
+    make_extractors,
+    unsupplied,
+)
+from smoking_eval.extraction.gating import Gating
+from smoking_eval.extraction.manifests import default_folder, describe_run, locate_inputs
+from smoking_eval.extraction.marking import describe_result, make_record
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.selection import select
+from smoking_eval.extraction.settings import Settings
+from smoking_eval.extraction.summary import summarize
+from smoking_eval.run.calling import Calling
+from smoking_eval.run.claim import Claim, check_target
+from smoking_eval.run.evaluation import Conclusion, Json, Key, Say
+from smoking_eval.run.folder import Run, keep_last_finished, save_run
+from smoking_eval.run.gates import Gate
+from smoking_eval.run.records import MISSING, Record
+
+
+class SmokingEvaluation:
+    """Implements `run.evaluation.Evaluation`. Its keys are (provider, patient id, trial)."""
+
+    def __init__(self, settings: Settings, say: Say) -> None:
+        self._settings = settings
+        self._selection = selection = select(settings)
+        self._calling = calling = Calling(settings.calls, say, private=settings.private)
+        policy = load_policy(settings.policy)
+        extractors = make_extractors(settings, calling, policy, selection.all_sheets)
+        self.answering = Answering(extractors, selection.sheets, calling)
+        self._manifest = describe_run(settings, selection, self.answering, policy, calling.prices)
+        self._scoring = Scoring.of(self._manifest)
+        self._folder = settings.out or default_folder(settings.calls.configuration.root, self._manifest)
+        locate_inputs(self._manifest, settings, self._folder)
+        for warning in (*selection.dataset.warnings, *unsupplied(extractors, self._scoring.fields)):
+            say(f"warning: {warning}")
+        if policy.sha256 != RULES_POLICY_SHA256 and not self.answering.models:
+            say(f"warning: {' and '.join(extractors)} ignores the policy, so the edit changes no score here")
+        self._gating = Gating(settings, self._scoring, selection.patients.values(), say)
+        trials = range(1, settings.trials + 1)
+        self.jobs = [
+            Job(spec, name, trial) for spec in extractors for trial in trials for name in selection.patients
+        ]
+        self._records: dict[Job, Record] = {}
+        self._claim: Claim | None = None
+        self._started = (now(), time.perf_counter())
+
+    @property
+    def gates(self) -> Sequence[Gate]:
+        return self._gating.gates
+
+    def plan(self) -> Json:
+        return {
+            "providers": list(self.answering.extractors),
+            "patients": list(self._selection.patients),
+            "trials": self._settings.trials,
+            "fields": list(self._scoring.fields),
+        }
+
+    def preview(self) -> str | None:
+        settings = self._settings
+        if settings.show_request is not None:
+            if settings.private:
+                raise InputError("--show-request prints a note, which --private forbids")
+            if settings.show_request not in self._selection.patients:
+                raise InputError(f"--show-request: this run has no patient {settings.show_request!r}")
+            return self.answering.show_request(settings.show_request)
+        if not settings.calls.dry_run:
+            return None
+        self._check_folder()
+        valid = f"Dry run: {len(self._selection.patients):,} notes are valid."
+        return f"{valid}\n{self.answering.preview(self.jobs)}"
+
+    def start(self, keys: Sequence[Key] | None) -> None:
+        jobs = self.jobs if keys is None else [Job(*key) for key in keys]
+        board = self._calling.board
+        if keys is None:
+            self._check_folder()
+            self._claim = Claim(self._folder)
+        try:
+            again = self._claim if board.mode in RECORD_AGAIN else None
+            if again:
+                board.fresh_since = again.recording_again_since() or board.fresh_since
+            self.answering.get_ready(jobs)
+            if self._claim:
+                self._claim.begin(self._manifest, board.fresh_since if again else None)
+        except InputError:
+            if self._claim:
+                self._claim.release()
+            raise
+        self._started = (now(), time.perf_counter())
+        self.answering.fetch_ahead(jobs)
+        # Loaded while the first calls are in flight, rather than before them or after the last.
+        importlib.import_module("smoking_eval.extraction.report.publish")
+
+    def result(self, key: Key) -> Json:
+        job = self._job(*key)
+        patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
+        return describe_result(
+            self.record(job), patient, sheet, self._scoring, private=self._settings.private
+        )
+
+    def record(self, job: Job) -> Record:
+        """Waits for the answer."""
+        if job not in self._records:
+            answer = self.answering.answer(job).result()
+            patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
+            self._records[job] = make_record(job.provider, patient, job.trial, sheet, answer, self._scoring)
+        return self._records[job]
+
+    def cancel(self) -> None:
+        self.answering.cancel("interrupted")
+
+    def finish(self, *, partial: bool) -> Conclusion:
+        from smoking_eval.extraction.report.publish import write_reports
+        from smoking_eval.extraction.report.terminal import render_summary
+
+        # An interrupt can come before the folder is ours.
+        partial = partial or self._claim is None
+        if partial and self.answering.busy:
+            self.answering.cancel("the run was cut short")
+        records = [self.record(job) for job in self.jobs if not partial or job in self._records]
+        execution = self._execution()
+        answered = all(record.outcome != MISSING for record in records)
+        manifest = dataclasses.replace(self._manifest, execution=execution, finished=answered and not partial)
+        run = Run(manifest, records)
+        summary = summarize(run)
+        gates = [] if partial else self._gating.judge(run, summary)
+        summary["gates"] = manifest.gates = [dataclasses.asdict(gate) for gate in gates]
+        # A reply that could not be recorded would be bought again, so such a run must not look done.
+        finished = answered and not self._calling.board.lost_replies
+        text = render_summary(summary)
+        try:
+            if not partial:
+                if kept := keep_last_finished(self._folder, manifest):
+                    text += f"\nThe last finished run of this folder is kept in {kept}"
+                save_run(self._folder, run)
+                sheets = None if self._settings.private else self._selection.sheets
+                write_reports(self._folder, run, summary, sheets, plots=not self._settings.no_plots)
+                text += f"\nRun folder: {self._folder}"
+        except StorageError as error:
+            finished = False
+            text += f"\nerror: {error}. Recorded replies are safe: make room and run the same command again."
+        finally:
+            if self._claim:
+                self._claim.release(finished=finished and not partial)
+        return Conclusion(text, gates, finished)
+
+    def _job(self, provider: str | None, patient_id: str, trial: int) -> Job:
+        """A test may ask for anything, and need not name the provider when there is only one."""
+        specs = list(self.answering.extractors)
+        if provider is None and len(specs) == 1:
+            provider = specs[0]
+        if provider not in specs:
+            raise InputError(f"name one of this run's providers: {', '.join(specs)}")
+        shown = self._selection.shown_ids.get(patient_id, patient_id)
+        if shown not in self._selection.patients:
+            raise InputError(
+                f"this run has no patient {'by that id' if self._settings.private else repr(shown)}"
+            )
+        if trial not in range(1, self._settings.trials + 1):
+            raise InputError(f"this run has no trial {trial!r}")
+        return Job(provider, shown, trial)
+
+    def _check_folder(self) -> None:
+        baseline = self._settings.baseline
+        if baseline and baseline.resolve() == self._folder.resolve():
+            raise InputError(f"{baseline}: this run would overwrite its own baseline; choose another --out")
+        check_target(self._folder, self._manifest)
+
+    def _execution(self) -> Json:
+        providers = self.answering.close()
+        started_at, started = self._started
+        return {
+            "started_at": started_at,
+            "wall_s": round(time.perf_counter() - started, 3),
+            "workers": self._calling.board.workers,
+            "record_mode": self._calling.board.mode,
+            "providers": providers,
+        }

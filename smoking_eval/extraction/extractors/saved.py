@@ -1,0 +1,64 @@
+"""`file:PATH`: predictions that another system saved."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from smoking_eval.calls.pricing import PriceList
+from smoking_eval.extraction.dataset import ReadOptions, SavedPrediction, load_predictions
+from smoking_eval.extraction.questions import Questions
+from smoking_eval.files.hashing import digest
+from smoking_eval.files.text import read_bytes
+from smoking_eval.providers.base import Usage
+from smoking_eval.run.records import MISSING, Json
+
+
+class Saved:
+    def __init__(
+        self, path: Path, sheets: Mapping[str, Questions], options: ReadOptions, prices: PriceList
+    ) -> None:
+        """`sheets` holds the whole dataset, by the ids that its files use."""
+        self._path = path
+        self._sha256 = digest(read_bytes(path))
+        self._saved = {sheets[name]: saved for name, saved in load_predictions(path, sheets, options).items()}
+        models = {saved.model for saved in self._saved.values() if saved.model}
+        only_model = models.pop() if len(models) == 1 else None
+        self._estimates = {
+            sheet: _estimate(saved, saved.model or only_model, prices) for sheet, saved in self._saved.items()
+        }
+        self.supplied = {field for saved in self._saved.values() for field in saved.values}
+
+    def describe(self) -> Json:
+        estimated = any(usd is not None for usd in self._estimates.values())
+        return {
+            "kind": "file",
+            "path": self._path.as_posix(),
+            "sha256": self._sha256,
+            "from_tokens": estimated,
+        }
+
+    def waits(self, sheet: Questions, trial: int) -> bool:
+        return False
+
+    def answer(self, sheet: Questions, trial: int) -> Json:
+        saved = self._saved.get(sheet)
+        if saved is None:
+            return {"outcome": MISSING, "error": "the file has no prediction"}
+        counted = saved.input_tokens is not None or saved.output_tokens is not None
+        return {
+            "outcome": "ok",
+            "raw": saved.values,
+            "served_model": saved.model,
+            "usage": {"input": saved.input_tokens or 0, "output": saved.output_tokens or 0}
+            if counted
+            else None,
+            "usd": self._estimates[sheet] if saved.usd is None else saved.usd,
+            "latency_s": saved.latency_s,
+        }
+
+
+def _estimate(saved: SavedPrediction, model: str | None, prices: PriceList) -> float | None:
+    """For a row that gives its tokens but no cost."""
+    price = prices.find("file", model) if saved.usd is None and model else None
+    if price is None or saved.input_tokens is None or saved.output_tokens is None:
+        return None
+    return round(price.of(Usage(input=saved.input_tokens, output=saved.output_tokens)), 12)

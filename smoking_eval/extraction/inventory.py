@@ -1,0 +1,137 @@
+"""What a cassette folder holds, and which of it the configuration still uses."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from smoking_eval.calls.cassettes import Recording, read_cassette
+from smoking_eval.calls.misses import SUBJECT, changed_parts
+from smoking_eval.errors import InputError, StorageError
+from smoking_eval.extraction.extractors.model import SUITE, Model
+from smoking_eval.extraction.extractors.specs import load_policy, make_extractors
+from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.selection import select
+from smoking_eval.extraction.settings import Settings
+from smoking_eval.files.hashing import digest
+from smoking_eval.providers.registry import WIRE_FORMATS
+from smoking_eval.run.calling import Calling
+from smoking_eval.run.evaluation import Say
+
+_MODEL_FOLDERS = tuple(f"{name}-" for name in WIRE_FORMATS)
+
+
+class Standing(Enum):
+    USED = "used"
+    STALE = "stale"  # and used all the same
+    UNUSED = "unused"  # by the provider that it belongs to
+    OTHER_MODEL = "other model"
+    FOREIGN = "foreign"  # another suite's, or a copy that someone put in a folder of their own
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    owner: str  # the provider's spec, or else the cassette's folder and host
+    usd: float | None
+    called_at: str
+    standing: Standing
+    differs_in: tuple[str, ...] = ()  # why it is unused
+
+
+class Inventory:
+    def __init__(self, settings: Settings, say: Say) -> None:
+        # A run on a part of the dataset must not make the rest look unused.
+        sheets = select(dataclasses.replace(settings, limit=None, sample=None)).all_sheets
+        calling = Calling(settings.calls, say)
+        specs = [spec for spec in settings.provider if not spec.startswith(("file:", "python:"))]
+        extractors = make_extractors(
+            dataclasses.replace(settings, provider=specs), calling, load_policy(settings.policy), sheets
+        )
+        self._owners = [
+            _Owner(each, list(sheets.values()), settings.trials)
+            for each in extractors.values()
+            if isinstance(each, Model)
+        ]
+        self.root = calling.board.cassettes.shown
+        self.entries: list[Entry] = []
+        self.damaged: list[str] = []
+        for path in calling.board.cassettes.paths():
+            try:
+                self.entries.append(self._judge(path, read_cassette(path)))
+            except InputError as error:
+                self.damaged.append(str(error))
+
+    def having(self, *standings: Standing) -> list[Entry]:
+        return [entry for entry in self.entries if entry.standing in standings]
+
+    def prune(self, *, other_models: bool, other_notes: bool) -> list[Entry]:
+        """Delete the unused recordings, and return them."""
+        if not other_notes and (problems := list(self._wrong_dataset())):
+            raise InputError(*problems)
+        doomed = self.having(Standing.UNUSED, *([Standing.OTHER_MODEL] if other_models else []))
+        for done, entry in enumerate(doomed):
+            try:
+                entry.path.unlink(missing_ok=True)
+            except OSError as error:
+                cause = error.strerror or error
+                raise StorageError(f"cannot delete {entry.path}: {cause}; {done:,} were deleted") from None
+        return doomed
+
+    def _judge(self, path: Path, recording: Recording) -> Entry:
+        name = f"{path.parent.name} at {urlsplit(recording.url).netloc}"
+        entry = Entry(path, name, recording.usd, recording.called_at, Standing.OTHER_MODEL)
+        if recording.suite != SUITE:
+            return dataclasses.replace(entry, owner=f"{name}, {recording.suite}", standing=Standing.FOREIGN)
+        owner = next((each for each in self._owners if each.owns(recording)), None)
+        folder = path.parent.name
+        if not (folder == owner.folder if owner else folder.startswith(_MODEL_FOLDERS)):
+            return dataclasses.replace(entry, owner=f"{name}, a copy", standing=Standing.FOREIGN)
+        if owner:
+            standing, differs_in = owner.judge(path.stem, recording)
+            return dataclasses.replace(entry, owner=owner.name, standing=standing, differs_in=differs_in)
+        return entry
+
+    def _wrong_dataset(self) -> Iterator[str]:
+        """A few edited notes are to be expected. Many mean another dataset, or the work of `extract`."""
+        for owner in self._owners:
+            own = [entry for entry in self.entries if entry.owner == owner.name]
+            strangers = sum(SUBJECT in entry.differs_in for entry in own)
+            if strangers > len(own) / 2:
+                yield (
+                    f"nothing was deleted: {strangers:,} of the {len(own):,} recordings of {owner.name} are"
+                    " about notes that this dataset lacks. Give the --dataset, or --notes and --gold, of your"
+                    " runs; or add --other-notes to delete those too"
+                )
+
+
+class _Owner:
+    """One provider, and the requests that the configuration makes of it."""
+
+    def __init__(self, model: Model, sheets: Sequence[Questions], trials: int) -> None:
+        self._model = model
+        self._endpoint = model.caller.endpoint
+        self.name = self._endpoint.name
+        self.folder = self._endpoint.folder
+        self._wanted = {
+            model.identity(sheet, trial).fingerprint: sheet
+            for sheet in sheets
+            for trial in range(1, trials + 1)
+        }
+        self._notes = {model.identity(sheet, 1).parts[SUBJECT] for sheet in sheets}
+        self._setups = [model.identity(sheets[0], trial).parts for trial in range(1, trials + 1)]
+
+    def owns(self, recording: Recording) -> bool:
+        return not changed_parts(self._endpoint.parts, recording.parts)
+
+    def judge(self, fingerprint: str, recording: Recording) -> tuple[Standing, tuple[str, ...]]:
+        if (sheet := self._wanted.get(fingerprint)) is not None:
+            fresh = recording.body_sha256 == digest(self._endpoint.body(self._model.task(sheet)))
+            return Standing.USED if fresh else Standing.STALE, ()
+        note = recording.parts.get(SUBJECT, "")
+        known = {SUBJECT: note if note in self._notes else ""}
+        changes = (changed_parts({**setup, **known}, recording.parts) for setup in self._setups)
+        nearest = min(changes, key=len)
+        return Standing.UNUSED, tuple(nearest)

@@ -1,0 +1,100 @@
+"""The manifest of a run that is about to start, and the folder that it goes to."""
+
+import dataclasses
+import os
+import platform
+from pathlib import Path
+
+from smoking_eval import bundled
+from smoking_eval.calls.pricing import PriceList
+from smoking_eval.extraction.answering import Answering
+from smoking_eval.extraction.extractors.specs import Policy
+from smoking_eval.extraction.privacy import dataset_name
+from smoking_eval.extraction.scoring import DEFAULT_TOLERANCE
+from smoking_eval.extraction.selection import Selection
+from smoking_eval.extraction.settings import Settings
+from smoking_eval.files.hashing import digest_json
+from smoking_eval.files.plain import file_name
+from smoking_eval.run.claim import identity
+from smoking_eval.run.manifest import Manifest
+from smoking_eval.tasks.smoking import normalize
+from smoking_eval.version import __version__
+
+
+def describe_run(
+    settings: Settings, selection: Selection, answering: Answering, policy: Policy, prices: PriceList
+) -> Manifest:
+    dataset = selection.dataset
+    providers = {spec: extractor.describe() for spec, extractor in answering.extractors.items()}
+    for spec, model in answering.models.items():
+        price = model.caller.endpoint.price
+        providers[spec]["price"] = dataclasses.asdict(price) if price else None
+    return Manifest(
+        version=__version__,
+        dataset={
+            "name": dataset.name,
+            "notes": len(selection.patients),
+            "profile": dataset.profile,
+            "fields": list(dataset.fields),
+            "bundled": selection.bundled,
+            "limit": settings.limit,
+            "sample": settings.sample,
+            "seed": settings.seed if settings.sample else None,
+            "columns": list(settings.column),
+            "date_order": settings.date_order,
+            "sources": [
+                {**vars(source), "path": shown_path(Path(source.path))} for source in dataset.sources
+            ],
+        },
+        scoring={
+            "tolerance": DEFAULT_TOLERANCE[dataset.profile]
+            if settings.tolerance is None
+            else settings.tolerance,
+            "date_precision": settings.date_precision,
+        },
+        providers=providers,
+        policy={
+            "path": shown_path(policy.path or bundled.POLICY),
+            "sha256": policy.sha256,
+            "text": policy.text,
+        },
+        pricing=prices.provenance,
+        method=settings.method,
+        trials=settings.trials,
+        private=settings.private,
+        cluster_by=selection.cluster_by,
+        normalization=normalize.REVISION,
+        libraries={"python": platform.python_version()},
+    )
+
+
+def default_folder(root: Path, manifest: Manifest) -> Path:
+    kinds = [
+        each["kind"] if each["kind"] in ("file", "python") else spec
+        for spec, each in manifest.providers.items()
+    ]
+    name = file_name("-".join([dataset_name(manifest), *kinds]))
+    return root / "results" / f"{name}-{digest_json(identity(manifest))[:8]}"
+
+
+def locate_inputs(manifest: Manifest, settings: Settings, folder: Path) -> None:
+    """Note the way from the run folder to its inputs, which holds when a project is moved as a whole."""
+    given = {name: getattr(settings, name) for name in ("dataset", "notes", "gold")}
+    manifest.dataset["locations"] = {name: route(folder, path) for name, path in given.items() if path}
+    for described in manifest.providers.values():
+        if "path" in described:
+            described["location"] = route(folder, Path(described["path"]))
+
+
+def route(folder: Path, path: Path) -> str:
+    if path.is_absolute():
+        return path.as_posix()
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # another drive
+        return path.resolve().as_posix()
+
+
+def shown_path(path: Path) -> str:
+    """Bundled files go by their place in the project, wherever it is installed."""
+    return (path.relative_to(bundled.ROOT) if path.is_relative_to(bundled.ROOT) else path).as_posix()

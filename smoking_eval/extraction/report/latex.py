@@ -1,0 +1,75 @@
+"""`table.tex`: the headline table, for a paper. It needs only the `booktabs` package."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from smoking_eval.extraction.report.headline import columns, headline, title
+from smoking_eval.extraction.report.names import legend, short_names
+from smoking_eval.extraction.report.remarks import intervals, warnings
+from smoking_eval.extraction.report.terminal import plain
+from smoking_eval.run.formats import Json
+
+_SPECIAL = str.maketrans(
+    {
+        **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+        # After `\\` or `\midrule`, a bracket or star would be read as an argument.
+        **{sign: f"{{{sign}}}" for sign in "[]*"},
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\`{}",
+        '"': "''",
+    }
+)
+_ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u0327": "c"}
+# What fits across a page.
+_PROVIDERS_A_TABLE = 2
+
+
+def render_latex(summary: Json) -> str:
+    names = short_names(summary["providers"])
+    caption = [
+        f"{title(summary)}.",
+        intervals(summary["clusters"], summary["trials"]),
+        *(f"{line}." for line in legend(names)),
+        *warnings(summary, names),
+    ]
+    heads, sections = ["", *names.values()], headline(summary)
+    tables = []
+    for start in range(1, len(heads), _PROVIDERS_A_TABLE):
+        chosen = [0, *range(start, min(start + _PROVIDERS_A_TABLE, len(heads)))]
+        body = ["\n".join(map(_row, section)) for section in columns([[heads], *sections], chosen)]
+        lines = [
+            r"\begin{table}",
+            r"\centering\footnotesize",
+            rf"\caption{{{escape(' '.join(caption)) if start == 1 else 'Continued.'}}}",
+            rf"\begin{{tabular}}{{{'l' * len(chosen)}}}",
+            r"\toprule",
+            "\n\\midrule\n".join(body),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+        tables.append("\n".join(lines))
+    return "% Needs \\usepackage{booktabs}\n" + "\n\n".join(tables) + "\n"
+
+
+def escape(text: str) -> str:
+    """ASCII that any engine compiles. A character with no plain TeX form is spelled out as its code."""
+    return "".join(map(_character, " ".join(text.split()))).replace("--", "-{}-")
+
+
+def _character(character: str) -> str:
+    if " " <= character <= "~":
+        return character.translate(_SPECIAL)
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    return plain(character).translate(_SPECIAL)
+
+
+def _row(cells: Sequence[str]) -> str:
+    return " & ".join(map(escape, cells)) + r" \\"

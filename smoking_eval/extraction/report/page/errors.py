@@ -1,0 +1,146 @@
+"""What the error browser needs, and no more: only wrong answers, and each note and list of options once."""
+
+import itertools
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from smoking_eval.extraction.mistakes import CAUSES, Mistake
+from smoking_eval.extraction.notes import INPUTS
+from smoking_eval.extraction.questions import Questions, code_of
+from smoking_eval.extraction.report.names import Names
+from smoking_eval.extraction.report.page.evidence import highlighted, quotes
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.summary.subgroups import groups_of
+from smoking_eval.files.plain import printable
+from smoking_eval.run.folder import Run
+from smoking_eval.run.formats import Json
+from smoking_eval.run.records import Record
+from smoking_eval.tasks.smoking.fields import LABELS, Value, show
+
+
+class _Pool(dict[Hashable, int]):
+    """Numbers each distinct value as it is first asked for."""
+
+    def __missing__(self, value: Hashable) -> int:
+        self[value] = len(self)
+        return self[value]
+
+
+def browser_data(
+    run: Run, summary: Json, names: Names, wrong: Sequence[Mistake], sheets: Mapping[str, Questions] | None
+) -> Json:
+    """`report.js` names the parts of each list."""
+    private = run.manifest.private
+    columns = list(next(iter(summary["providers"].values()))["subgroups"])
+    packer = _Packer(Scoring.of(run.manifest), columns, {} if private else sheets or {}, list(names))
+    by_record = itertools.groupby(wrong, key=lambda mistake: id(mistake.record))
+    cases = [packer.case(list(mistakes)) for _, mistakes in by_record]
+    return {
+        "providers": [printable(name) for name in names.values()],
+        "fields": packer.scoring.fields,
+        "causes": CAUSES,
+        "trials": run.manifest.trials,
+        "private": private,
+        "groups": list(packer.groups),
+        "menus": list(packer.menus),
+        "notes": packer.notes,
+        "cases": sorted(cases, key=lambda case: (packer.notes[case[0]]["id"], *case[1:3])),
+    }
+
+
+class _Packer:
+    def __init__(
+        self, scoring: Scoring, columns: Sequence[str], sheets: Mapping[str, Questions], specs: list[str]
+    ) -> None:
+        self.scoring = scoring
+        self.notes: list[Json] = []
+        self._note_numbers = _Pool()
+        self.groups = _Pool()
+        self.menus = _Pool()
+        self._columns = columns
+        self._sheets = sheets
+        self._specs = specs
+        self._label_menus: dict[Hashable, int] = {}
+
+    def case(self, mistakes: Sequence[Mistake]) -> tuple[Any, ...]:
+        record = mistakes[0].record
+        number = self._note_numbers[record.patient_id]
+        if number == len(self.notes):
+            self.notes.append(self._note(record))
+        answer = record.prediction or {}
+        return (
+            number,
+            self._specs.index(record.provider),
+            record.trial,
+            [answer.get(name) for name in self.scoring.fields] if answer else None,
+            [self._mistake(mistake) for mistake in mistakes],
+        )
+
+    def _note(self, record: Record) -> Json:
+        sheet = self._sheets.get(record.patient_id)
+        quoted = quotes(record.audit)
+        parts, unplaced = (
+            highlighted(sheet.note.text, quoted, sheet.reading.evidence) if sheet else (None, quoted)
+        )
+        return {
+            "id": printable(record.patient_id),
+            "person": printable(record.person),
+            "inputs": [
+                printable(str(value)) if value is not None else None
+                for value in map(record.inputs.get, INPUTS)
+            ],
+            "groups": [
+                self.groups[printable(column), printable(name)]
+                for column in self._columns
+                for name in sorted(groups_of(record, column))
+            ],
+            "parts": parts,
+            "unplaced": list(map(printable, unplaced)),
+        }
+
+    def _mistake(self, mistake: Mistake) -> tuple[Any, ...]:
+        record, field = mistake.record, mistake.field
+        facts = (
+            self.scoring.fields.index(field),
+            CAUSES.index(mistake.cause),
+            mistake.expected,
+            mistake.predicted,
+            printable(mistake.detail),
+        )
+        offered = record.options.get(field)
+        if not offered:
+            return facts
+        raw = record.raw or {}
+        chosen = offered.index(raw[field]) if field in raw and raw[field] in offered else None
+        return (*facts, self._menu(record, field, offered), chosen, _chances(record, field, len(offered)))
+
+    def _menu(self, record: Record, field: str, offered: list[Value]) -> int:
+        if field not in LABELS:
+            return self._new_menu(record, field, offered)
+        # A label's options are the same for every note with that answer.
+        alike = (field, record.key[field], *offered)
+        if alike not in self._label_menus:
+            self._label_menus[alike] = self._new_menu(record, field, offered)
+        return self._label_menus[alike]
+
+    def _new_menu(self, record: Record, field: str, offered: list[Value]) -> int:
+        sheet = self._sheets.get(record.patient_id)
+        # A stale recording may have been offered values that the parser no longer derives.
+        meanings = dict(zip(sheet.options[field], sheet.meanings(field), strict=True)) if sheet else {}
+        return self.menus[
+            tuple(
+                (
+                    printable(meanings.get(value) or show(value)),
+                    int(self.scoring.matches(field, value, record.key, record.accepted)),
+                )
+                for value in offered
+            )
+        ]
+
+
+def _chances(record: Record, field: str, count: int) -> list[float | None] | None:
+    """Each option's probability. A provider that gives only a confidence gives it for its choice."""
+    given = record.probabilities.get(field)
+    if not given and field in record.confidence:
+        given = {record.choices.get(field, ""): record.confidence[field]}
+    return [given.get(code_of(index)) for index in range(count)] if given else None

@@ -1,0 +1,1 @@
+"""Finished runs: checked, compared, and scored or reported again."""

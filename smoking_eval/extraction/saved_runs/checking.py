@@ -1,0 +1,182 @@
+"""Checks a finished run against its inputs and against itself, with no call."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from smoking_eval.calls.endpoint import Endpoint
+from smoking_eval.errors import InputError
+from smoking_eval.extraction.extractors.model import SUITE, decode, request_parts, task_for
+from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.selection import Selection, select
+from smoking_eval.extraction.settings import Settings
+from smoking_eval.files.hashing import digest
+from smoking_eval.files.text import read_bytes
+from smoking_eval.providers.registry import WIRE_FORMATS
+from smoking_eval.run.calling import CallSettings
+from smoking_eval.run.configuration import Configuration
+from smoking_eval.run.folder import RECORDS, Run, load_run
+from smoking_eval.run.records import Json, Record
+from smoking_eval.tasks.smoking import normalize
+
+
+@dataclass
+class Checked:
+    folder: Path
+    run: Run
+    locations: Mapping[str, Path]  # dataset, or notes and gold; none of them for the bundled cohort
+    selection: Selection | None = None  # the whole dataset, when it is at hand
+    done: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+
+    @property
+    def sheets(self) -> Mapping[str, Questions] | None:
+        """The notes that reports may show."""
+        return self.selection.sheets if self.selection and not self.run.manifest.private else None
+
+
+def check_run(folder: Path, moved: Mapping[str, Path], corrected_key: Path | None = None) -> Checked:
+    """Raises InputError naming whatever was edited. `moved` says where the inputs are now.
+
+    With a `corrected_key`, the run's own key is expected to have changed.
+    """
+    run = load_run(folder)
+    recorded = {name: folder / route for name, route in run.manifest.dataset.get("locations", {}).items()}
+    locations = moved if "dataset" in moved else {**recorded, **moved}
+    if "notes" in moved and "dataset" in locations:
+        raise InputError(f"{folder}: this run read a dataset folder, so say where it is with --dataset")
+    checked = Checked(folder, run, locations, done=[f"the manifest and {len(run.records):,} records"])
+    if absent := [f"{path}: no such file or folder" for path in moved.values() if not path.exists()]:
+        raise InputError(*absent)
+    problems = [*_check_dataset(checked, corrected_key), *_check_saved_predictions(checked)]
+    problems = problems or [*_check_predictions(checked), *_check_requests(checked)]
+    if problems:
+        raise InputError(*problems)
+    return checked
+
+
+def _check_dataset(checked: Checked, corrected_key: Path | None) -> Iterator[str]:
+    described = checked.run.manifest.dataset
+    locations = dict(checked.locations)
+    if corrected_key and "gold" in locations and not locations["gold"].exists():
+        locations["gold"] = corrected_key
+    if not all(path.exists() for path in locations.values()):
+        checked.left_out.append("the input hashes and requests: the notes or their key are not at hand")
+        return
+    selection = select(_reading_settings(checked.run, locations))
+    # A key that has been corrected may well have been corrected in place.
+    superseded = ("gold",) if corrected_key or described.get("corrected_key") else ()
+    now = {source.role: source for source in selection.dataset.sources}
+    changed = [
+        now[source["role"]].path
+        for source in described["sources"]
+        if source["role"] not in superseded and source["sha256"] != now[source["role"]].sha256
+    ]
+    if changed and selection.bundled and not locations:
+        checked.left_out.append("the input hashes and requests: the run used another release's cohort")
+    elif changed:
+        yield from (f"{_tidy(path)}: edited since the run read it" for path in dict.fromkeys(changed))
+    else:
+        checked.selection = selection
+        checked.done.append("the hash of the notes" if superseded else "the hashes of the notes and the key")
+
+
+def _reading_settings(run: Run, locations: Mapping[str, Path]) -> Settings:
+    described = run.manifest.dataset
+    return Settings(
+        CallSettings(Configuration(Path()), Path()),
+        dataset=locations.get("dataset"),
+        notes=locations.get("notes"),
+        gold=locations.get("gold"),
+        column=described.get("columns") or (),
+        date_order=described.get("date_order"),
+        private=run.manifest.private,
+    )
+
+
+def _check_saved_predictions(checked: Checked) -> Iterator[str]:
+    manifest = checked.run.manifest
+    for described in (*manifest.providers.values(), manifest.dataset.get("corrected_key") or {}):
+        if "location" not in described:
+            continue
+        path = checked.folder / described["location"]
+        if not path.is_file():
+            checked.left_out.append(f"the hash of {described['path']}: it is not at hand")
+        elif digest(read_bytes(path)) != described["sha256"]:
+            yield f"{_tidy(path)}: edited since the run read it"
+        else:
+            checked.done.append(f"the hash of {described['path']}")
+
+
+def _check_predictions(checked: Checked) -> Iterator[str]:
+    same_rules = checked.run.manifest.normalization == normalize.REVISION
+    for record in checked.run.records:
+        if record.choices and _chosen(record) != record.raw:
+            yield _fault(checked, record, "its raw values are not the options that it chose")
+        elif same_rules and record.prediction != (
+            record.raw if record.raw is None else normalize.normalize(record.raw)
+        ):
+            yield _fault(checked, record, "its prediction does not follow from its raw values")
+    if same_rules:
+        checked.done.append("each prediction against its raw choices")
+    else:
+        checked.left_out.append("the predictions against their raw values: another release normalized them")
+
+
+def _chosen(record: Record) -> Json | None:
+    try:
+        return decode(record.choices, record.options)
+    except ValueError:
+        return None
+
+
+def _check_requests(checked: Checked) -> Iterator[str]:
+    manifest = checked.run.manifest
+    requested = [record for record in checked.run.records if record.fingerprint]
+    if checked.selection is None or not requested:
+        return
+    endpoints = {
+        spec: _endpoint(spec, manifest.providers[spec]) for spec in {each.provider for each in requested}
+    }
+    policy, other_bodies = manifest.policy["text"], 0
+    for record in requested:
+        endpoint, sheet = endpoints[record.provider], checked.selection.sheets.get(record.patient_id)
+        parts = request_parts(policy, manifest.method, sheet.note, record.trial) if sheet else {}
+        if sheet is None or endpoint.identify(SUITE, parts).fingerprint != record.fingerprint:
+            yield _fault(checked, record, "its fingerprint is not that of this note, policy and model")
+        elif record.body_sha256:
+            other_bodies += (
+                digest(endpoint.body(task_for(policy, manifest.method, sheet))) != record.body_sha256
+            )
+    checked.done.append(f"the fingerprints of {len(requested):,} rebuilt requests")
+    if other_bodies:
+        checked.left_out.append(
+            f"the exact bodies of {other_bodies:,} requests: another release wrote their questions"
+        )
+
+
+def _endpoint(spec: str, described: Json) -> Endpoint:
+    """Enough of one to build a request. It has no key and is never called."""
+    if described["kind"] not in WIRE_FORMATS:
+        raise InputError(f"{spec}: a provider of kind {described['kind']!r} needs a later release")
+    return Endpoint(
+        name=spec,
+        wire=WIRE_FORMATS[described["kind"]],
+        url=described["url"],
+        model=described["model"],
+        parameters=described["parameters"],
+        price=None,
+        timeout_s=0,
+        key_variable="",
+        needs_key=False,
+        key=None,
+    )
+
+
+def _fault(checked: Checked, record: Record, cause: str) -> str:
+    return f"{checked.folder / RECORDS}: the record of {record.patient_id} ({record.provider}): {cause}"
+
+
+def _tidy(path: Path | str) -> str:
+    return os.path.normpath(path)

@@ -1,0 +1,212 @@
+"""Two runs on the same patients: what was fixed, what broke, and what it cost."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from smoking_eval.errors import InputError
+from smoking_eval.extraction.mistakes import expected, predicted
+from smoking_eval.extraction.privacy import dataset_name
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.summary import calls
+from smoking_eval.extraction.summary.cases import Case, describe_clusters, score, shares
+from smoking_eval.extraction.summary.pairs import PRIMARY, Pairing, paired_tests
+from smoking_eval.run.folder import Run
+from smoking_eval.run.records import Json, Record
+
+FORMAT = 1
+_DESCRIBED = {"model": "model", "url": "endpoint", "parameters": "parameters", "sha256": "file"}
+_MOST_NAMED = 5
+
+# patient id -> (key, accepted)
+Keys = Mapping[str, tuple[Json, Json]]
+
+
+def partners(before: Collection[str], after: Collection[str], where: str) -> dict[str, str]:
+    """Later spec -> earlier spec. Providers pair up by name, or when each run has just one."""
+    if len(before) == len(after) == 1:
+        return dict(zip(after, before, strict=True))
+    if paired := {spec: spec for spec in after if spec in before}:
+        return paired
+    raise InputError(
+        f"{where}: no provider pairs up: the earlier run has {', '.join(before)}, and the later one "
+        f"{', '.join(after)}. Providers pair up by name, or when each run has just one"
+    )
+
+
+def keys_of(records: Iterable[Record]) -> Keys:
+    return {record.patient_id: (record.key, record.accepted) for record in records}
+
+
+def require_same_patients(before: Run, patient_ids: Collection[str], where: str) -> None:
+    earlier, later = {record.patient_id for record in before.records}, set(patient_ids)
+    if earlier == later:
+        return
+    sides = (("earlier", earlier - later), ("later", later - earlier))
+    only = "; ".join(f"{len(ids):,} only in the {side} run ({_some(ids)})" for side, ids in sides if ids)
+    hint = "" if earlier & later else ", and --private for both or neither"
+    raise InputError(
+        f"{where}: the runs are on different patients: {only}. "
+        f"Use the same dataset, --limit and --sample{hint}"
+    )
+
+
+def require_same_marking(before: Run, scoring: Scoring, keys: Keys, where: str) -> None:
+    """A change of key or rules would pass for a change in the provider."""
+    earlier = Scoring.of(before.manifest)
+    if earlier != scoring:
+        changes = "; ".join(
+            f"{name.replace('_', ' ')} was {_plain(old)} and is now {_plain(new)}"
+            for name, old in vars(earlier).items()
+            if old != (new := getattr(scoring, name))
+        )
+        raise InputError(f"{where}: the runs are scored differently: {changes}. Run both by the same rules")
+    answers = keys_of(before.records)
+    if changed := [patient for patient, key in keys.items() if _listed(answers[patient]) != _listed(key)]:
+        raise InputError(
+            f"{where}: the answer keys differ for {len(changed):,} of {len(keys):,} patients "
+            f"({_some(changed)}). If these are the same notes with a corrected key, first score the earlier "
+            "run against it with `smoking-eval report --out DIR --gold KEY`"
+        )
+
+
+def pair_up(before: Run, after: Run, where: str) -> dict[tuple[str, str], Pairing]:
+    """Both sides take the later run's clusters."""
+    scoring = Scoring.of(after.manifest)
+    require_same_patients(before, {record.patient_id for record in after.records}, where)
+    require_same_marking(before, scoring, keys_of(after.records), where)
+
+    def cases(run: Run, spec: str) -> list[Case]:
+        own = (record for record in run.records if record.provider == spec)
+        return score(own, scoring, after.manifest.cluster_by)
+
+    return {
+        (earlier, later): Pairing(cases(before, earlier), cases(after, later))
+        for later, earlier in partners(before.manifest.providers, after.manifest.providers, where).items()
+    }
+
+
+def compare(before: Run, after: Run, where: str) -> Json:
+    """What `smoking-eval compare --json` prints."""
+    scoring = Scoring.of(after.manifest)
+    pairings = pair_up(before, after, where)
+    tested = paired_tests(pairings, scoring.metrics)
+    leads = [later[0] for pairing in pairings.values() for _, later in pairing.notes]
+    return {
+        "format": FORMAT,
+        "dataset": {
+            "name": dataset_name(after.manifest),
+            **{name: after.manifest.dataset[name] for name in ("notes", "profile", "fields")},
+        },
+        "clusters": describe_clusters(leads, after.manifest.cluster_by),
+        "changed": [*_changed_settings(before, after), *_changed_providers(before, after, pairings)],
+        "unfinished": [
+            side for side, run in (("before", before), ("after", after)) if not run.manifest.finished
+        ],
+        "unpaired": {
+            "before": [spec for spec in before.manifest.providers if all(spec != old for old, _ in pairings)],
+            "after": [spec for spec in after.manifest.providers if all(spec != new for _, new in pairings)],
+        },
+        "pairs": [
+            _pair(list(zip((before, after), specs, strict=True)), pairing, tests["metrics"], scoring)
+            for (specs, pairing), tests in zip(pairings.items(), tested, strict=True)
+        ],
+    }
+
+
+def _pair(specs: Sequence[tuple[Run, str]], pairing: Pairing, tests: Json, scoring: Scoring) -> Json:
+    sides = {
+        side: _side(*specs[index], [case for note in pairing.notes for case in note[index]], scoring)
+        for index, side in enumerate(("before", "after"))
+    }
+    renamed = {"first_better": "broke", "second_better": "fixed"}
+    return {
+        **sides,
+        "metrics": {
+            metric: {renamed.get(name, name): value for name, value in test.items()}
+            for metric, test in tests.items()
+        },
+        "patients": _patients(pairing, scoring.fields),
+    }
+
+
+def _side(run: Run, spec: str, cases: Sequence[Case], scoring: Scoring) -> Json:
+    records = [case.record for case in cases]
+    return {
+        "provider": spec,
+        "kind": run.manifest.providers[spec].get("kind"),
+        "missing": calls.failures(records)["missing"],
+        "served_models": calls.provenance(records)["served_models"],
+        "metrics": shares(cases, scoring.metrics),
+        "cost": calls.cost(records),
+        "latency_s": calls.latency(records),
+    }
+
+
+def _patients(pairing: Pairing, fields: Sequence[str]) -> list[Json]:
+    """Those with a field that went from right to wrong or back. `mixed` leaves `complete` as it was."""
+    gains = {metric: pairing.gains(metric) for metric in (PRIMARY, *fields)}
+    patients = []
+    for before, after in pairing.notes:
+        record = after[0].record
+        moved = {
+            name: {
+                "change": _direction(gain),
+                "expected": expected(record, name),
+                "before": [predicted(case.record, name) for case in before],
+                "after": [predicted(case.record, name) for case in after],
+            }
+            for name in fields
+            if (gain := gains[name].get(record.patient_id))
+        }
+        overall = gains[PRIMARY].get(record.patient_id)
+        if moved or overall:
+            change = _direction(overall) if overall else "mixed"
+            patients.append({"patient_id": record.patient_id, "change": change, "fields": moved})
+    return patients
+
+
+def _direction(gain: int) -> str:
+    return "fixed" if gain > 0 else "broke"
+
+
+def _changed_settings(before: Run, after: Run) -> list[str]:
+    def settings(run: Run) -> Json:
+        manifest = run.manifest
+        sources = manifest.dataset.get("sources", ())
+        return {
+            "notes": [source["sha256"] for source in sources if source["role"] == "notes"],
+            "policy": manifest.policy.get("sha256"),
+            "prices": manifest.pricing.get("sha256"),
+            "method": manifest.method,
+            "trials": manifest.trials,
+            "version": manifest.version,
+        }
+
+    earlier = settings(before)
+    return [name for name, value in settings(after).items() if value != earlier[name]]
+
+
+def _changed_providers(before: Run, after: Run, pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """What the same spec no longer stands for."""
+    return [
+        f"the {word} of {spec}"
+        for earlier, spec in pairs
+        for name, word in _DESCRIBED.items()
+        if earlier == spec
+        and before.manifest.providers[spec].get(name) != after.manifest.providers[spec].get(name)
+    ]
+
+
+def _listed(value: Any) -> Any:
+    """A value as it would come back from JSON, where a tuple is a list."""
+    if isinstance(value, dict):
+        return {name: _listed(item) for name, item in value.items()}
+    return [_listed(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _plain(setting: object) -> str:
+    return ", ".join(setting) if isinstance(setting, tuple) else str(setting)
+
+
+def _some(ids: Collection[str]) -> str:
+    return ", ".join(sorted(ids)[:_MOST_NAMED]) + (", ..." if len(ids) > _MOST_NAMED else "")

@@ -1,0 +1,105 @@
+"""A finished run scored against a corrected key. The answers stay as they were given."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from smoking_eval.errors import InputError
+from smoking_eval.extraction.dataset import Key, KeyRow, ReadOptions, Roster, load_key, parse_columns
+from smoking_eval.extraction.manifests import route, shown_path
+from smoking_eval.extraction.saved_runs.checking import Checked
+from smoking_eval.extraction.scoring import DEFAULT_TOLERANCE, Scoring
+from smoking_eval.run.evaluation import Say
+from smoking_eval.run.folder import Run
+from smoking_eval.run.manifest import Manifest
+from smoking_eval.run.records import Record
+from smoking_eval.tasks.smoking.coverage import covered
+
+
+def rescore(checked: Checked, gold: Path, say: Say) -> Run:
+    """Its locations are not yet set: see `relocate`."""
+    old = checked.run.manifest
+    real_ids = _real_ids(checked)
+    options = ReadOptions(
+        parse_columns(old.dataset.get("columns") or ()), old.dataset.get("date_order"), old.private
+    )
+    key = load_key(gold, _roster(checked, real_ids), options)
+    if changed := list(dict.fromkeys(_changed_inputs(checked.run.records, key, real_ids))):
+        raise InputError(*changed)
+    for warning in key.warnings:
+        say(f"warning: {warning}")
+    manifest = _manifest(old, key)
+    scoring = Scoring.of(manifest)
+    records = [
+        _record(checked, record, key.rows[real_ids[record.patient_id]], scoring)
+        for record in checked.run.records
+    ]
+    return Run(manifest, records)
+
+
+def relocate(manifest: Manifest, checked: Checked, gold: Path, folder: Path) -> None:
+    """Note the way to each input from the new folder."""
+    manifest.dataset["locations"] = {name: route(folder, path) for name, path in checked.locations.items()}
+    manifest.dataset["corrected_key"]["location"] = route(folder, gold)
+    for described in manifest.providers.values():
+        if "location" in described:
+            described["location"] = route(folder, checked.folder / described["location"])
+
+
+def _real_ids(checked: Checked) -> Mapping[str, str]:
+    shown = dict.fromkeys(record.patient_id for record in checked.run.records)
+    if not checked.run.manifest.private:
+        return {name: name for name in shown}
+    if checked.selection is None:
+        raise InputError(
+            f"{checked.folder}: a private run holds pseudonyms, which only its notes can match to a key;"
+            " say where they are with --notes or --dataset"
+        )
+    return {name: real for real, name in checked.selection.shown_ids.items() if name in shown}
+
+
+def _roster(checked: Checked, real_ids: Mapping[str, str]) -> Roster[None]:
+    if checked.selection:
+        people = {patient.id: patient.person for patient in checked.selection.dataset.patients}
+    else:
+        people = {record.patient_id: record.person for record in checked.run.records}
+    return Roster(dict.fromkeys(real_ids.values()), people)
+
+
+def _changed_inputs(records: Sequence[Record], key: Key, real_ids: Mapping[str, str]) -> Iterator[str]:
+    for record in records:
+        for name in ("age", "encounter_date"):
+            given = key.inputs[real_ids[record.patient_id]][name]
+            if given is not None and str(given) != str(record.inputs[name]):
+                yield (
+                    f"{key.source.path}: the {name} of {record.patient_id} is not the one that providers were"
+                    " told, so it needs a new run"
+                )
+
+
+def _manifest(old: Manifest, key: Key) -> Manifest:
+    corrected = {**vars(key.source), "path": shown_path(Path(key.source.path))}
+    dataset = {
+        **old.dataset,
+        "profile": key.profile,
+        "fields": list(key.fields),
+        "sources": [corrected if each["role"] == "gold" else each for each in old.dataset["sources"]],
+        "corrected_key": dict(corrected),
+    }
+    same_profile = key.profile == old.dataset["profile"]
+    scoring = old.scoring if same_profile else {**old.scoring, "tolerance": DEFAULT_TOLERANCE[key.profile]}
+    providers = {spec: dict(described) for spec, described in old.providers.items()}
+    # The gates were judged on the other key.
+    return dataclasses.replace(old, dataset=dataset, scoring=scoring, providers=providers, gates=[])
+
+
+def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> Record:
+    sheet = checked.selection.sheets.get(record.patient_id) if checked.selection else None
+    options = sheet.options if sheet else record.options
+    return dataclasses.replace(
+        record,
+        key=row.key,
+        accepted=row.accepted,
+        audit=record.audit if checked.run.manifest.private else {**record.audit, **row.audit},
+        covered=covered(scoring, options, row.key, row.accepted) if options else record.covered,
+    )

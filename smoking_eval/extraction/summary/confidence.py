@@ -1,0 +1,47 @@
+"""Calibration of a provider that says how sure it is."""
+
+from collections.abc import Sequence
+
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.summary.cases import Case
+from smoking_eval.run.records import Json, Record
+from smoking_eval.stats.calibration import Forecast, calibration, review_curve
+
+
+def confidence(cases: Sequence[Case], scoring: Scoring) -> Json | None:
+    """None for a provider that gives no probabilities."""
+    if not any(case.record.probabilities or case.record.confidence for case in cases):
+        return None
+    by_field: dict[str, list[Forecast]] = {name: [] for name in scoring.fields}
+    notes = []
+    for case in cases:
+        record = case.record
+        # A probability belongs to the option chosen, so it is judged before normalization.
+        same = record.raw == record.prediction
+        right = case.right if same else scoring.check(record.raw, record.key, record.accepted)
+        chances = []
+        for name in scoring.fields if record.raw else ():
+            if (chance := _chance(record, name)) is not None:
+                by_field[name].append((chance, right[name]))
+                chances.append(chance)
+        # A note with no answer is the first that anyone would review.
+        notes.append((min(chances, default=0.0), case.right["complete"]))
+    pooled = [forecast for forecasts in by_field.values() for forecast in forecasts]
+    if not pooled:
+        return None
+    fields = {name: calibration(forecasts) for name, forecasts in by_field.items() if forecasts}
+    return {
+        **calibration(pooled),
+        "fields": {
+            name: {part: scores[part] for part in ("answers", "ece", "brier")}
+            for name, scores in fields.items()
+        },
+        "review": review_curve(notes),
+    }
+
+
+def _chance(record: Record, field: str) -> float | None:
+    chance = record.probabilities.get(field, {}).get(record.choices.get(field, ""))
+    if chance is None:
+        chance = record.confidence.get(field)
+    return chance if chance is not None and 0 <= chance <= 1 else None

@@ -1,0 +1,75 @@
+"""Accuracy by sex, age band and the key's categorical audit columns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+
+from smoking_eval.extraction.summary.cases import Case, shares
+from smoking_eval.run.records import Json, Record
+
+SEX, AGE_BAND = "sex", "age_band"
+BLANK = "(none)"
+MOST_VALUES = 100
+LONGEST_VALUE = 60
+# Known to quote the note, however short or repetitive they are.
+_FREE_TEXT = ("evidence", "comment", "quote", "snippet", "excerpt")
+# The screening guidelines cover ages 50 to 80.
+_AGE_BANDS = ((49, "under 50"), (59, "50-59"), (69, "60-69"), (80, "70-80"))
+_OLDEST_BAND = "over 80"
+_ORDER = {name: rank for rank, name in enumerate([*(name for _, name in _AGE_BANDS), _OLDEST_BAND], 1)}
+
+
+def subgroup_columns(records: Sequence[Record], cluster_by: str | None) -> list[str]:
+    """The columns that sort these notes into groups."""
+    notes = list({record.patient_id: record for record in records}.values())
+    known = [name for name, given in ((SEX, "sex"), (AGE_BAND, "age")) if _any_input(notes, given)]
+    audit = dict.fromkeys(name for note in notes for name in note.audit if name not in known)
+    return known + [name for name in audit if _categorical(notes, name, chosen=name == cluster_by)]
+
+
+def groups_of(record: Record, column: str) -> Collection[str]:
+    """The groups of one column that hold this record: several when its cell lists `;` tags."""
+    if column == SEX and record.inputs.get("sex") is not None:
+        return (record.inputs["sex"],)
+    if column == AGE_BAND and (age := record.inputs.get("age")) is not None:
+        return (next((name for oldest, name in _AGE_BANDS if age <= oldest), _OLDEST_BAND),)
+    return _tags(record.audit.get(column, "")) or (BLANK,)
+
+
+def subgroups(cases: Sequence[Case], columns: Sequence[str], fields: Sequence[str]) -> Json:
+    """Column -> group -> the `complete` score, and the count of errors in each field."""
+    result = {}
+    for column in columns:
+        groups = defaultdict(list)
+        for case in cases:
+            for name in groups_of(case.record, column):
+                groups[name].append(case)
+        ordered = sorted(groups, key=lambda name: (name == BLANK, _ORDER.get(name, 0), name))
+        result[column] = {name: _score(groups[name], fields) for name in ordered}
+    return result
+
+
+def _score(cases: Sequence[Case], fields: Sequence[str]) -> Json:
+    failed = [case.right for case in cases if not case.right["complete"]]
+    wrong = {name: count for name in fields if (count := sum(not right[name] for right in failed))}
+    return {**shares(cases, ["complete"])["complete"], "wrong_fields": wrong}
+
+
+def _any_input(notes: Sequence[Record], name: str) -> bool:
+    return any(note.inputs.get(name) is not None for note in notes)
+
+
+def _tags(cell: str) -> Collection[str]:
+    return {tag for part in cell.split(";") if (tag := part.strip())}
+
+
+def _categorical(notes: Sequence[Record], column: str, *, chosen: bool) -> bool:
+    cells = Counter(note.audit.get(column, "") for note in notes)
+    tags = {tag for cell in cells for tag in _tags(cell)}
+    if not 0 < len(tags) <= MOST_VALUES:
+        return False
+    if chosen:
+        return True
+    if any(word in column.lower() for word in _FREE_TEXT) or max(map(len, tags)) > LONGEST_VALUE:
+        return False
+    # Categories repeat; identifiers, measurements and remarks do not.
+    return 2 * len(tags) <= sum(count * len(_tags(cell)) for cell, count in cells.items())

@@ -1,1 +1,0 @@
-"""Records, the run folder, statistics and gates. Knows nothing of any suite."""

@@ -1,0 +1,127 @@
+"""From a provider's spec, such as `openai:gpt-6-luna` or a configured name, to its endpoint."""
+
+import json
+import re
+from collections.abc import Mapping
+from urllib.parse import parse_qs, urlsplit
+
+from smoking_eval.calls.endpoint import Endpoint
+from smoking_eval.calls.pricing import Price, PriceList, parse_price
+from smoking_eval.errors import InputError
+from smoking_eval.files.structured import parse_json
+from smoking_eval.providers.base import Json, WireFormat
+from smoking_eval.providers.registry import WIRE_FORMATS
+from smoking_eval.run.configuration import Entry, Section, convert, refuse_unknown
+from smoking_eval.run.options import Option, seconds
+
+HOSTED_TIMEOUT_S, LOCAL_TIMEOUT_S = 120, 600
+_SETTINGS = ("type", "url", "model", "key-variable", "parameters", "price", "timeout")
+_TIMEOUT = Option("timeout", "SECONDS", "", seconds)
+_RESERVED = (*WIRE_FORMATS, "rules", "file", "python")
+
+
+def resolve_endpoint(
+    spec: str,
+    default_model: str | None,
+    configured: Mapping[str, Section],
+    environment: Mapping[str, str],
+    prices: PriceList,
+    timeout_s: float | None,
+) -> Endpoint | None:
+    name, _, typed_model = spec.partition(":")
+    section = configured.get(name)
+    if section is None and name not in WIRE_FORMATS:
+        return None
+    wire = WIRE_FORMATS[name] if section is None else _configured_wire(name, section)
+    section = {setting: entry for setting, entry in (section or {}).items() if entry.text}
+    model = typed_model.strip() or _text(section, "model") or default_model or wire.default_model
+    if not model:
+        raise InputError(f"{spec}: name the model, as in {name}:MODEL")
+    key_variable = _key_variable(name, wire, section)
+    if "timeout" in section and timeout_s is None:
+        timeout_s = convert(_TIMEOUT, section["timeout"].text, section["timeout"].where)
+    return Endpoint(
+        name=spec,
+        wire=wire,
+        url=wire.url(_base_url(spec, wire, section, environment), model),
+        model=model,
+        parameters=_parameters(section["parameters"]) if "parameters" in section else {},
+        price=_price(section["price"]) if "price" in section else prices.find(wire.name, model),
+        timeout_s=timeout_s or (HOSTED_TIMEOUT_S if wire.default_url else LOCAL_TIMEOUT_S),
+        key_variable=key_variable or f"the key-variable of {name}",
+        needs_key=wire.needs_key or "key-variable" in section,
+        key=environment.get(key_variable) if key_variable else None,
+    )
+
+
+def _text(section: Section, name: str) -> str | None:
+    return section[name].text if name in section else None
+
+
+def _configured_wire(name: str, section: Section) -> WireFormat:
+    refuse_unknown(section, _SETTINGS)
+    if name in _RESERVED:
+        raise InputError(
+            f"[smoking-eval.provider.{name}]: {name} is a built-in provider; choose another name"
+        )
+    kind = (_text(section, "type") or "compatible").lower()
+    if kind not in WIRE_FORMATS:
+        raise InputError(f"{section['type'].where} must be one of {', '.join(WIRE_FORMATS)}, not {kind!r}")
+    return WIRE_FORMATS[kind]
+
+
+def _key_variable(name: str, wire: WireFormat, section: Section) -> str | None:
+    if "key-variable" not in section:
+        # A key goes only to the address that it was set for, never to another that happens to be configured.
+        if "url" in section and wire.needs_key:
+            raise InputError(f"{section['url'].where} is set, so {name} also needs a key-variable")
+        return None if "url" in section else wire.key_variable
+    entry = section["key-variable"]
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", entry.text) or re.fullmatch(r"[0-9A-F]{20,}", entry.text):
+        # The value is not quoted: people paste the key itself here.
+        raise InputError(
+            f"{entry.where} must be the name of an environment variable, in capitals, not the key"
+        )
+    return entry.text
+
+
+def _base_url(spec: str, wire: WireFormat, section: Section, environment: Mapping[str, str]) -> str:
+    url = _text(section, "url") or environment.get(wire.url_variable) or wire.default_url
+    if not url:
+        raise InputError(
+            f"{spec}: set {wire.url_variable} to the server's address, as in http://127.0.0.1:8080/v1"
+        )
+    where = section["url"].where if "url" in section else wire.url_variable
+    try:
+        parts = urlsplit(url)
+        valid = (
+            parts.scheme in ("http", "https")
+            and re.fullmatch(r"\w[\w.-]*|[0-9a-f:.]*:[0-9a-f:.]*", parts.hostname or "")
+            and (parts.hostname or "").encode("idna")  # raises for an empty or overlong label
+            and parts.port != 0
+        )
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"\s", url):
+        raise InputError(f"{where} must be an address that starts with http:// or https://")
+    # The address is stored in cassettes and run folders.
+    if "@" in parts.netloc or set(parse_qs(parts.query, keep_blank_values=True)) - {"api-version"}:
+        raise InputError(f"{where} may hold no password, and no query but api-version; keys go in a variable")
+    return url
+
+
+def _parameters(entry: Entry) -> Json:
+    parameters = parse_json(entry.text, entry.where)
+    if not isinstance(parameters, dict):
+        raise InputError(f'{entry.where} must be a JSON object, such as {{"temperature": 0}}')
+    try:
+        json.dumps(parameters, allow_nan=False)
+    except ValueError:
+        raise InputError(f"{entry.where} holds NaN or Infinity, which JSON does not allow") from None
+    if "model" in parameters or parameters.get("stream"):
+        raise InputError(f"{entry.where} may not set model (it has its own setting) or stream")
+    return parameters
+
+
+def _price(entry: Entry) -> Price:
+    return parse_price(parse_json(entry.text, entry.where) if "{" in entry.text else entry.text, entry.where)

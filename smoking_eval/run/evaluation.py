@@ -1,0 +1,53 @@
+"""What a suite's run looks like to either door."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from smoking_eval.run.gates import Gate, GateResult
+
+Json = dict[str, Any]
+# Names one unit of work, such as (provider, patient, trial). Several cases may share it.
+Key = tuple[Any, ...]
+# Shows the user a line while the run is going.
+Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    text: str  # the table and its notes, without the gates
+    gates: Sequence[GateResult]
+    finished: bool
+
+    @property
+    def passed(self) -> bool:
+        return self.finished and all(gate.passed for gate in self.gates)
+
+
+class Evaluation(Protocol):
+    """Made in the controlling process alone. Making one reads and checks the inputs, and spends nothing.
+
+    Plans and results are built-in types only, since under xdist they travel to the workers.
+    """
+
+    @property
+    def gates(self) -> Sequence[Gate]:
+        """Those that apply if the run is whole."""
+
+    def plan(self) -> Json:
+        """What the cases are made from."""
+
+    def preview(self) -> str | None:
+        """When the settings ask to see the run instead of making it (`--dry-run`), the text to show."""
+
+    def start(self, keys: Sequence[Key] | None) -> None:
+        """Begin on these keys, or with None on the whole run. Raises InputError before any call."""
+
+    def result(self, key: Key) -> Json:
+        """Wait for the scored result, begun now if `start` did not cover it. Called from any thread."""
+
+    def cancel(self) -> None:
+        """Make no new calls. Those in flight are still saved."""
+
+    def finish(self, *, partial: bool) -> Conclusion:
+        """Wait for the work begun, then report. A partial run applies no gate and writes no files."""

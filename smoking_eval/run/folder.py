@@ -1,0 +1,115 @@
+"""The archive of a run: its manifest and records, from which every report can be made again."""
+
+import dataclasses
+import gzip
+import hashlib
+import io
+import json
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from smoking_eval.errors import InputError
+from smoking_eval.files.atomic import write_atomic
+from smoking_eval.files.hashing import digest, digest_json
+from smoking_eval.files.structured import parse_json, read_json
+from smoking_eval.files.text import read_bytes
+from smoking_eval.run.manifest import Manifest
+from smoking_eval.run.records import Record
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+RECORDS = "records.jsonl.gz"
+SUMMARY = "summary.json"
+LAST_FINISHED = "last-finished"
+# Some million records, unzipped.
+MOST_RECORD_BYTES = 2 * 1024**3
+
+Stored = TypeVar("Stored", Manifest, Record)
+
+
+@dataclass(frozen=True)
+class Run:
+    manifest: Manifest
+    records: list[Record]  # by provider, then trial, then patient
+
+
+def save_manifest(folder: Path, manifest: Manifest) -> None:
+    content = vars(manifest)
+    write_json(folder / MANIFEST, {"format": FORMAT, **content, "sha256": digest_json(content)})
+
+
+def save_run(folder: Path, run: Run) -> None:
+    # Each line carries its own hash, so that an edited record can be named.
+    whole, zipped = hashlib.sha256(), io.BytesIO()
+    with gzip.GzipFile(fileobj=zipped, mode="wb", compresslevel=3, mtime=0) as stream:
+        for record in run.records:
+            body = json.dumps(vars(record), separators=(",", ":"))
+            line = f'{body[:-1]},"sha256":"{digest(body)[:16]}"}}\n'.encode("ascii")
+            whole.update(line)
+            stream.write(line)
+    write_atomic(folder / RECORDS, zipped.getvalue())
+    save_manifest(folder, dataclasses.replace(run.manifest, records_sha256=whole.hexdigest()))
+
+
+def keep_last_finished(folder: Path, coming: Manifest) -> Path | None:
+    """An unfinished run must not destroy a finished one: a baseline, or the last copy of paid replies."""
+    kept = folder / LAST_FINISHED
+    if coming.finished:
+        shutil.rmtree(kept, ignore_errors=True)
+    elif (folder / RECORDS).is_file() and load_manifest(folder).finished:
+        for name in (RECORDS, MANIFEST):
+            write_atomic(kept / name, (folder / name).read_bytes())
+    return kept if kept.is_dir() else None
+
+
+def write_json(path: Path, content: object) -> None:
+    write_atomic(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
+
+
+def load_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder}: not a run folder (it has no {MANIFEST})")
+    content = read_json(path)
+    if not isinstance(content, dict) or not isinstance(content.get("format"), int):
+        raise InputError(f"{path}: not a smoking-eval manifest")
+    if (version := content.pop("format")) > FORMAT:
+        raise InputError(f"{path}: format {version} is from a later release; upgrade smoking-eval")
+    if content.pop("sha256", None) != digest_json(content):
+        raise InputError(f"{path}: edited or damaged since the run wrote it")
+    return _build(Manifest, content, str(path))
+
+
+def load_run(folder: Path) -> Run:
+    """Read a run, refusing one that was edited since it was written."""
+    manifest = load_manifest(folder)
+    path = folder / RECORDS
+    if manifest.records_sha256 is None:
+        raise InputError(f"{folder}: the run was killed before it wrote its records; run it again to finish")
+    text = read_bytes(path, limit=MOST_RECORD_BYTES)
+    lines = text.decode("utf-8", "replace").splitlines()
+    if digest(text) != manifest.records_sha256:
+        whole = f"{path}: records were added, removed, reordered or rewritten since the run wrote them"
+        raise InputError(*(list(_edited(path, lines)) or [whole]))
+    return Run(manifest, [_build(Record, json.loads(line), str(path)) for line in lines])
+
+
+def _edited(path: Path, lines: list[str]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        where = f"{path}, line {number}"
+        content = parse_json(line, where)
+        if not isinstance(content, dict):
+            yield f"{where}: not a record"
+        elif content.pop("sha256", None) != digest(json.dumps(content, separators=(",", ":")))[:16]:
+            yield f"{where}: the record of {content.get('patient_id')} ({content.get('provider')}) was edited"
+
+
+def _build(kind: type[Stored], content: dict[str, Any], where: str) -> Stored:
+    """Fields that a later release added under the same format are passed over."""
+    try:
+        return kind(**{name: content[name] for name in kind.__dataclass_fields__ if name in content})
+    except TypeError:
+        raise InputError(f"{where}: a required field is missing") from None

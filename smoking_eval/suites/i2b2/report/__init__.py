@@ -1,0 +1,1 @@
+"""i2b2 scores as text and JSON."""

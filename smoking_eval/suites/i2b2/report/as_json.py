@@ -1,0 +1,82 @@
+"""i2b2 scores as JSON values, unrounded. `docs/i2b2.md` describes the format."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from smoking_eval.run.gates import GateResult
+from smoking_eval.suites.i2b2.measures import Counts, Summary, measure
+from smoking_eval.suites.i2b2.scoring import DocumentScore, Scores, SystemScore
+from smoking_eval.suites.i2b2.track import Track
+from smoking_eval.version import __version__
+
+Json = dict[str, Any]
+FORMAT = 1
+
+
+def json_report(scores: Scores, gates: Sequence[GateResult], *, documents: bool, errors: bool) -> Json:
+    return {
+        "format": FORMAT,
+        "version": __version__,
+        "track": scores.track.name,
+        "compat": scores.track.compat,
+        "filter": scores.track.filter._asdict(),
+        "systems": [_system(system, documents, errors) for system in scores.systems],
+        "gates": [asdict(gate) for gate in gates],
+        "warnings": scores.warnings,
+    }
+
+
+def document_report(track: Track, system: str, document: DocumentScore) -> Json:
+    """What one pytest case is given."""
+    return {
+        "system": system,
+        "name": document.name,
+        "missing": document.missing,
+        "sections": _by_section(track.sections, document),
+        "errors": [mistake._asdict() for mistake in document.mistakes],
+    }
+
+
+def _system(system: SystemScore, documents: bool, errors: bool) -> Json:
+    report: Json = {
+        "name": system.name,
+        "sections": {
+            name: _section(totals, len(system.documents)) for name, totals in system.sections.items()
+        },
+        "by_tag": {label: _measured(counts) for label, counts in system.by_tag().items()},
+    }
+    if documents:
+        report["documents"] = {
+            document.name: _by_section(system.sections, document) for document in system.documents
+        }
+    if errors:
+        report["errors"] = [
+            {"document": document.name, **mistake._asdict()}
+            for document in system.documents
+            for mistake in document.mistakes
+        ]
+    return report
+
+
+def _by_section(sections: Iterable[str], document: DocumentScore) -> Json:
+    return dict(zip(sections, map(_measured, document.counts), strict=True))
+
+
+def _section(totals: Summary, documents: int) -> Json:
+    macro, micro = totals.macro, totals.micro
+    return {
+        "documents": documents,
+        **_named(totals.counts),
+        "precision": {"macro": macro.precision, "sd": totals.precision_sd, "micro": micro.precision},
+        "recall": {"macro": macro.recall, "sd": totals.recall_sd, "micro": micro.recall},
+        "f1": {"macro": macro.f1, "micro": micro.f1},
+    }
+
+
+def _measured(counts: Counts) -> Json:
+    return {**_named(counts), **measure(counts)._asdict()}
+
+
+def _named(counts: Counts) -> Json:
+    return dict(zip(("tp", "fp", "fn"), counts, strict=True))

@@ -1,6 +1,0 @@
-"""Reads a smoking history from a note. `docs/extraction.md` describes the steps."""
-
-from smoking_eval.suites.smoking.reading.reader import read_note
-from smoking_eval.suites.smoking.reading.result import Candidate, Reading
-
-__all__ = ["Candidate", "Reading", "read_note"]

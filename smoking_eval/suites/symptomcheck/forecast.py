@@ -1,0 +1,83 @@
+"""What is left to call, and about what it will cost. A conversation's length can only be guessed."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from smoking_eval.calls.forecast import BYTES_PER_TOKEN
+from smoking_eval.files.plain import dollars
+from smoking_eval.providers.base import Chat, Usage
+from smoking_eval.run.formats import count
+from smoking_eval.suites.symptomcheck.prompts import doctor_task, judge_task, patient_task
+from smoking_eval.suites.symptomcheck.records import DOCTOR, JUDGE, PATIENT, Consultation, Turn
+from smoking_eval.suites.symptomcheck.speakers import Model, Speaker
+
+# About as in the published GPT-4o run. Reasoning, which cannot be foreseen, comes on top.
+_TYPICAL_MESSAGES = 12
+_TYPICAL_MESSAGE_TOKENS = 35
+
+
+@dataclass(frozen=True)
+class Need:
+    role: str
+    speaker: Speaker
+    calls: int
+    usd: float | None
+    unbounded: bool  # nothing limits what one call can cost
+
+    def __str__(self) -> str:
+        if not isinstance(self.speaker, Model):
+            turns = count(self.calls, "turn")
+            return f"{self.role} {self.speaker.signature}: runs on this machine; about {turns}"
+        endpoint = self.speaker.caller.endpoint
+        cost = "no price known" if self.usd is None else f"estimated cost {dollars(self.usd)}"
+        return (
+            f"{self.role} {endpoint.name}: messages go to {endpoint.host};"
+            f" about {count(self.calls, 'call')} needed; {cost}"
+        )
+
+
+def needs(unfinished: Sequence[Consultation], speakers: Mapping[str, Speaker]) -> list[Need]:
+    """`unfinished` are as far as their cassettes go."""
+    calls: Counter[str] = Counter()
+    tokens: Counter[str] = Counter()
+    for consultation in unfinished:
+        for role, size in _calls_to_come(consultation):
+            calls[role] += 1
+            tokens[role] += size
+    return [
+        _need(role, speaker, calls[role], tokens[role]) for role, speaker in speakers.items() if calls[role]
+    ]
+
+
+def _need(role: str, speaker: Speaker, calls: int, tokens: int) -> Need:
+    if not isinstance(speaker, Model):
+        return Need(role, speaker, calls, None, False)
+    endpoint = speaker.caller.endpoint
+    usd = (
+        endpoint.price.of(Usage(input=tokens, output=calls * _TYPICAL_MESSAGE_TOKENS))
+        if endpoint.price
+        else None
+    )
+    return Need(role, speaker, calls, usd, endpoint.worst_cost(endpoint.body(Chat("", ()))) == float("inf"))
+
+
+def _calls_to_come(consultation: Consultation) -> Iterator[tuple[str, int]]:
+    """Each one's role and input tokens."""
+    vignette, done = consultation.vignette, len(consultation.turns)
+    if not consultation.failure or consultation.failure.role != JUDGE:
+        openings = {
+            PATIENT: _tokens(patient_task(vignette.demographics, vignette.history, ())),
+            DOCTOR: _tokens(doctor_task(vignette.demographics, [Turn(PATIENT, "")])),
+        }
+        # However late it broke off, both may have to speak again.
+        for said in range(done, max(_TYPICAL_MESSAGES, done + 2)):
+            role = DOCTOR if said % 2 else PATIENT
+            yield role, openings[role] + said * _TYPICAL_MESSAGE_TOKENS
+    yield JUDGE, _tokens(judge_task(vignette.diagnosis, ())) + _TYPICAL_MESSAGE_TOKENS
+
+
+def _tokens(task: Chat) -> int:
+    return (
+        len(task.instructions) + sum(len(message.content) for message in task.messages)
+    ) // BYTES_PER_TOKEN

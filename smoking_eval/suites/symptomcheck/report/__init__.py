@@ -1,0 +1,1 @@
+"""SymptomCheck results as text."""

@@ -1,0 +1,53 @@
+"""Lung cancer screening eligibility under USPSTF 2021 and ACS 2023."""
+
+from smoking_eval.tasks.smoking.fields import GUIDELINES, Values
+
+YOUNGEST, OLDEST = 50, 80
+LEAST_PACK_YEARS = 20
+MOST_YEARS_SINCE_QUITTING = 15
+
+
+def decide(values: Values, age: int | None, visit_year: int | None) -> dict[str, str]:
+    """Each guideline's decision. One unmet criterion rules out; otherwise a gap makes it `insufficient`."""
+    status = values.get("smoking_status")
+    shared = [
+        None if age is None else YOUNGEST <= age <= OLDEST,
+        True if status in ("current", "former") else False if status == "never" else None,
+        _enough_pack_years(values),
+    ]
+    criteria = {"uspstf2021": [*shared, _smoked_recently(values, visit_year)], "acs2023": shared}
+    return {guideline: _decision(criteria[guideline]) for guideline in GUIDELINES}
+
+
+def _decision(criteria: list[bool | None]) -> str:
+    if False in criteria:
+        return "not_eligible"
+    return "insufficient" if None in criteria else "eligible"
+
+
+def _enough_pack_years(values: Values) -> bool | None:
+    total, kind = values.get("pack_years"), values.get("pack_years_kind")
+    lower, upper = values.get("pack_years_lower"), values.get("pack_years_upper")
+    if not isinstance(total, int | float):
+        return None
+    if kind == "lower_bound":
+        return True if total >= LEAST_PACK_YEARS else None
+    if kind == "upper_bound":
+        # "Under 20" is how a note says that the threshold is not met.
+        return False if total <= LEAST_PACK_YEARS else None
+    if (
+        isinstance(lower, int | float)
+        and isinstance(upper, int | float)
+        and lower < LEAST_PACK_YEARS <= upper
+    ):
+        return None
+    return total >= LEAST_PACK_YEARS
+
+
+def _smoked_recently(values: Values, visit_year: int | None) -> bool | None:
+    quit_date = values.get("quit_date")
+    if values.get("smoking_status") == "current":
+        return True
+    if not isinstance(quit_date, str) or visit_year is None:
+        return None
+    return visit_year - int(quit_date[:4]) <= MOST_YEARS_SINCE_QUITTING

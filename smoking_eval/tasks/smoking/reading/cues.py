@@ -1,0 +1,155 @@
+"""What one clause says of the patient's status, once negation is taken into account."""
+
+from itertools import pairwise
+
+from smoking_eval.tasks.smoking.reading.clauses import NAMES, SUBJECTS, Clause, tags_of
+from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.negation import (
+    NEGATIONS,
+    before_negated_tail,
+    find_negation,
+    read_denial,
+)
+from smoking_eval.tasks.smoking.reading.statements import (
+    HINT,
+    LIKELY,
+    PLAIN,
+    STRONG,
+    TIMES,
+    Said,
+    Vote,
+    as_statement,
+    without_plans,
+)
+
+_QUIT_FOR = ["IS", "IS", "FORMER", "SMOKER", "FOR", "DURATION"]  # "has been an ex-smoker for 7 years"
+_FILLERS = SUBJECTS | tag_set("HABIT IS REPORTS HEDGE AT TO OR SLASH CURRENT FORMER FRESH YES STALE")
+
+
+def _qualified(tokens: list[Token], tag: str) -> str | None:
+    """The tag of the smoking word that a word such as "current" or "former" stands beside."""
+    for i, token in enumerate(tokens):
+        if token.tag == tag:
+            for side in (tokens[i + 1 :], tokens[:i][::-1]):
+                neighbour = next((other.tag for other in side if other.tag not in _FILLERS), None)
+                if neighbour in NAMES:
+                    return neighbour
+    return None
+
+
+def _still_smoked(tokens: list[Token], tags: set[str]) -> bool:
+    """In a note told in the past tense, "she still smoked" is of the visit unless it names another time."""
+    told = [token.text for token in tokens]
+    says_still = any(a in ("still", "currently") and b == "smoked" for a, b in pairwise(told))
+    return says_still and tags.isdisjoint(TIMES | {"UNTIL", "WORD", "IN", "AGO"})
+
+
+def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
+    if "SMOKES" in tags:
+        return "current", PLAIN
+    bare = tags <= _FILLERS | {"IN", "UNTIL", "DATED", "EXTENT"}
+    if tags >= {"FORMER", "WAS", "UNTIL"}:
+        return None
+    if "FORMER" in tags and ((beside := _qualified(tokens, "FORMER")) or (bare and "CURRENT" not in tags)):
+        return (
+            "former",
+            PLAIN if beside == "SMOKER" else LIKELY if "RATE" in tags or not beside else STRONG + 0.2,
+        )
+    if "CURRENT" not in tags:
+        return None
+    if _still_smoked(tokens, tags):
+        return "current", STRONG
+    past = (
+        "WAS" in tags
+        or "SMOKED" in tags
+        or any(token.text in ("continued", "continued to") for token in tokens)
+    )
+    if past and ("UNTIL" in tags or "FOR" in tags or "SMOKED" in tags):
+        reaches = any(token.text in ("present", "to date") or " day" in token.text for token in tokens[-2:])
+        return ("current", STRONG) if reaches else None
+    beside = _qualified(tokens, "CURRENT")
+    if beside and beside != "TOTAL":
+        return "current", LIKELY if past or "HISTORY" in tags else PLAIN
+    ongoing = ((bare or tags >= {"IS", "CHANGE"}) and not past) or (
+        "RATE" in tags and tokens[-1].tag == "CURRENT"
+    )
+    return ("current", STRONG) if ongoing else None
+
+
+def _implied(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
+    """The status that a clause suggests without stating it."""
+    if "HAS_SMOKED" in tags or ("RECENT" in tags and tags & {"RATE", "QUANTITY"} and "SMOKED" not in tags):
+        return "current", LIKELY + 0.2
+    if "SMOKED" in tags or ("WAS" in tags and not tags.isdisjoint({"SMOKER", "RATE"})):
+        return "former", LIKELY - 0.2
+    if "SMOKER" in tags or ("YES" in tags and tags.isdisjoint({"HISTORY", "TOTAL", "EVER"})):
+        return "current", LIKELY if "SMOKER" in tags else 1.1
+    if "HISTORY" in tags or tags >= {"YES", "EVER"}:
+        first = next(token.tag for token in tokens if token.tag in NAMES or token.tag in ("HISTORY", "EVER"))
+        return ("history", HINT) if first not in NAMES or "RATE" in tags else None
+    if tags >= {"REPORTS", "SMOKING", "RATE"} and tags.isdisjoint({"DURATION", "POINT", "START"}):
+        return "current", LIKELY + 0.1
+    if tags >= {"RATE", "SINCE", "POINT"} and "START" not in tags:
+        return "current", LIKELY - 0.1
+    if not tags.isdisjoint({"RATE", "COUNT", "HABIT", "SINCE", "CHANGE"}):
+        return "current", HINT if "START" in tags else 1.0
+    reported = not (clause.label or tags & {"WORD", "TOTAL", "PACK_YEARS", "RATE_FIELD", "START", "AFTER"})
+    if "DEPENDENCE" in tags or (reported and not tags.isdisjoint({"REPORTS", "DURATION", "PER"})):
+        return "current", HINT
+    return None
+
+
+def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
+    named = not tags.isdisjoint(NAMES)
+    if "EXPERIMENT" in tags:
+        return "tried", PLAIN
+    if "FEW" in tags and tags.isdisjoint({"SMOKES", "CURRENT", "QUIT", "RATE"}):
+        habit = not tags.isdisjoint({"HABIT", "DAYS", "PER", "DURATION", "CHANGE"})
+        return ("former" if "SMOKED" in tags else "current", LIKELY) if habit else ("tried", LIKELY)
+    if "CODE" in tags:
+        return next(token.value for token in tokens if token.tag == "CODE"), HINT + 0.1
+    if "QUIT" in tags:
+        return ("former", PLAIN) if _qualified(tokens, "FORMER") == "SMOKER" else None
+    if tags >= {"FOR", "DURATION"} and not named and any(token.text == "has" for token in tokens):
+        return "current", LIKELY + 0.1
+    if "CHANGE" in tags and not named and "CURRENT" not in tags and tags.isdisjoint({"WORD", "POINT"}):
+        return "current", HINT
+    return _stated(tokens, tags) or (_implied(tokens, tags, clause) if named else None)
+
+
+def interpret(clause: Clause) -> Said:
+    tokens, votes = without_plans(as_statement(clause), clause)
+    if not tokens:
+        return Said([], votes)
+    tags = tags_of(tokens)
+    negatable = (
+        "EXPERIMENT" not in tags
+        and not tags >= {"EXCEPT", "FEW"}
+        and (clause.negated or not tags.isdisjoint(NEGATIONS))
+    )
+    if negatable and (negation := find_negation(tokens, clause)):
+        said = read_denial(negation, tokens, tags)
+        return said._replace(votes=votes + said.votes)
+    if negatable:
+        tokens = before_negated_tail(tokens)
+        tags = tags_of(tokens)
+    if [token.tag for token in tokens[-6:]] == _QUIT_FOR:
+        return Said(tokens, [*votes, ("former", PLAIN)], stopped=True)
+    if "ABSTINENT" in tags and "BREAK" not in tags:
+        if tags.isdisjoint({"POINT", "DURATION", "SINCE"}):
+            sure = not tags.isdisjoint({"IS", "DEPENDENCE"}) or any(t.text == "now" for t in tokens)
+            return Said(
+                [t for t in tokens if t.tag == "TOTAL"], [*votes, ("former", STRONG if sure else HINT)]
+            )
+        return Said(tokens, votes, stopped=True)
+    if "JUST_NOW" in tags and any(token.tag == "QUIT" and "last" in token.text for token in tokens):
+        return Said([], [*votes, ("current", STRONG)])  # "last cigarette this morning" is no quit
+    if tags.isdisjoint(TIMES) and any(token.value == "noun" for token in tokens):
+        tokens = [token for token in tokens if token.value != "noun"]
+        if tags.isdisjoint({"SMOKER", "SMOKES", "RATE", "TOTAL", "FORMER", "DEPENDENCE"}):
+            return Said([], votes)  # "ongoing smoking cessation efforts"
+        tags = tags_of(tokens)
+    if "BREAK" in tags or ("EXCEPT" in tags and tags.isdisjoint({"FEW", "EXPERIMENT"})):
+        return Said([token for token in tokens if token.tag != "QUIT" or "POINT" in tags], votes)
+    vote = _affirmation(tokens, tags, clause)
+    return Said(tokens, [*votes, vote] if vote else votes)

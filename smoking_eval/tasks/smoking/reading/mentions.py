@@ -1,0 +1,65 @@
+"""Finds the sentences that may bear on smoking, and reads them into resolved clauses."""
+
+from collections.abc import Iterator
+from string import ascii_lowercase
+
+from smoking_eval.tasks.smoking.reading.clauses import Clause, split_clauses
+from smoking_eval.tasks.smoking.reading.forms import tidy
+from smoking_eval.tasks.smoking.reading.lexicon import lexicon
+from smoking_eval.tasks.smoking.reading.parsing import parse
+from smoking_eval.tasks.smoking.reading.scope import Scope
+from smoking_eval.tasks.smoking.reading.sentences import Sentence
+from smoking_eval.tasks.smoking.reading.staleness import Staleness
+from smoking_eval.tasks.smoking.reading.subjects import Subjects
+from smoking_eval.tasks.smoking.reading.times import Anchor
+
+_LETTERS = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byte in range(256))
+_REACH = 3  # sentences after a mention that may go on about it without naming it
+
+
+def _wanted(sentences: list[Sentence]) -> list[bool]:
+    # Bytes split into words several times faster than a pattern finds them.
+    unrelated = lexicon().triggers.isdisjoint
+    return [not unrelated(s.text.encode("ascii", "replace").translate(_LETTERS).split()) for s in sentences]
+
+
+def _as_field(text: str) -> str:
+    """A table's row, "| Pack-years | 30 |", as the field that it stands for."""
+    return text[1:].replace("|", ":", 1) if text[0] == "|" else text
+
+
+def _is_joined(before: Sentence, sentence: Sentence) -> bool:
+    """A blank line ends a passage, except after a heading or between short fields or bullets."""
+    if before.paragraph == sentence.paragraph or before.text[-1] == ":":
+        return True
+    return all(len(s.text) < 70 and (":" in s.text[:40] or s.text[0] in "-*•") for s in (before, sentence))
+
+
+def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
+    """The clauses of each sentence that was worth reading, in order."""
+    scope, staleness = Scope(Subjects(anchor.sex)), Staleness()
+    wanted = [*_wanted(sentences), False]
+    last_read = last_mention = -_REACH - 1
+    passage = 0
+    earlier: list[Clause] = []
+    for i, sentence in enumerate(sentences):
+        joined = last_read == i - 1 and _is_joined(sentences[i - 1], sentence)
+        follows = joined and i - last_mention <= _REACH
+        leads = wanted[i + 1] and _is_joined(sentence, sentences[i + 1])
+        contrasts = joined and wanted[i - 1] and "never" in sentence.text  # "Dad smoked. She never did."
+        if not (wanted[i] or follows or leads or contrasts):
+            continue
+        if not joined:
+            scope = Scope(Subjects(anchor.sex))
+            earlier = []
+        if not follows:
+            passage += 1
+        clauses = split_clauses(sentence, tidy(parse(_as_field(sentence.text), anchor), anchor))
+        scope.resolve(clauses, i - last_mention)
+        staleness.resolve(clauses, earlier)
+        for clause in clauses:
+            clause.passage = passage
+            if clause.ours and (clause.tokens or clause.label):
+                last_mention = i
+        last_read, earlier = i, clauses
+        yield clauses

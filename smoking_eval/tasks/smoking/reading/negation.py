@@ -1,0 +1,115 @@
+"""Finds the negation that reaches a smoking word, and what the denial then means."""
+
+from smoking_eval.tasks.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
+from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token, tag_set
+from smoking_eval.tasks.smoking.reading.statements import LIKELY, PLAIN, STRONG, Said, Vote
+
+NEGATIONS = tag_set("NEG NEVER NO_LONGER")
+_BARE = NAMES | NEGATIONS | tag_set("HISTORY IS WAS PATIENT IN OTHER SLASH OR REPORTS EVER CURRENT")
+
+
+def _trailing_negation(tokens: list[Token], i: int) -> Token | None:
+    """As in "tobacco use denied"."""
+    rest = tokens[i + 1 :]
+    if tokens[i].tag in ("SMOKES", "HAS_SMOKED", "RATE", "TOTAL") or not tags_of(rest) <= _BARE | {
+        "SINCE",
+        "POINT",
+        "START",
+        "PRONOUN",
+    }:
+        return None
+    found = next((token for token in rest[:3] if token.tag in NEGATIONS), None)
+    return found if found and rest[-1].tag != "OTHER" else None
+
+
+def find_negation(tokens: list[Token], clause: Clause) -> Token | None:
+    """The negation that reaches the clause's smoking word, or stands for it as in "none since 2010"."""
+    found = Token("NEG") if clause.negated else None
+    words = 0  # unknown ones since the negation, or since the last item of its list
+    for i, token in enumerate(tokens):
+        if token.tag in NEGATIONS:
+            found, words = token if found is None or token.tag != "NEG" else found, 0
+        elif token.tag in ("WORD", "OR", "SLASH"):
+            words = words + 1 if token.tag == "WORD" else 0
+        elif token.tag in NAMES or token.tag in CHANGES:
+            if found is None:
+                return _trailing_negation(tokens, i) if token.tag in NAMES else None
+            own_verb = token.tag == "SMOKES" and found.tag == "NEG" and tokens[i - 1].tag in ("WORD", "OTHER")
+            return None if own_verb or words > 2 or token.tag in ("RATE", "TOTAL") else found
+    return found
+
+
+def before_negated_tail(tokens: list[Token]) -> list[Token]:
+    """Drops the end of "has smoked since 1980 without a break"."""
+    for i, token in enumerate(tokens):
+        if i and token.tag in NEGATIONS and tags_of(tokens[i:]).isdisjoint(NAMES - {"SMOKING", "TOBACCO"}):
+            return tokens[:i]
+    return tokens
+
+
+def _says_since_when(tokens: list[Token], tags: set[str]) -> bool:
+    return (
+        "SINCE" in tags
+        or ("AFTER" in tags and "POINT" in tags)
+        or any(token.tag == "THAT_TIME" and "since" in token.text for token in tokens)
+        or (
+            not tags.isdisjoint({"DURATION", "VAGUE", "DAYS"})
+            and not tags.isdisjoint({"FOR", "IN", "RECENT"})
+        )
+    )
+
+
+def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote | None:
+    named = not tags.isdisjoint(NAMES)
+    if "NO_LONGER" in tags:
+        return ("former", PLAIN if named else LIKELY) if named or "WORD" not in tags else None
+    if any(token.text in WORDS["of having a history"] for token in tokens):
+        return None
+    ever = negation.tag == "NEVER" or "EVER" in tags
+    if not named:
+        return (
+            None
+            if "WORD" in tags
+            else ("not_now", STRONG)
+            if "CURRENT" in tags
+            else ("never", LIKELY)
+            if ever
+            else None
+        )
+    partly = ("heavy", "heavily") if ever else ("heavy", "heavily", "every day", "daily")
+    if any(token.text in partly for token in tokens) or (ever and "RATE" in tags):
+        return None
+    if ever:
+        return "never", PLAIN
+    if "CURRENT" in tags and "FORMER" not in tags:
+        return "not_now", STRONG
+    if negation.value == "perfect" and any(token.text == "today" for token in tokens):
+        return None
+    if "HISTORY" in tags or "FORMER" in tags or negation.value == "perfect":
+        return "never", 2.5
+    return "denied", STRONG
+
+
+def read_denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
+    change = next((token for token in tokens if token.tag in CHANGES), None)
+    named = not tags.isdisjoint(NAMES)
+    since = _says_since_when(tokens, tags) and (negation.tag != "NEVER" or "DURATION" not in tags)
+    if since and not ("NO_LONGER" in tags and change):
+        # "no cigarettes since quitting" and "no relapse since 2010", but not "has not quit since 2010"
+        opens = change is not None and not tags_of(tokens[: tokens.index(change)]) & {"SINCE", "THAT_TIME"}
+        if (named or "WORD" not in tags) and not opens:
+            return Said(tokens, [], stopped=True)
+    if change and "WHEN" in tags_of(tokens[: tokens.index(change)]):
+        return Said([], [])  # "nor is it recorded when she stopped"
+    if change and not (named and "NO_LONGER" in tags):
+        status = {"QUIT": "current", "RESTART": "former", "START": "never"}.get(change.tag)
+        sure = (negation.tag, status) == ("NEVER", "never") or (negation.value, status) == (
+            "perfect",
+            "current",
+        )
+        return Said(
+            [], [(status, STRONG + 0.5 if sure else LIKELY)] if status and change.value != "noun" else []
+        )
+    vote = _denied_status(negation, tokens, tags)
+    after_verb = tokens[tokens.index(change) :] if change else [t for t in tokens if t.tag == "TOTAL"]
+    return Said(after_verb, [vote] if vote else [])

@@ -1,0 +1,223 @@
+"""Arranges facts into accounts: each is one telling of the history, as a list of smoking periods."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from smoking_eval.tasks.smoking.reading.amounts import Amount, total
+from smoking_eval.tasks.smoking.reading.clauses import Clause
+from smoking_eval.tasks.smoking.reading.facts import Fact
+from smoking_eval.tasks.smoking.reading.times import Point, is_before, years_between
+
+MOST_PERIODS = 10
+
+
+@dataclass
+class Period:
+    rate: Amount | None = None
+    years: Amount | None = None
+    start: Point | None = None
+    end: Point | None = None
+    follows: str = ""  # the step that led to it from the period before: "next", "change" or "restart"
+    stopped: bool = False
+    pause: Amount | None = None  # years off after it
+    excepted: Amount | None = None  # years off within it
+    told_in: Clause | None = None  # where its rate or years were last given
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.years or self.start or self.end)
+
+    @property
+    def empty(self) -> bool:
+        return self.rate is None and not self.timed
+
+
+@dataclass
+class Account:
+    passage: int
+    stale: bool
+    periods: list[Period] = field(default_factory=lambda: [Period()])
+    whole: Amount | None = None  # years told before the periods that make them up
+
+    def open(self, follows: str = "") -> Period:
+        before = self.periods[-1]
+        if not before.empty and len(self.periods) < MOST_PERIODS:
+            self.periods.append(Period(follows="restart" if before.pause else ""))
+        last = self.periods[-1]
+        if last.follows != "restart" and (len(self.periods) > 1 or follows == "restart"):
+            last.follows = follows or last.follows
+        return last
+
+    @property
+    def told(self) -> Period:
+        """The last period of which anything is known."""
+        return self.periods[-2] if self.periods[-1].empty and len(self.periods) > 1 else self.periods[-1]
+
+    def add_rate(self, rate: Amount, clause: Clause) -> None:
+        period = self.periods[-1]
+        if period.rate is not None:
+            gap = abs(period.rate.middle - rate.middle)
+            restated = (
+                clause.opener == "OPEN" and period.told_in and period.told_in.sentence is clause.sentence
+            )
+            if (gap < 0.02 and not period.timed) or (restated and gap <= 0.11):
+                return
+            period = self.open()
+        period.rate, period.told_in = rate, clause
+
+    def add_years(self, years: Amount, clause: Clause) -> None:
+        period = self.periods[-1]
+        if clause.opener == "WHICH" and period.empty and self.told.rate and not self.told.timed:
+            period = self.told  # "down from 2 ppd, which she smoked for 10 years"
+        if period.years is not None:
+            if period.years.same_as(years) and "THEN" not in clause.tags:
+                return
+            period = self.open("next" if "THEN" in clause.tags else "")
+        period.years, period.told_in = years, clause
+
+    def add_pair(self, rate: Amount, years: Amount, clause: Clause) -> None:
+        """A rate with its own years. Years told before it with no rate were the whole span."""
+        period = self.periods[-1]
+        if period.rate is not None and (period.years or period.pause or not period.rate.same_as(rate)):
+            period = self.open("next" if "THEN" in clause.tags else "")
+        elif len(self.periods) == 1 and period.years:
+            self.whole = period.years
+        period.rate, period.years, period.told_in = rate, years, clause
+
+    def fill_last(self) -> None:
+        """In "30 years: 2 ppd for the first 10, and 1 ppd since", the last rate takes the years left."""
+        *earlier, last = [period for period in self.periods if not period.empty] or self.periods
+        if self.whole and last.rate and not last.timed and all(period.years for period in earlier):
+            rest = self.whole.minus(total(period.years for period in earlier if period.years))
+            last.years = rest if rest.low > 0 else None
+
+    def add_start(self, when: Point) -> None:
+        period, first = self.periods[-1], self.periods[0]
+        if first.follows == "restart" and (first.start is None or is_before(when, first.start)):
+            if (
+                first.start or first.rate is None
+            ):  # the relapse was told before the history that it is part of
+                first.follows, first.start, first.end = "", when, None
+                return
+        elif period.start is not None:
+            gap = years_between(period.start, when) or years_between(when, period.start)
+            if gap is not None and gap.middle <= 1:
+                return
+            period = self.open()
+        elif first.start is None and first is not period and first.end and is_before(when, first.end):
+            period = first
+        period.start = when
+
+    def add_step(self, fact: Fact) -> None:
+        before, when = self.told, fact.point
+        if fact.kind in ("end", "quit"):
+            if not before.empty or fact.kind == "end":
+                by_age = all(point and point.form == "age" for point in (before.start, when))
+                replaces = before.stopped and (fact.kind == "end" or (by_age and not before.pause))
+                before.end = (when if replaces else before.end) or when
+                before.stopped |= fact.kind == "quit"
+            return
+        period = self.open(fact.kind)
+        period.start = period.start or when
+        if fact.kind == "change" and before is not period:
+            before.end = before.end or when
+
+    def add(self, fact: Fact) -> None:
+        kind, value = fact.kind, fact.value
+        if kind == "rate":
+            self.add_rate(value, fact.clause)
+        elif kind == "years":
+            self.add_years(value, fact.clause)
+        elif kind == "whole":
+            self.whole = value
+        elif kind == "pair":
+            self.add_pair(value[0], value[1], fact.clause)
+        elif kind == "start" and fact.point:
+            self.add_start(fact.point)
+        elif kind in ("next", "change", "restart", "end", "quit"):
+            self.add_step(fact)
+        elif kind == "break" and "EXCEPT" in fact.clause.tags:
+            already_out = any(token.value == "outside" for token in fact.clause.tokens)
+            self.told.excepted = None if already_out else value.years
+        elif kind in ("break", "idle") or (kind == "later" and self.told.stopped):
+            stopped = [period for period in self.periods if period.stopped]
+            (stopped[-1] if stopped else self.told).pause = value.years
+        elif kind == "factor" and len(self.periods) > 1 and (rate := self.periods[-2].rate):
+            self.periods[-1].rate = rate.times(value)
+
+
+def _paired(facts: list[Fact]) -> Iterator[Fact]:
+    """Binds each rate to the years that its own clause gives."""
+    for _, group in groupby(facts, key=lambda fact: id(fact.clause)):
+        own = list(group)
+        rates, years = ([fact for fact in own if fact.kind == kind] for kind in ("rate", "years"))
+        count = min(len(rates), len(years))
+        if count and len(years) > count and own.index(years[0]) < own.index(rates[0]):
+            yield years[0]._replace(kind="whole")
+            own, years = [fact for fact in own if fact is not years[0]], years[1:]
+        partner = {id(rate): length for rate, length in zip(rates[len(rates) - count :], years, strict=False)}
+        bound = {id(length) for length in partner.values()}
+        for fact in own:
+            if id(fact) in partner:
+                yield Fact("pair", (fact.value, partner[id(fact)].value), fact.clause)
+            elif id(fact) not in bound:
+                yield fact
+
+
+def _told_together(first: Period, second: Period) -> bool:
+    return bool(first.told_in and second.told_in and first.told_in.sentence is second.told_in.sentence)
+
+
+def _sums_up(period: Period, parts: list[Period]) -> bool:
+    """Whether a period has the years of all the parts, and the rate of one or of none."""
+    if not (period.years and period.years.same_as(total(part.years for part in parts if part.years))):
+        return False
+    return period.rate is None or any(period.rate.same_as(part.rate) for part in parts if part.rate)
+
+
+def _starts_over(period: Period, earlier: list[Period]) -> bool:
+    """Whether a period tells again what has been told, or sums it up."""
+    sized = [other for other in earlier if other.rate and other.timed]
+    if not sized:
+        return False
+    lengths = [other.years for other in sized if other.years]
+    together = _told_together(period, sized[-1])
+    if period.follows == "next" and period.rate:
+        return False
+    if len(lengths) > 1 and _sums_up(period, sized):
+        return not together
+    for other in () if period.follows else sized[-1:] if together else sized:
+        if period.rate and other.rate and period.rate.same_as(other.rate):
+            if period.start and other.start:
+                return period.start.day == other.start.day
+            if other is sized[-1] or (period.years and other.years and period.years.same_as(other.years)):
+                return not (period.start and other.end)
+    return False
+
+
+def _retellings(account: Account) -> list[Account]:
+    parts = [Account(account.passage, account.stale, [])]
+    first, *rest = account.periods
+    # A form's rate and years, and then the periods that make them up.
+    spelt_out = len(rest) > 1 and not (rest[0].follows or _told_together(first, rest[0])) and rest[1].follows
+    for period in account.periods:
+        if (spelt_out and period is rest[0] and _sums_up(first, rest)) or _starts_over(
+            period, parts[-1].periods
+        ):
+            parts.append(Account(account.passage, account.stale, []))
+        if not period.empty or period.follows == "restart":
+            parts[-1].periods.append(period)
+    return [part for part in parts if part.periods]
+
+
+def build_accounts(facts: list[Fact]) -> list[Account]:
+    accounts: dict[tuple[int, bool], Account] = {}
+    for fact in _paired([fact for fact in facts if fact.kind not in ("vote", "total")]):
+        key = fact.clause.passage, fact.clause.stale
+        if key not in accounts:
+            accounts[key] = Account(*key)
+        accounts[key].add(fact)
+    for account in accounts.values():
+        account.fill_last()
+    return [part for account in accounts.values() for part in _retellings(account)]

@@ -1,0 +1,24 @@
+"""What reading a note yields."""
+
+from dataclasses import dataclass
+
+from smoking_eval.tasks.smoking.fields import Values
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A value that the note could support, and how it was derived."""
+
+    value: float | str
+    derivation: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The rules' answer, and the wider set of values that a model may choose from."""
+
+    values: Values  # all ten fields, consistent under the policy
+    pack_years: tuple[Candidate, ...]  # ascending; serves the total and both bounds
+    quit_dates: tuple[Candidate, ...]  # ascending
+    evidence: tuple[tuple[int, int], ...]  # sorted character spans in the note's text
+    cut: bool  # whether there were more candidates than are offered

@@ -1,0 +1,249 @@
+"""Turns clauses into facts, giving each time and amount the role that the cue before it implies."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from smoking_eval.tasks.smoking.reading.amounts import exactly
+from smoking_eval.tasks.smoking.reading.clauses import CHANGES, LINKS, Clause
+from smoking_eval.tasks.smoking.reading.cues import interpret
+from smoking_eval.tasks.smoking.reading.facts import Fact, Link
+from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.links import PAST_EVENT, dates_the_event, read_link
+from smoking_eval.tasks.smoking.reading.statements import LIKELY, PLAIN, Said
+from smoking_eval.tasks.smoking.reading.times import MONTH, Anchor, Point
+from smoking_eval.tasks.smoking.reading.wording import (
+    ends_at_event,
+    is_daily,
+    only_mentions_relapse,
+    preposition_of,
+    times_the_quit,
+)
+
+_LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
+_BARE_TIME = tag_set("POINT IN AT WHEN PRONOUN WAS HEDGE")
+_INTERRUPTIONS = tag_set("QUIT BREAK ATTEMPT ABSTINENT RESTART EXCEPT")
+_VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
+
+
+@dataclass
+class _Reader:
+    anchor: Anchor
+    clause: Clause
+    said: Said
+    facts: list[Fact] = field(default_factory=list)
+    role: str = ""  # the kind of the last step
+    open_cue: int | None = None  # the position in `facts` of a start, stop or change that lacks its time
+    unbroken: bool = False  # the sentence gives a rate, and no quit or break
+    loose: Point | None = None  # a time that came before its cue: "In 2010, he quit"
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a quit lacks its time."""
+        return self.role == "quit" and self.open_cue is not None
+
+    @property
+    def follows_rate(self) -> bool:
+        return next((fact.kind for fact in reversed(self.facts) if fact.kind != "vote"), "") == "rate"
+
+    def add(self, kind: str, value: Any) -> None:
+        self.facts.append(Fact(kind, value, self.clause))
+
+    def add_before_cue(self, kind: str, value: Any) -> None:
+        at = len(self.facts) if self.open_cue is None else self.open_cue
+        self.facts.insert(at, Fact(kind, value, self.clause))
+        self.open_cue = None if self.open_cue is None else at + 1
+
+    def cue(self, kind: str, when: Point | None = None) -> None:
+        self.role, self.open_cue = kind, len(self.facts)
+        self.add(kind, None)
+        if dated := when or self.loose:
+            self.date_cue(dated)
+        self.loose = None
+
+    def date_cue(self, when: Point | Link) -> None:
+        if self.open_cue is None:
+            self.add(self.role, when)
+        else:
+            self.facts[self.open_cue] = self.facts[self.open_cue]._replace(value=when)
+            self.open_cue = None
+
+    def point(self, when: Point, before: list[str]) -> None:
+        preposition, tags = preposition_of(before), self.clause.tags
+        cued = not CHANGES.isdisjoint(before) or self.said.stopped
+        quitting = self.role == "quit"
+        ends = preposition in ("TO", "UNTIL")
+        if self.anchor.is_future(when):
+            if quitting and self.open_cue is not None:
+                self.facts[self.open_cue] = Fact("vote", ("current", LIKELY), self.clause)
+                self.open_cue = None
+        elif preposition == "FROM" and (tags & {"BREAK", "EXCEPT"} or (quitting and cued)):
+            self.date_cue(when) if quitting else self.cue("quit", when)
+            self.role = "paused"
+        elif ends and (self.role == "paused" or (quitting and cued)):
+            self.cue("restart", when)
+        elif ends:
+            if self.loose and "POINT" in before:  # "1973 until 2007"
+                self.cue("start")
+            self.cue("end", when)
+        elif preposition == "SINCE" and before[-3:-1] == ["FORMER", "SMOKER"] and when.form != "age":
+            self.cue("quit", when)
+        elif preposition in ("SINCE", "FROM") and not (cued and (self.open_cue is not None or quitting)):
+            self.cue("start", when)
+        else:
+            self.plain_point(when, cued)
+
+    def plain_point(self, when: Point, cued: bool) -> None:
+        """A time with no preposition that gives it a role of its own."""
+        tags = self.clause.tags
+        near = cued or tags <= _BARE_TIME
+        last = self.facts[-1].value if self.facts else None
+        if isinstance(last, Link) and last.tokens and near and not cued:
+            last.tokens.append(Token("POINT", when))  # "a year after her stroke (2012)" dates the stroke
+        elif (self.open_cue is not None and (near or self.role != "restart")) or (
+            self.role == "quit" and near
+        ):
+            self.date_cue(when)
+        elif self.role == "restart" and near and not cued and self.facts[-1].clause.opener == "OPEN":
+            self.cue("quit", when)  # "quit in 2005 (restarted 2008) and again in 2016"
+        elif tags >= {"FORMER", "SMOKER"} and when.form != "age" and "WORD" not in tags:
+            self.add("quit", when)
+        elif self.clause.opener == "OPEN" and near and last == ("former", PLAIN) and when.form == "date":
+            self.add("end", when)  # "ex-smoker (2012)"
+        elif "EXPERIMENT" not in tags:
+            self.loose = when
+
+    def duration(self, tokens: list[Token], i: int) -> None:
+        length = tokens[i].value
+        before = [token.tag for token in tokens[:i]]
+        after = [token.tag for token in tokens[i + 1 : i + 4]]
+        if after[:1] == ["LATER"] or (
+            after[:1] == ["AFTER"] and self.role != "quit" and "FOR" not in before[-2:]
+        ):
+            self.add("later", length)
+        elif "EXCEPT" in before or "BREAK" in after[:2] or ("BREAK" in before and "RATE" not in before):
+            self.add("break", length)
+        elif self.role == "restart" and before[-1:] == ["AFTER"]:
+            self.facts.insert(self.open_cue or len(self.facts), Fact("break", length, self.clause))
+            self.open_cue = None
+        elif (
+            self.said.stopped
+            or (
+                "LASTED" in before
+                and "RATE" not in self.clause.tags
+                and not self.follows_rate
+                and not self.unbroken
+            )
+            or (self.role == "quit" and (self.waiting or "QUIT" in before) and times_the_quit(before, after))
+        ):
+            self.add("idle", length)
+        elif length.unit < MONTH and "QUANTITY" in self.clause.tags:
+            return
+        elif after[:2] != ["HISTORY", "WORD"] and (
+            "RATE" in before or after[:1] != ["WORD"] or "RATE" in after
+        ):
+            # In "rose from 1 ppd for 10 years to 2 ppd", the years too come before the change.
+            earlier = self.role == "change" and before[-3:] == ["FROM", "RATE", "FOR"]
+            (self.add_before_cue if earlier else self.add)("years", length.years)
+            if "ANOTHER" in before[-2:]:
+                self.clause.tags.add("THEN")
+            if "RECENT" in before[-2:] and self.role in ("restart", "change") and self.open_cue is not None:
+                self.date_cue(self.anchor.before_visit(*length))
+
+    def amount(self, tokens: list[Token], i: int) -> None:
+        tag, packs, tags = tokens[i].tag, tokens[i].value, self.clause.tags
+        in_all = tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"} and "DURATION" not in tags
+        if tag == "TOTAL":
+            self.add("total", packs)
+        elif tag == "QUANTITY" and (in_all or packs.high >= _LIFETIME_TRIAL):
+            if packs.middle < _LIFETIME_TRIAL or (
+                packs.kind == "upper_bound" and packs.high == _LIFETIME_TRIAL
+            ):
+                self.add("vote", ("tried", PLAIN))
+        elif packs.high <= 0:
+            return
+        elif i and tokens[i - 1].tag == "FROM" and self.role == "change" and self.open_cue is not None:
+            self.add_before_cue("rate", packs)  # "cut down from 2 packs" names the rate before the change
+        elif tag != "QUANTITY" or is_daily(tokens, tags):
+            self.add("rate", packs)
+
+    def take(self, tokens: list[Token], i: int) -> None:
+        token = tokens[i]
+        if only_mentions_relapse(tokens, i):
+            return
+        if token.tag in CHANGES and not (self.said.stopped and token.tag == "QUIT"):
+            self.cue(token.tag.lower())
+        elif token.tag == "POINT":
+            self.point(token.value, [earlier.tag for earlier in tokens[:i]])
+        elif token.tag == "DURATION":
+            self.duration(tokens, i)
+        elif token.tag in ("TOTAL", "RATE", "QUANTITY", "COUNT"):
+            self.amount(tokens, i)
+        elif token.tag == "FACTOR":
+            self.add("factor", exactly(token.value))
+        elif token.tag == "THEN":
+            self.add("next", None)
+
+    def read(self, clause: Clause) -> None:
+        self.clause, self.said = clause, interpret(clause)
+        tokens = self.said.tokens
+        self.facts += [Fact("vote", vote, clause) for vote in self.said.votes]
+        if clause.opener in ("THEN", "EARLIER"):
+            self.add("next", None)
+        dates_quit = self.role == "quit" and clause.tags - {"FOR"} <= _BARE_TIME | LINKS
+        if (clause.opener in ("THEN", "EARLIER", "STOP", "BUT", "WHICH") and not dates_quit) or (
+            not self.said.stopped and not clause.tags.isdisjoint(_VERBS)
+        ):
+            self.role, self.open_cue = "", None
+        if self.said.stopped:
+            self.cue("quit")
+        for i in range(len(tokens)):
+            if self.waiting and (link := read_link(tokens, i, self.anchor)):
+                self.date_cue(link)
+                self.facts += [Fact("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
+                return
+            if ends_at_event(tokens, i):
+                self.cue("end")
+                self.date_cue(Link(tokens[i + 1 :]))
+                return
+            self.take(tokens, i)
+
+
+def _fronted_link(clause: Clause, anchor: Anchor) -> Link | None:
+    """The link that opens "After his stroke, he quit" or "Two years later she quit"."""
+    link = read_link(clause.tokens, 0, anchor) if clause.tokens else None
+    return link if isinstance(link, Link) else None
+
+
+def _read_sentence(clauses: list[Clause], reader: _Reader) -> None:
+    tags = set().union(*(clause.tags for clause in clauses))
+    reader.unbroken = "RATE" in tags and tags.isdisjoint(_INTERRUPTIONS)
+    for i, clause in enumerate(clauses):
+        last = reader.facts[-1].value if reader.facts else None
+        if clause.opener == "WITH" and isinstance(last, Link) and last.tokens:
+            last.tokens.extend(clause.tokens)  # "when she was diagnosed with COPD"
+        elif isinstance(last, Link) and last.tokens and dates_the_event(clause):
+            last.tokens.extend(token for token in clause.tokens if token.tag == "POINT")
+        ties = [token for token in clause.tokens[:2] if token.tag in LINKS and token.text not in PAST_EVENT]
+        if clause.ours or (reader.waiting and ties):
+            reader.read(clause)
+        elif clause.tokens and clause.opener not in ("WITH", "OPEN"):
+            reader.role, reader.open_cue = "", None
+        if reader.waiting and "QUIT" in clause.tags:
+            before = [
+                other for other in clauses[max(i - 2, 0) : i] if not other.ours or "LATER" in other.tags
+            ]
+            links = (_fronted_link(other, reader.anchor) for other in (clause, *before))
+            if link := next(filter(None, links), None):
+                reader.date_cue(link)
+
+
+def read_facts(sentences: list[list[Clause]], anchor: Anchor) -> list[Fact]:
+    readers: list[_Reader] = []
+    for clauses in sentences:
+        first = clauses[0]
+        # A sentence starts afresh, unless it only dates the quit before it: "That was in 2011."
+        dates_quit = first.ours and "POINT" in first.tags and first.tags <= _BARE_TIME
+        if not (dates_quit and readers and readers[-1].waiting):
+            readers.append(_Reader(anchor, first, Said([], [])))
+        _read_sentence(clauses, readers[-1])
+    return [fact for reader in readers for fact in reader.facts]

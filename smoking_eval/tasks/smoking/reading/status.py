@@ -1,0 +1,105 @@
+"""Weighs everything that a note says of the patient into one status."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from smoking_eval.tasks.smoking.reading.clauses import NAMES
+from smoking_eval.tasks.smoking.reading.facts import Fact
+from smoking_eval.tasks.smoking.reading.statements import HINT, LIKELY, PLAIN, STRONG, Vote
+
+_STALE = 0.17  # a plain statement that is stale weighs less than a hint that is not
+_FRESH = 1.1
+_REPEATS = (1, 0.2, 0.1, 0.05)  # what the first, second and later votes for one status count for
+
+
+def _votes(facts: list[Fact], steps: list[Fact]) -> Iterator[tuple[Vote, Fact]]:
+    standing = {id(fact) for fact in steps}
+    goes_on: set[int] = set()  # passages that tell of more smoking after the fact in hand
+    for fact in reversed(facts):
+        if fact.kind == "vote":
+            yield fact.value, fact
+        elif fact.kind == "restart" and id(fact) in standing:
+            sure = fact.point or "CURRENT" in fact.clause.tags
+            told = "RESTART" in fact.clause.tags
+            yield ("current", PLAIN + 0.7 if sure else PLAIN - 0.6 if told else LIKELY + 0.1), fact
+        elif fact.kind == "end" and id(fact) in standing:
+            yield ("former", 0.5 if fact.clause.passage in goes_on else STRONG + 0.1), fact
+        elif fact.kind == "quit" and id(fact) in standing:
+            vague = "WORD" in fact.clause.tags and fact.clause.tags.isdisjoint(
+                {"PRONOUN", "PATIENT", "AFTER", "WHEN"}
+            )
+            weight = PLAIN - (0.1 if fact.value else 1 if vague else 0.3)
+            yield ("former", HINT if fact.clause.guessed else weight), fact
+        if fact.kind in ("change", "restart", "next", "start"):
+            goes_on.add(fact.clause.passage)
+
+
+def _may_be_another_product(fact: Fact) -> bool:
+    """Whether a vote speaks only of "tobacco", which beside "never smoked" means chew or cigars."""
+    tokens = fact.clause.label + fact.clause.tokens
+    return "RATE" not in fact.clause.tags and not any("smok" in t.text or "cig" in t.text for t in tokens)
+
+
+def _scores(facts: list[Fact], steps: list[Fact]) -> defaultdict[str, float]:
+    weights = defaultdict(list)
+    votes = list(_votes(facts, steps))
+    never = any(
+        vote == ("never", PLAIN) and not (fact.clause.stale or fact.clause.label) for vote, fact in votes
+    )
+    for (status, weight), fact in votes:
+        if never and status == "current" and _may_be_another_product(fact):
+            weight = min(weight, LIKELY)
+        weights[status].append(weight * (_STALE if fact.clause.stale else _FRESH if fact.clause.fresh else 1))
+    scores: defaultdict[str, float] = defaultdict(float)
+    for status, found in weights.items():
+        found.sort(reverse=True)
+        scores[status] = sum(w * share for w, share in zip(found, _REPEATS, strict=False) if w > found[0] / 2)
+    return scores
+
+
+def _never_smoked(score: dict[str, float], measures: set[str], steps: list[Fact]) -> bool:
+    smoker = max(score["current"], score["former"])
+    quits = [
+        fact
+        for fact in steps
+        if fact.kind == "quit" and fact.point and not (fact.clause.stale or fact.clause.guessed)
+    ]
+    dated = any("QUIT" in fact.clause.tags or "POINT" in fact.clause.tags for fact in quits)
+    only_tried = score["tried"] and not dated and len(measures) < 2 and score["current"] < PLAIN
+    if only_tried and "total" not in measures and (score["never"] or score["former"] < PLAIN):
+        return True
+    if (
+        "total" in measures
+        or len(measures) > 1
+        or (measures and smoker >= STRONG)
+        or (dated and score["former"] >= STRONG)
+    ):
+        # Figures outweigh "never", except that one who only tried smoking may say when that ended.
+        return bool(score["tried"] and score["never"] and not measures)
+    return score["never"] > smoker and score["never"] >= score["unknown"]
+
+
+def decide(facts: list[Fact], steps: list[Fact]) -> str:
+    """`steps` are the quits and restarts that still stand."""
+    score = _scores(facts, steps)
+    figures = [fact for fact in facts if fact.kind in ("total", "rate", "years") and fact.value.high > 0]
+    # Old figures count against a "never" that is just as old.
+    all_old = 0 < score["never"] < HINT and all(fact.clause.stale for fact in facts)
+    measures = {fact.kind for fact in figures if all_old or not fact.clause.stale}
+    if _never_smoked(score, measures, steps):
+        return "never"
+    current, former = score["current"], score["former"]
+    not_now = max(score["denied"], score["not_now"])
+    if former <= HINT and not any(fact.clause.tags & NAMES for fact in facts):
+        former = 0  # "he was a miner but quit in 2010"
+    if not_now > current and not_now >= min(score["unknown"], STRONG):
+        if former >= 0.9 or measures or (score["not_now"] and (score["history"] or former)):
+            return "former"
+        return "never" if score["denied"] else "unknown"
+    smoker = max(current, former)
+    if smoker > score["unknown"] or smoker >= LIKELY or (smoker >= 1 and measures):
+        return "current" if current >= former else "former"
+    if score["history"] > score["unknown"] and not measures:
+        return "former"
+    no_pack_years = any(fact.kind == "total" and fact.value.high == 0 for fact in facts)
+    return "never" if no_pack_years and not measures else "unknown"

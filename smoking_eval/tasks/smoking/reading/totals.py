@@ -1,0 +1,66 @@
+"""Chooses among the pack-year totals that a note states."""
+
+from collections import Counter
+
+from smoking_eval.tasks.smoking.reading.amounts import Amount
+from smoking_eval.tasks.smoking.reading.clauses import SUBJECTS, Clause
+from smoking_eval.tasks.smoking.reading.facts import Fact
+from smoking_eval.tasks.smoking.reading.lexicon import WORDS
+from smoking_eval.tasks.smoking.reading.pack_years import Sum
+
+_CUTOFFS = (20, 30)  # those of the screening guidelines
+_SCREENING = WORDS["screening stems"]
+
+
+def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
+    """The figure in "screening requires 20 pack-years" is not the patient's total."""
+    tags = fact.clause.tags
+    if fact.value.low not in _CUTOFFS or fact.value.kind == "range":
+        return False
+    own = "HISTORY" in tags and tags & SUBJECTS and "GUIDELINE" not in tags
+    quoted = fact.value.kind != "exact" or "GUIDELINE" in tags or "PLAN" in tags
+    return fact.clause.sentence.start in guideline_sentences and quoted and not own
+
+
+def is_one_period(total: Amount, calculated: Sum | None) -> bool:
+    """Whether a stated figure is only that of one among several periods."""
+    terms = calculated.terms if calculated else ()
+    return len(terms) > 1 and any(total.same_as(rate.times(years)) for rate, years in terms)
+
+
+def only_compares(total: Amount, calculated: Sum | None, facts: list[Fact]) -> bool:
+    """Whether "over 20 pack-years" only says on which side of the screening cutoff the sum falls."""
+    if calculated is None or "bound" not in total.kind or total.low not in _CUTOFFS:
+        return False
+    agrees = (calculated.amount.middle >= total.low) == (total.kind == "lower_bound")
+    told = [fact.clause for fact in facts if fact.kind == "total"]
+    return agrees and all(c.opener == "WHICH" or any(w in c.sentence.text for w in _SCREENING) for c in told)
+
+
+def without_thresholds(facts: list[Fact], read: list[list[Clause]]) -> list[Fact]:
+    guidelines = {c.sentence.start for clauses in read for c in clauses if "GUIDELINE" in c.tags}
+    return [fact for fact in facts if fact.kind != "total" or not _is_threshold(fact, guidelines)]
+
+
+def stated_total(facts: list[Fact], stale: bool) -> Amount | None:
+    totals = [f for f in facts if f.kind == "total" and f.clause.stale == stale and f.value.high > 0]
+    if not totals:
+        return None
+    counts = Counter(fact.value.middle for fact in totals)
+    whole = sum(counts)
+
+    def rank(fact: Fact) -> tuple[float, ...]:
+        amount, clause = fact.value, fact.clause
+        is_sum = len(counts) > 2 and abs(2 * amount.middle - whole) < 0.02
+        is_cutoff = amount.kind == "lower_bound" and amount.low in _CUTOFFS and len(counts) > 1
+        return (
+            is_sum,
+            not is_cutoff,
+            "TOTAL_WORD" in clause.tags,
+            clause.fresh,
+            counts[amount.middle],
+            amount.middle,
+        )
+
+    best: Amount = max(totals, key=rank).value
+    return best
