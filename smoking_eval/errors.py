@@ -28,6 +28,10 @@ class InputError(Exception):
         return "\n".join([f"{len(self.problems):,} problems:", *lines])
 
 
+class AmbiguousError(ValueError):
+    """A value has two readings, or does not fit --date-order: guessing could misread it."""
+
+
 class StorageError(Exception):
     """A file could not be written: a full disk, or no permission."""
 

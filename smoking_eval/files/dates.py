@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Literal
 
+from smoking_eval.errors import AmbiguousError
 from smoking_eval.files.numerals import readings
 
 Order = Literal["mdy", "dmy"]
@@ -84,15 +85,15 @@ def _numeric(text: str, order: Order | None) -> Parts | None:
         return None
     first, second = int(match[1]), int(match[3])
     if match[2] == "-" and len(match[4]) == 2:
-        raise ValueError("is ambiguous: the year could be first or last; write it with four digits")
+        raise AmbiguousError("is ambiguous: the year could be first or last; write it with four digits")
     if order is None and first != second and 1 <= min(first, second) <= max(first, second) <= 12:
-        raise ValueError(
+        raise AmbiguousError(
             "is ambiguous: the month could be first or second; pass --date-order=mdy or --date-order=dmy"
         )
     day_first = order == "dmy" if order else first > 12
     month, day = (second, first) if day_first else (first, second)
     if order and day <= 12 < month <= 31:
-        raise ValueError(f"does not fit --date-order={order}")
+        raise AmbiguousError(f"does not fit --date-order={order}")
     return _year(match[4]), month, day
 
 
@@ -115,7 +116,7 @@ def _from_number(text: str) -> Parts:
     # Excel's serial numbers, up to 2099; 99999 and the like stand for "missing".
     if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text) and int(text[:5]) <= 73_050:
         if int(text[:5]) < _FIRST_SURE_SERIAL:
-            raise ValueError(
+            raise AmbiguousError(
                 "is ambiguous: Excel, SAS and R count days from different years; write YYYY-MM-DD"
             )
         return (_SERIAL_ZERO + timedelta(days=int(text[:5]))).timetuple()[:3]

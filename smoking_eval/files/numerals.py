@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from smoking_eval.errors import AmbiguousError
+
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,. '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -29,7 +31,7 @@ def parse_decimal(text: str, *, decimal_commas: bool = False) -> float:
     if not found:
         raise ValueError("is not a number")
     if len(found) > 1 and ("," in text) != decimal_commas:
-        raise ValueError(
+        raise AmbiguousError(
             "is ambiguous: its mark could set off decimals or thousands; write it with no thousands "
             "separator, and add a 0 after three decimals"
         )
@@ -42,5 +44,5 @@ def parse_whole(text: str, low: int, high: int) -> int:
     if not found:
         raise ValueError(f"is not a whole number from {low} to {high}")
     if len(found) > 1:
-        raise ValueError("is ambiguous: its mark could set off decimals or thousands; write digits only")
+        raise AmbiguousError("is ambiguous: its mark could set off decimals or thousands; write digits only")
     return found[0]
