@@ -17,7 +17,9 @@ QUIET_START_S = 2
 LOG_INTERVAL_S = 15
 
 
-def drive(evaluation: Evaluation, keys: Sequence[Key], wait: Callable[..., object], unit: str) -> int:
+def drive(
+    evaluation: Evaluation[object, object], keys: Sequence[Key], wait: Callable[..., object], unit: str
+) -> int:
     """Run it whole. `wait(key)` returns once that key is done."""
     if (preview := evaluation.preview()) is not None:
         print(printable(preview))

@@ -20,6 +20,6 @@ def main(argv: Sequence[str]) -> int:
 
     evaluation = SmokingEvaluation(settle_settings(typed, calls, typed_gates(typed)), say)
     # Providers work side by side, so progress follows the patients.
-    order = {name: index for index, name in enumerate(evaluation.plan()["patients"])}
+    order = {name: index for index, name in enumerate(evaluation.plan().patients)}
     jobs = sorted(evaluation.jobs, key=lambda job: (job.trial, order[job.note_id]))
     return drive(evaluation, jobs, evaluation.record, "request")

@@ -17,6 +17,7 @@ from smoking_eval.extraction.extractors.specs import (
 from smoking_eval.extraction.gating import Gating
 from smoking_eval.extraction.manifests import default_folder, describe_run, locate_inputs
 from smoking_eval.extraction.marking import describe_result, make_record
+from smoking_eval.extraction.results import MarkedAnswer, Plan
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.selection import select
 from smoking_eval.extraction.settings import Settings
@@ -60,13 +61,13 @@ class SmokingEvaluation:
     def gates(self) -> Sequence[Gate]:
         return self._gating.gates
 
-    def plan(self) -> Json:
-        return {
-            "providers": list(self.answering.extractors),
-            "patients": list(self._selection.patients),
-            "trials": self._settings.trials,
-            "fields": list(self._scoring.fields),
-        }
+    def plan(self) -> Plan:
+        return Plan(
+            providers=list(self.answering.extractors),
+            patients=list(self._selection.patients),
+            trials=self._settings.trials,
+            fields=list(self._scoring.fields),
+        )
 
     def preview(self) -> str | None:
         settings = self._settings
@@ -104,7 +105,7 @@ class SmokingEvaluation:
         # Loaded while the first calls are in flight, rather than before them or after the last.
         importlib.import_module("smoking_eval.extraction.report.publish")
 
-    def result(self, key: Key) -> Json:
+    def result(self, key: Key) -> MarkedAnswer:
         job = self._job(*key)
         patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
         return describe_result(

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+import msgspec
 import pytest
 
 from smoking_eval.calls.switchboard import DISABLED
@@ -31,15 +32,15 @@ class Host:
         self._typed = {**vars(config.option), RECORD_MODE.dest: config.getoption("--record-mode", None)}
         self.asked = [suite for suite in suites if any(self._typed[each.dest] for each in suite.asked_by)]
         self.suites = {suite.name: suite for suite in self.asked or suites[:1]}
-        self.evaluations: dict[str, Evaluation] = {}
-        self.started: dict[str, Evaluation] = {}
+        self.evaluations: dict[str, Evaluation[object, object]] = {}
+        self.started: dict[str, Evaluation[object, object]] = {}
         self.selections: Mapping[str, Json] = {}
         self.traffic = Traffic()
         self.error: InputError | None = None  # met while collecting, where it cannot end the session
         self._results: dict[tuple[str, Key], Json] = {}
         self._lock = threading.RLock()
 
-    def open(self, suite: str) -> Evaluation:
+    def open(self, suite: str) -> Evaluation[object, object]:
         with self._lock:
             if suite not in self.suites:
                 raise InputError(f"{suite} is not in this run, since only another suite was asked for")
@@ -70,7 +71,7 @@ class Host:
         if suite not in self.suites or self.error:
             return None
         try:
-            return self.open(suite).plan()
+            return dict(msgspec.to_builtins(self.open(suite).plan()))
         except InputError as error:
             self.error = error
             return None
@@ -83,7 +84,7 @@ class Host:
         if (suite, key) not in self._results:
             self.start(suite, ())
             was_held = self.traffic.release()
-            self._results[suite, key] = self.started[suite].result(key)
+            self._results[suite, key] = msgspec.to_builtins(self.started[suite].result(key))
             if was_held:
                 self.traffic.hold()
         return self._results[suite, key]

@@ -65,7 +65,9 @@ def _cases(plan: Json) -> Iterator[Case]:
         yield Case(_case_id(system, document), (system, document))
 
 
-def _open(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], _say: Say) -> Evaluation:
+def _open(
+    typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], _say: Say
+) -> Evaluation[object, object]:
     # The configuration describes the smoking-history dataset. Only its wish for privacy reaches every suite.
     privacy = settle((each for each in smoking.OPTIONS if each.name == "private"), typed, calls.configuration)
     settings = settle_settings(typed, Configuration(calls.configuration.root))

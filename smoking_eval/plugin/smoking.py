@@ -52,7 +52,9 @@ def _field_cases(plan: Json) -> Iterator[Case]:
             yield Case(f"{case.id}-{field}", case.key, field)
 
 
-def _open(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say) -> Evaluation:
+def _open(
+    typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say
+) -> Evaluation[object, object]:
     from smoking_eval.extraction.evaluation import SmokingEvaluation
 
     return SmokingEvaluation(settings.settle_settings(typed, calls, gates), say)

@@ -30,7 +30,7 @@ class Suite:
     has_metric: Callable[[str], bool]  # shares out the gates when several suites run
     example_gate: str
     # (what was typed, by dest; how to call; its gates from the command line; say)
-    open: Callable[[Mapping[str, Any], CallSettings, Sequence[Gate], Say], Evaluation]
+    open: Callable[[Mapping[str, Any], CallSettings, Sequence[Gate], Say], Evaluation[object, object]]
     fixtures: Mapping[str, Callable[[Json], Iterable[Case]]]  # fixture name -> its cases, from the plan
 
 

@@ -64,7 +64,9 @@ def _cases(plan: Json) -> Iterator[Case]:
             yield Case(f"vignette{index:0{width}}-experiment{experiment}", (experiment, index))
 
 
-def _open(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say) -> Evaluation:
+def _open(
+    typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say
+) -> Evaluation[object, object]:
     from smoking_eval.suites.symptomcheck.evaluation import SymptomCheckEvaluation
 
     if typed.get("smoking_private"):

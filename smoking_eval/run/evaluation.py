@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from smoking_eval.run.gates import Gate, GateResult
 
@@ -11,6 +11,8 @@ Json = dict[str, Any]
 Key = tuple[Any, ...]
 # Shows the user a line while the run is going.
 Say = Callable[[str], None]
+Plan_co = TypeVar("Plan_co", covariant=True)
+Result_co = TypeVar("Result_co", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -24,17 +26,17 @@ class Conclusion:
         return self.finished and all(gate.passed for gate in self.gates)
 
 
-class Evaluation(Protocol):
+class Evaluation(Protocol[Plan_co, Result_co]):
     """Made in the controlling process alone. Making one reads and checks the inputs, and spends nothing.
 
-    Plans and results are built-in types only, since under xdist they travel to the workers.
+    Plans and results are types that msgspec can encode, since under xdist they travel to the workers.
     """
 
     @property
     def gates(self) -> Sequence[Gate]:
         """Those that apply if the run is whole."""
 
-    def plan(self) -> Json:
+    def plan(self) -> Plan_co:
         """What the cases are made from."""
 
     def preview(self) -> str | None:
@@ -43,7 +45,7 @@ class Evaluation(Protocol):
     def start(self, keys: Sequence[Key] | None) -> None:
         """Begin on these keys, or with None on the whole run. Raises InputError before any call."""
 
-    def result(self, key: Key) -> Json:
+    def result(self, key: Key) -> Result_co:
         """Wait for the scored result, begun now if `start` did not cover it. Called from any thread."""
 
     def cancel(self) -> None:
