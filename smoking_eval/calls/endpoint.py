@@ -10,7 +10,7 @@ from smoking_eval.calls.pricing import Price
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
-from smoking_eval.providers.base import Json, Task, WireFormat
+from smoking_eval.providers.base import Json, Prompt, WireFormat
 
 # Makers add hidden prompt text of their own, such as instructions for structured output.
 _HIDDEN_PROMPT_TOKENS = 1000
@@ -54,9 +54,9 @@ class Endpoint:
     parameters: Json
     price: Price | None
     timeout_s: float
-    key_variable: str
-    needs_key: bool
-    key: str | None = field(repr=False)
+    api_key_variable: str
+    needs_api_key: bool
+    api_key: str | None = field(repr=False)
 
     @property
     def host(self) -> str:
@@ -75,8 +75,8 @@ class Endpoint:
         """`parts` come from `hash_parts`: all else that the user chose, and nothing of our own wording."""
         return Identity(suite, self.folder, {**self.parts, **parts})
 
-    def body(self, task: Task) -> bytes:
-        return json.dumps(self.wire.body(task, self.model, self.parameters), separators=(",", ":")).encode()
+    def body(self, prompt: Prompt) -> bytes:
+        return json.dumps(self.wire.body(prompt, self.model, self.parameters), separators=(",", ":")).encode()
 
     def worst_cost(self, body: bytes) -> float:
         """No tokenizer makes more tokens than there are bytes."""
@@ -99,13 +99,15 @@ class Endpoint:
                 f'For a local model, write {{"models": {{{json.dumps(self.model)}: "free"}}}}'
             )
 
-    def require_key(self) -> None:
-        if self.key is None and self.needs_key:
+    def require_api_key(self) -> None:
+        if self.api_key is None and self.needs_api_key:
             raise InputError(
-                f"{self.name}: calls are needed, but {self.key_variable} is not set. Set it in the"
+                f"{self.name}: calls are needed, but {self.api_key_variable} is not set. Set it in the"
                 " environment or in .env (or pass --env-file=FILE). --dry-run shows the cost with no key"
             )
-        if self.key and not (self.key.isascii() and self.key.isprintable() and " " not in self.key):
+        if self.api_key and not (
+            self.api_key.isascii() and self.api_key.isprintable() and " " not in self.api_key
+        ):
             raise InputError(
-                f"{self.key_variable} holds a space or a character that no key has; copy it again"
+                f"{self.api_key_variable} holds a space or a character that no key has; copy it again"
             )

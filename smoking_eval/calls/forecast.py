@@ -9,7 +9,7 @@ from smoking_eval.calls.endpoint import Identity
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.plain import dollars
-from smoking_eval.providers.base import Task, Usage
+from smoking_eval.providers.base import Prompt, Usage
 
 BYTES_PER_TOKEN = 4
 # Ten short answers in a JSON object. Reasoning, which cannot be foreseen, comes on top.
@@ -19,9 +19,9 @@ SAMPLE_SIZE = 25
 
 
 @dataclass(frozen=True)
-class Wanted:
+class PlannedCall:
     identity: Identity
-    build: Callable[[], Task]
+    build: Callable[[], Prompt]
     size: int  # of the text that varies between requests
 
 
@@ -29,7 +29,7 @@ class Wanted:
 class Forecast:
     caller: Caller
     recorded: int
-    needed: dict[str, Wanted]  # by fingerprint, so that twins count once
+    needed: dict[str, PlannedCall]  # by fingerprint, so that twins count once
     estimate_usd: float | None
     worst_call_usd: float
 
@@ -44,46 +44,46 @@ class Forecast:
         )
 
     def explain_misses(self) -> str:
-        misses = self.caller.board.misses
-        reasons = Counter(misses.explain(wanted.identity) for wanted in self.needed.values())
+        misses = self.caller.context.misses
+        reasons = Counter(misses.explain(call.identity) for call in self.needed.values())
         why = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
         cost = "" if self.estimate_usd is None else f" would cost about {dollars(self.estimate_usd)} and"
         return (
             f"{self.caller.endpoint.name}: {len(self.needed):,} not recorded: {why}."
-            f" Recording them{cost} needs a run without {self.caller.barrier}."
+            f" Recording them{cost} needs a run without {self.caller.forbidden_by}."
         )
 
 
-def forecast(caller: Caller, requests: Sequence[Wanted]) -> Forecast:
+def forecast(caller: Caller, requests: Sequence[PlannedCall]) -> Forecast:
     """Raises InputError, naming every damaged cassette."""
-    needed: dict[str, Wanted] = {}
+    needed: dict[str, PlannedCall] = {}
     problems: list[str] = []
     recorded = 0
-    refreshing = caller.board.mode == "new_episodes" and not caller.barrier
-    for wanted in requests:
+    refreshing = caller.context.mode == "new_episodes" and not caller.forbidden_by
+    for call in requests:
         try:
-            recording = caller.recorded(wanted.identity)
+            recording = caller.recorded(call.identity)
         except InputError as error:
             problems.extend(error.problems)
             continue
         if recording and not (
-            refreshing and recording.body_sha256 != digest(caller.endpoint.body(wanted.build()))
+            refreshing and recording.body_sha256 != digest(caller.endpoint.body(call.build()))
         ):
             recorded += 1
         else:
-            needed[wanted.identity.fingerprint] = wanted
+            needed[call.identity.fingerprint] = call
     if problems:
         raise InputError(*problems)
     return Forecast(caller, recorded, needed, *_costs(caller, list(needed.values())))
 
 
-def _costs(caller: Caller, needed: list[Wanted]) -> tuple[float | None, float]:
+def _costs(caller: Caller, needed: list[PlannedCall]) -> tuple[float | None, float]:
     endpoint = caller.endpoint
     if not needed or endpoint.price is None:
         return None if needed else 0.0, 0.0
     sample = needed[:: -(-len(needed) // SAMPLE_SIZE)]
-    bodies = [endpoint.body(wanted.build()) for wanted in sample]
-    fixed_bytes = (sum(map(len, bodies)) - sum(wanted.size for wanted in sample)) / len(sample)
-    total_bytes = fixed_bytes * len(needed) + sum(wanted.size for wanted in needed)
+    bodies = [endpoint.body(call.build()) for call in sample]
+    fixed_bytes = (sum(map(len, bodies)) - sum(call.size for call in sample)) / len(sample)
+    total_bytes = fixed_bytes * len(needed) + sum(call.size for call in needed)
     usage = Usage(input=round(total_bytes / BYTES_PER_TOKEN), output=TYPICAL_OUTPUT_TOKENS * len(needed))
     return endpoint.price.of(usage), max(map(endpoint.worst_cost, bodies))

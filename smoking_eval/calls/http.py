@@ -33,7 +33,7 @@ class Response:
     latency_s: float  # from sending the request until the last byte of the reply
 
 
-class Breakdown(Enum):
+class NoResponse(Enum):
     """No whole response came. Exceptions are not passed on, as their text can quote a header."""
 
     UNREACHABLE = "could not connect"
@@ -70,9 +70,9 @@ class Client:
         # Notes meant for a local model must not leave the machine by way of a proxy.
         self._proxies = {} if _is_loopback(url) else environment["proxies"]
 
-    def post(self, body: bytes) -> Response | Breakdown:
+    def post(self, body: bytes) -> Response | NoResponse:
         if urllib3.HTTPConnectionPool.ConnectionCls.__module__.startswith("vcr."):
-            return Breakdown.INTERCEPTED
+            return NoResponse.INTERCEPTED
         request = requests.Request("POST", self._url, self._headers, data=body).prepare()
         timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
         started = time.perf_counter()
@@ -82,23 +82,23 @@ class Client:
             ) as response:
                 return self._receive(response, started)
         except (OSError, urllib3.exceptions.HTTPError) as error:
-            return _breakdown(error)
+            return _no_response(error)
 
     def close(self) -> None:
         self._adapter.close()
         sys.setswitchinterval(max(self._switch_interval_s, sys.getswitchinterval()))
 
-    def _receive(self, response: requests.Response, started: float) -> Response | Breakdown:
+    def _receive(self, response: requests.Response, started: float) -> Response | NoResponse:
         content = bytearray()
         for chunk in response.iter_content(16384):
             content += chunk
             if len(content) > MOST_REPLY_BYTES:
-                return Breakdown.OVERSIZED
+                return NoResponse.OVERSIZED
             # Some gateways send white space for ever to keep a connection open. An answer that has begun
             # is paid for, so it gets as long again.
             late = (time.perf_counter() - started) / self._timeout_s
             if late > 2 or (late > 1 and not content.strip()):
-                return Breakdown.TIMED_OUT
+                return NoResponse.TIMED_OUT
         latency_s = time.perf_counter() - started
         headers = {name.lower(): value for name, value in response.headers.items()}
         return Response(response.status_code, headers, content.decode("utf-8-sig", "replace"), latency_s)
@@ -112,17 +112,17 @@ def _is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
-def _breakdown(error: Exception) -> Breakdown:
+def _no_response(error: Exception) -> NoResponse:
     if isinstance(error, _BAD_ADDRESS):  # ours was checked before the run
-        return Breakdown.BAD_PROXY
+        return NoResponse.BAD_PROXY
     cause = error.args[0] if error.args else None
     # urllib3 wraps only the failures from before a request was sent in MaxRetryError, TLS ones aside.
     if isinstance(cause, urllib3.exceptions.MaxRetryError):
         if not isinstance(error, requests.exceptions.SSLError):
-            return Breakdown.UNREACHABLE
-        return Breakdown.DROPPED if "EOF" in str(cause.reason) else Breakdown.UNTRUSTED
+            return NoResponse.UNREACHABLE
+        return NoResponse.DROPPED if "EOF" in str(cause.reason) else NoResponse.UNTRUSTED
     if isinstance(error, requests.Timeout) or isinstance(cause, urllib3.exceptions.ReadTimeoutError):
-        return Breakdown.TIMED_OUT
+        return NoResponse.TIMED_OUT
     if not isinstance(error, requests.RequestException | urllib3.exceptions.HTTPError):
-        return Breakdown.UNTRUSTED  # requests raises a bare OSError for a CA bundle that is not there
-    return Breakdown.DROPPED
+        return NoResponse.UNTRUSTED  # requests raises a bare OSError for a CA bundle that is not there
+    return NoResponse.DROPPED

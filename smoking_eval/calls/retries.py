@@ -16,7 +16,7 @@ class Allowance:
     longest_wait_s: float
 
 
-class Setback(Enum):
+class RetryKind(Enum):
     TRANSIENT = Allowance(10, 4)
     RATE_LIMIT = Allowance(50, 16)
     # The model may have done the work, so each repeat may be billed.
@@ -36,22 +36,22 @@ class Backoff:
     """The waits of one request."""
 
     def __init__(self) -> None:
-        self._setbacks: Counter[Setback] = Counter()
+        self._failures: Counter[RetryKind] = Counter()
 
     @property
     def retries(self) -> int:
-        return sum(self._setbacks.values())
+        return sum(self._failures.values())
 
-    def next_wait(self, setback: Setback, asked_s: float | None) -> float | None:
+    def next_wait(self, retry: RetryKind, asked_s: float | None) -> float | None:
         """Seconds to wait, never fewer than the server asked for; None when it is time to give up."""
-        failures = self._setbacks[setback] + 1
-        if failures >= setback.value.attempts:
+        failures = self._failures[retry] + 1
+        if failures >= retry.value.attempts:
             return None
-        self._setbacks[setback] = failures
+        self._failures[retry] = failures
         if asked_s and failures <= _TAKEN_AT_ITS_WORD:
             return asked_s * random.uniform(1, 1.25)
         doublings = failures - 1 - (_TAKEN_AT_ITS_WORD if asked_s else 0)
-        ours = min(FIRST_WAIT_S * 2.0**doublings, setback.value.longest_wait_s)
+        ours = min(FIRST_WAIT_S * 2.0**doublings, retry.value.longest_wait_s)
         return max(ours * random.uniform(0.5, 1), (asked_s or 0) * random.uniform(1, 1.25))
 
 

@@ -15,24 +15,24 @@ _REDACTED = "[redacted]"
 _MASK = r"(?:[*.]{3,200}|…|\\u2026)"
 
 
-def kept_headers(headers: Mapping[str, str], key: str | None) -> dict[str, str]:
-    return {name: scrub_reply(headers[name], key, headers) for name in _KEPT_HEADERS if name in headers}
+def kept_headers(headers: Mapping[str, str], api_key: str | None) -> dict[str, str]:
+    return {name: scrub_reply(headers[name], api_key, headers) for name in _KEPT_HEADERS if name in headers}
 
 
-def scrub_reply(text: str, key: str | None, headers: Mapping[str, str]) -> str:
+def scrub_reply(text: str, api_key: str | None, headers: Mapping[str, str]) -> str:
     """Only what can be nothing but a secret goes, since the rest is the model's answer."""
-    for secret in _secrets(key, headers):
+    for secret in _secrets(api_key, headers):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, _REDACTED)
-    if key and len(key) >= _SHORTEST_SECRET:
-        text = _echoes(key).sub(_REDACTED, text)
+    if api_key and len(api_key) >= _SHORTEST_SECRET:
+        text = _echoes(api_key).sub(_REDACTED, text)
     return text
 
 
-def scrub_message(text: str, key: str | None, headers: Mapping[str, str]) -> str:
+def scrub_message(text: str, api_key: str | None, headers: Mapping[str, str]) -> str:
     """A server's message less each word with a piece of a secret: servers echo a key's two ends."""
-    pieces = [piece for secret in _secrets(key, headers) for piece in (secret[:6], secret[-4:])]
-    pieces += _pieces(key or "", 6)
+    pieces = [piece for secret in _secrets(api_key, headers) for piece in (secret[:6], secret[-4:])]
+    pieces += _pieces(api_key or "", 6)
     words = text[:2000].split()
     hidden = (_ACCOUNT_WORD.search(word) or any(piece in word for piece in pieces) for word in words)
     return one_line(
@@ -41,13 +41,13 @@ def scrub_message(text: str, key: str | None, headers: Mapping[str, str]) -> str
 
 
 @functools.lru_cache(maxsize=16)
-def _echoes(key: str) -> re.Pattern[str]:
+def _echoes(api_key: str) -> re.Pattern[str]:
     """The key with its slashes escaped, any long stretch of it, or its ends beside a mask."""
     sizes = range(_SHORTEST_SECRET - 1, 3, -1)
-    start = "|".join(re.escape(key[:size]) for size in sizes)
-    end = "|".join(re.escape(key[-size:]) for size in sizes)
-    stretch = "|".join(map(re.escape, _pieces(key, _SHORTEST_SECRET)))
-    escaped = re.escape(key.replace("/", "\\/"))
+    start = "|".join(re.escape(api_key[:size]) for size in sizes)
+    end = "|".join(re.escape(api_key[-size:]) for size in sizes)
+    stretch = "|".join(map(re.escape, _pieces(api_key, _SHORTEST_SECRET)))
+    escaped = re.escape(api_key.replace("/", "\\/"))
     masked = rf"(?:{start}){_MASK}(?:{end})?|{_MASK}(?:{end})"
     return re.compile(rf"{escaped}|(?:{stretch})[\w*.-]*|{masked}")
 
@@ -56,7 +56,7 @@ def _pieces(text: str, size: int) -> list[str]:
     return [text[start : start + size] for start in range(len(text) - size + 1)]
 
 
-def _secrets(key: str | None, headers: Mapping[str, str]) -> list[str]:
+def _secrets(api_key: str | None, headers: Mapping[str, str]) -> list[str]:
     accounts = [value for name, value in headers.items() if _ACCOUNT_HEADER.search(name)]
     cookies = re.findall(r"(?:^|, )[\w.-]+=([^;,\s]+)", headers.get("set-cookie", ""))
-    return [secret for secret in (key, *accounts, *cookies) if secret]
+    return [secret for secret in (api_key, *accounts, *cookies) if secret]

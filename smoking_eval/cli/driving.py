@@ -9,7 +9,7 @@ from typing import TypeVar
 from smoking_eval.cli.arguments import say
 from smoking_eval.errors import Exit
 from smoking_eval.files.plain import printable
-from smoking_eval.run.evaluation import Evaluation, Key
+from smoking_eval.run.evaluation import Evaluation, JobId
 from smoking_eval.run.interrupts import NOTICE, Interrupts
 
 Item = TypeVar("Item")
@@ -18,13 +18,13 @@ LOG_INTERVAL_S = 15
 
 
 def drive(
-    evaluation: Evaluation[object, object], keys: Sequence[Key], wait: Callable[..., object], unit: str
+    evaluation: Evaluation[object, object], jobs: Sequence[JobId], wait: Callable[..., object], unit: str
 ) -> int:
-    """Run it whole. `wait(key)` returns once that key is done."""
+    """Run it whole. `wait(job)` returns once that job is done."""
     if (preview := evaluation.preview()) is not None:
         print(printable(preview))
         return Exit.PASSED
-    with awaited(lambda: evaluation.start(None), evaluation.cancel, keys, wait, unit) as interrupts:
+    with awaited(lambda: evaluation.start(None), evaluation.cancel, jobs, wait, unit) as interrupts:
         conclusion = evaluation.finish(partial=False)
     print(printable("\n".join([conclusion.text, *map(str, conclusion.gates)])))
     if interrupts.seen:

@@ -63,4 +63,4 @@ def _see_through(chosen: settings.Settings) -> int:
     from smoking_eval.suites.symptomcheck.evaluation import SymptomCheckEvaluation
 
     evaluation = SymptomCheckEvaluation(chosen, say)
-    return drive(evaluation, evaluation.keys, evaluation.consultation, "consultation")
+    return drive(evaluation, evaluation.jobs, evaluation.consultation, "consultation")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
+from smoking_eval.calls.context import RECORD_AGAIN
 from smoking_eval.calls.forecast import Forecast, forecast
-from smoking_eval.calls.switchboard import RECORD_AGAIN
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.extractors import Extractor
 from smoking_eval.extraction.extractors.model import Model
@@ -46,7 +46,7 @@ class Answering:
         return {
             spec: forecast(
                 model.caller,
-                [model.wanted(self._sheets[job.note_id], job.trial) for job in jobs if job.provider == spec],
+                [model.planned(self._sheets[job.note_id], job.trial) for job in jobs if job.provider == spec],
             )
             for spec, model in self.models.items()
         }
@@ -58,7 +58,7 @@ class Answering:
         for spec in self.extractors:
             expected = forecasts.get(spec)
             lines.append(str(expected or f"{spec}: runs on this machine; 0 calls needed"))
-            if expected and expected.needed and expected.caller.barrier:
+            if expected and expected.needed and expected.caller.forbidden_by:
                 lines.append(expected.explain_misses())
             elif expected and expected.needed:
                 expected.caller.endpoint.require_price()
@@ -72,24 +72,24 @@ class Answering:
         shown = []
         for model in self.models.values():
             endpoint = model.caller.endpoint
-            self._calling.board.say(f"{endpoint.name}: POST {endpoint.url}")
-            shown.append(json.dumps(json.loads(endpoint.body(model.task(self._sheets[note_id]))), indent=2))
+            self._calling.context.say(f"{endpoint.name}: POST {endpoint.url}")
+            shown.append(json.dumps(json.loads(endpoint.body(model.prompt(self._sheets[note_id]))), indent=2))
         return "\n".join(shown)
 
     def get_ready(self, jobs: Sequence[Job]) -> None:
         """Say what will be called, and raise InputError for whatever stands in the way. Spends nothing."""
-        board = self._calling.board
-        say, limit = board.say, board.budget.limit_usd
+        context = self._calling.context
+        say, limit = context.say, context.budget.limit_usd
         problems: list[str] = []
         for expected in self.forecasts(jobs).values():
-            if expected.recorded and board.mode in RECORD_AGAIN:
+            if expected.recorded and context.mode in RECORD_AGAIN:
                 say(
-                    f"{expected.caller.endpoint.name}: resuming the unfinished --record-mode={board.mode} of"
-                    f" {board.fresh_since}; to start it over, delete .recording-again in the run folder"
+                    f"{expected.caller.endpoint.name}: resuming the unfinished --record-mode={context.mode}"
+                    f" of {context.fresh_since}; to start it over, delete .recording-again in the run folder"
                 )
             if not expected.needed:
                 continue
-            if expected.caller.barrier:
+            if expected.caller.forbidden_by:
                 say(expected.explain_misses())
                 continue
             say(str(expected))
@@ -122,7 +122,7 @@ class Answering:
             return self._futures[job]
 
     def cancel(self, reason: str) -> None:
-        self._calling.board.halt(reason)
+        self._calling.context.halt(reason)
 
     @property
     def busy(self) -> bool:
@@ -144,7 +144,7 @@ class Answering:
     def _pool(self, spec: str) -> ThreadPoolExecutor:
         if spec not in self._pools:
             if spec in self.models:
-                threads = self._calling.board.workers + min(self._calling.board.workers, _SPARE_THREADS)
+                threads = self._calling.context.workers + min(self._calling.context.workers, _SPARE_THREADS)
             else:
                 # A team's own code may not be safe in threads, so it gets one unless --workers says.
                 threads = self._calling.settings.workers or 1
@@ -153,7 +153,7 @@ class Answering:
 
     def _ask(self, job: Job) -> Json:
         extractor, sheet = self.extractors[job.provider], self._sheets[job.note_id]
-        reason = self._calling.board.halt_reason
+        reason = self._calling.context.halt_reason
         if reason and job.provider not in self.models and extractor.waits(sheet, job.trial):
             return {"outcome": MISSING, "error": f"not called: {reason}"}
         answer = extractor.answer(sheet, job.trial)

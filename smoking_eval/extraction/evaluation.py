@@ -5,7 +5,7 @@ import importlib
 import time
 from collections.abc import Sequence
 
-from smoking_eval.calls.switchboard import RECORD_AGAIN, now
+from smoking_eval.calls.context import RECORD_AGAIN, now
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.extraction.answering import Answering, Job
 from smoking_eval.extraction.extractors.specs import (
@@ -24,7 +24,7 @@ from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.summary import summarize
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.claim import Claim, check_target
-from smoking_eval.run.evaluation import Conclusion, Json, Key, Say
+from smoking_eval.run.evaluation import Conclusion, JobId, Json, Say
 from smoking_eval.run.folder import Run, keep_last_finished, save_run
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.records import MISSING, Record
@@ -83,19 +83,19 @@ class SmokingEvaluation:
         valid = f"Dry run: {len(self._selection.patients):,} notes are valid."
         return f"{valid}\n{self.answering.preview(self.jobs)}"
 
-    def start(self, keys: Sequence[Key] | None) -> None:
+    def start(self, keys: Sequence[JobId] | None) -> None:
         jobs = self.jobs if keys is None else [Job(*key) for key in keys]
-        board = self._calling.board
+        context = self._calling.context
         if keys is None:
             self._check_folder()
             self._claim = Claim(self._folder)
         try:
-            again = self._claim if board.mode in RECORD_AGAIN else None
+            again = self._claim if context.mode in RECORD_AGAIN else None
             if again:
-                board.fresh_since = again.recording_again_since() or board.fresh_since
+                context.fresh_since = again.recording_again_since() or context.fresh_since
             self.answering.get_ready(jobs)
             if self._claim:
-                self._claim.begin(self._manifest, board.fresh_since if again else None)
+                self._claim.begin(self._manifest, context.fresh_since if again else None)
         except InputError:
             if self._claim:
                 self._claim.release()
@@ -105,7 +105,7 @@ class SmokingEvaluation:
         # Loaded while the first calls are in flight, rather than before them or after the last.
         importlib.import_module("smoking_eval.extraction.report.publish")
 
-    def result(self, key: Key) -> MarkedAnswer:
+    def result(self, key: JobId) -> MarkedAnswer:
         job = self._job(*key)
         patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
         return describe_result(
@@ -140,7 +140,7 @@ class SmokingEvaluation:
         gates = [] if partial else self._gating.judge(run, summary)
         summary["gates"] = manifest.gates = [dataclasses.asdict(gate) for gate in gates]
         # A reply that could not be recorded would be bought again, so such a run must not look done.
-        finished = answered and not self._calling.board.lost_replies
+        finished = answered and not self._calling.context.lost_replies
         text = render_summary(summary)
         try:
             if not partial:
@@ -186,7 +186,7 @@ class SmokingEvaluation:
         return {
             "started_at": started_at,
             "wall_s": round(time.perf_counter() - started, 3),
-            "workers": self._calling.board.workers,
-            "record_mode": self._calling.board.mode,
+            "workers": self._calling.context.workers,
+            "record_mode": self._calling.context.mode,
             "providers": providers,
         }

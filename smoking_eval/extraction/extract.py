@@ -36,7 +36,7 @@ class Extraction:
 
     @property
     def lost_replies(self) -> bool:
-        return self._calling.board.lost_replies
+        return self._calling.context.lost_replies
 
     def start(self) -> None:
         self.answering.get_ready(self.jobs)

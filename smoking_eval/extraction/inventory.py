@@ -55,10 +55,10 @@ class Inventory:
             for each in extractors.values()
             if isinstance(each, Model)
         ]
-        self.root = calling.board.cassettes.shown
+        self.root = calling.context.cassettes.shown
         self.entries: list[Entry] = []
         self.damaged: list[str] = []
-        for path in calling.board.cassettes.paths():
+        for path in calling.context.cassettes.paths():
             try:
                 self.entries.append(self._judge(path, read_cassette(path)))
             except InputError as error:
@@ -128,7 +128,7 @@ class _Owner:
 
     def judge(self, fingerprint: str, recording: Recording) -> tuple[Standing, tuple[str, ...]]:
         if (sheet := self._wanted.get(fingerprint)) is not None:
-            fresh = recording.body_sha256 == digest(self._endpoint.body(self._model.task(sheet)))
+            fresh = recording.body_sha256 == digest(self._endpoint.body(self._model.prompt(sheet)))
             return Standing.USED if fresh else Standing.STALE, ()
         note = recording.parts.get(SUBJECT, "")
         known = {SUBJECT: note if note in self._notes else ""}

@@ -74,12 +74,12 @@ class Controller:
             return
         suite, case = item.stash.get(CASE, (None, None))
         if case and is_plain(item):
-            self._host.traffic.release()
+            self._host.in_flight.release()
             return
         if suite and case:
             with suppress(InputError):  # its fixture will say so
                 self._host.result(suite, case.key)
-        self._host.traffic.hold()
+        self._host.in_flight.hold()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when != "setup":
@@ -98,7 +98,7 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         with self._cleanup:
             self._interrupts.hold()
-            self._host.traffic.release()
+            self._host.in_flight.release()
             for suite in self._host.suites:
                 self._conclude(suite, exitstatus)
         self._voice.flush()

@@ -8,14 +8,14 @@ from functools import cached_property
 import msgspec
 import pytest
 
-from smoking_eval.calls.switchboard import DISABLED
-from smoking_eval.calls.traffic import Traffic
+from smoking_eval.calls.context import DISABLED
+from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.settings import typed_gates
 from smoking_eval.plugin.suite import Suite
 from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration, find_configuration, read_configuration
-from smoking_eval.run.evaluation import Evaluation, Json, Key, Say
+from smoking_eval.run.evaluation import Evaluation, JobId, Json, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import RECORD_MODE
 
@@ -35,9 +35,9 @@ class Host:
         self.evaluations: dict[str, Evaluation[object, object]] = {}
         self.started: dict[str, Evaluation[object, object]] = {}
         self.selections: Mapping[str, Json] = {}
-        self.traffic = Traffic()
+        self.in_flight = InFlight()
         self.error: InputError | None = None  # met while collecting, where it cannot end the session
-        self._results: dict[tuple[str, Key], Json] = {}
+        self._results: dict[tuple[str, JobId], Json] = {}
         self._lock = threading.RLock()
 
     def open(self, suite: str) -> Evaluation[object, object]:
@@ -58,7 +58,7 @@ class Host:
             if next((each for each in suites if each.has_metric(gate.metric)), suites[0]).name == suite
         ]
 
-    def start(self, suite: str, keys: Sequence[Key] | None) -> None:
+    def start(self, suite: str, keys: Sequence[JobId] | None) -> None:
         with self._lock:
             if suite not in self.started:
                 evaluation = self.open(suite)
@@ -80,13 +80,13 @@ class Host:
         # xdist sees to it that every worker collects the same cases.
         self.selections = selections
 
-    def result(self, suite: str, key: Key) -> Json:
+    def result(self, suite: str, key: JobId) -> Json:
         if (suite, key) not in self._results:
             self.start(suite, ())
-            was_held = self.traffic.release()
+            was_held = self.in_flight.release()
             self._results[suite, key] = msgspec.to_builtins(self.started[suite].result(key))
             if was_held:
-                self.traffic.hold()
+                self.in_flight.hold()
         return self._results[suite, key]
 
     @cached_property
@@ -94,7 +94,7 @@ class Host:
         """pytest-recording's switches do nothing for background threads, so the transport honours them."""
         option = self._config.getoption
         calls = CallSettings.of(self._typed, _configuration(self._config))
-        calls = dataclasses.replace(calls, traffic=self.traffic)
+        calls = dataclasses.replace(calls, in_flight=self.in_flight)
         if option("--disable-recording", False) and calls.record_mode != "none":
             calls = dataclasses.replace(calls, record_mode=DISABLED)
         if option("--block-network", False):

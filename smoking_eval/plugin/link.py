@@ -9,7 +9,7 @@ from typing import Any
 
 from smoking_eval.errors import InputError
 from smoking_eval.plugin.suite import Source
-from smoking_eval.run.evaluation import Json, Key
+from smoking_eval.run.evaluation import JobId, Json
 
 CHANNEL = "smoking_eval_channel"
 
@@ -19,7 +19,7 @@ class Remote:
 
     def __init__(self, channel: Any) -> None:
         self._channel = channel
-        self._results: dict[tuple[str, Key], Json] = {}
+        self._results: dict[tuple[str, JobId], Json] = {}
         self._lock = threading.Lock()
 
     def plan(self, suite: str) -> Json | None:
@@ -29,7 +29,7 @@ class Remote:
     def select(self, selections: Mapping[str, Json]) -> None:
         self._ask("select", selections)
 
-    def result(self, suite: str, key: Key) -> Json:
+    def result(self, suite: str, key: JobId) -> Json:
         if (suite, key) not in self._results:
             self._results[suite, key] = self._ask("result", suite, key)
         return self._results[suite, key]

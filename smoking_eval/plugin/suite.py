@@ -9,7 +9,7 @@ import pytest
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
 from smoking_eval.run.calling import CallSettings
-from smoking_eval.run.evaluation import Evaluation, Json, Key, Say
+from smoking_eval.run.evaluation import Evaluation, JobId, Json, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import Option
 
@@ -18,7 +18,7 @@ class Case(NamedTuple):
     """A fixture's `request.param`."""
 
     id: str
-    key: Key
+    key: JobId
     detail: Any = None  # tells apart the cases that share a key
 
 
@@ -43,7 +43,7 @@ class Source(Protocol):
     def select(self, selections: Mapping[str, Json]) -> None:
         """By suite: the `keys` and `nodeids` that will run, and whether they are the `whole` of it."""
 
-    def result(self, suite: str, key: Key) -> Json:
+    def result(self, suite: str, key: JobId) -> Json:
         """Waits for it."""
 
 
@@ -51,7 +51,7 @@ SOURCE = pytest.StashKey[Source]()
 CASE = pytest.StashKey[tuple[str, Case]]()  # on each item that a suite made, with the suite's name
 
 
-def fetch(config: pytest.Config, suite: str, key: Key) -> Json:
+def fetch(config: pytest.Config, suite: str, key: JobId) -> Json:
     """For fixtures: the result of one key, which all of its cases share."""
     if config.getoption("setuponly", False):
         pytest.skip("--setup-only makes no call")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Task, Usage
+from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Prompt, Usage
 from smoking_eval.providers.faults import http_fault, unanswered
 from smoking_eval.providers.prompt import answer_schema, system_text, turns
 from smoking_eval.providers.reply import (
@@ -35,25 +35,25 @@ class Anthropic:
     default_model: str | None = "claude-sonnet-5"
     default_url: str | None = "https://api.anthropic.com"
     url_variable = "ANTHROPIC_BASE_URL"
-    key_variable = "ANTHROPIC_API_KEY"
-    needs_key = True
-    tasks: tuple[type, ...] = (Choose, Generate, Chat)
+    api_key_variable = "ANTHROPIC_API_KEY"
+    needs_api_key = True
+    prompts: tuple[type, ...] = (Choose, Generate, Chat)
 
     def url(self, base_url: str, model: str) -> str:
         return endpoint(base_url, "/v1/messages")
 
-    def headers(self, url: str, key: str | None) -> dict[str, str]:
-        return {**bearer(key), "anthropic-version": API_VERSION}
+    def headers(self, url: str, api_key: str | None) -> dict[str, str]:
+        return {**bearer(api_key), "anthropic-version": API_VERSION}
 
-    def body(self, task: Task, model: str, parameters: Mapping[str, Any]) -> Json:
+    def body(self, prompt: Prompt, model: str, parameters: Mapping[str, Any]) -> Json:
         ours: Json = {"model": model}
-        if text := system_text(task):
+        if text := system_text(prompt):
             # Claude caches only up to a marked block.
             ours["system"] = [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
-        ours["messages"] = turns(task)
-        if not isinstance(task, Chat):
-            ours["output_config"] = {"format": {"type": "json_schema", "schema": answer_schema(task)}}
-        theirs = with_one_cap(parameters, "max_tokens", default_cap(task))
+        ours["messages"] = turns(prompt)
+        if not isinstance(prompt, Chat):
+            ours["output_config"] = {"format": {"type": "json_schema", "schema": answer_schema(prompt)}}
+        theirs = with_one_cap(parameters, "max_tokens", default_cap(prompt))
         if "max_completion_tokens" in theirs:
             theirs["max_tokens"] = theirs.pop("max_completion_tokens")
         return overlay(ours, theirs)

@@ -53,7 +53,7 @@ class Chat:
     messages: tuple[Message, ...]
 
 
-Task = Choose | Generate | Chat
+Prompt = Choose | Generate | Chat
 
 
 @dataclass(frozen=True)
@@ -108,24 +108,24 @@ class WireFormat(Protocol):
     default_model: str | None
     default_url: str | None
     url_variable: str
-    key_variable: str
-    needs_key: bool
-    tasks: tuple[type, ...]  # the kinds of Task that it can carry
+    api_key_variable: str
+    needs_api_key: bool
+    prompts: tuple[type, ...]  # the kinds of Prompt that it can carry
 
     def url(self, base_url: str, model: str) -> str:
         """The address to POST to."""
 
-    def headers(self, url: str, key: str | None) -> dict[str, str]:
+    def headers(self, url: str, api_key: str | None) -> dict[str, str]:
         """Authentication and version headers."""
 
-    def body(self, task: Task, model: str, parameters: Mapping[str, Any]) -> Json:
+    def body(self, prompt: Prompt, model: str, parameters: Mapping[str, Any]) -> Json:
         """The request, with the user's parameters laid over ours. A parameter set to None is left out."""
 
     def output_cap(self, body: Json) -> int | None:
         """The most output tokens that this request can be billed for; None when nothing limits them."""
 
     def read(self, kind: type, reply: object) -> Answer | Fault:
-        """Read the parsed JSON of a 200 response to a task of this kind. Never raises."""
+        """Read the parsed JSON of a 200 response to a prompt of this kind. Never raises."""
 
     def classify(self, status: int, reply: object) -> Fault:
         """Classify any other status. `reply` is its parsed JSON, or None. Never raises."""

@@ -15,8 +15,8 @@ class Compatible(OpenAI):
     default_model: str | None = None
     default_url: str | None = None
     url_variable = "COMPATIBLE_BASE_URL"
-    key_variable = "COMPATIBLE_API_KEY"
-    needs_key = False
+    api_key_variable = "COMPATIBLE_API_KEY"
+    needs_api_key = False
 
     # Ollama ignores `max_completion_tokens`, and Mistral rejects both it and `store`.
     cap_field = "max_tokens"
@@ -31,15 +31,15 @@ class Compatible(OpenAI):
             base_url = parts._replace(path=path).geturl()
         return super().url(base_url, model)
 
-    def headers(self, url: str, key: str | None) -> dict[str, str]:
-        if not key:
+    def headers(self, url: str, api_key: str | None) -> dict[str, str]:
+        if not api_key:
             return {}
         if _is_azure(url):
-            return {"api-key": key}
+            return {"api-key": api_key}
         if "/openai/v1/" in urlsplit(url).path:
             # Azure's v1 API behind a gateway, or another host with the same path: each reads its own header.
-            return {"api-key": key, **bearer(key)}
-        return bearer(key)
+            return {"api-key": api_key, **bearer(api_key)}
+        return bearer(api_key)
 
     def takes_cache_marks(self, model: str) -> bool:
         return False

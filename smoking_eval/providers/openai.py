@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Task
+from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Prompt
 from smoking_eval.providers.faults import http_fault, unanswered
 from smoking_eval.providers.prompt import answer_schema, system_text, turns
 from smoking_eval.providers.reply import (
@@ -43,9 +43,9 @@ class OpenAI:
     default_model: str | None = "chat-latest"
     default_url: str | None = "https://api.openai.com/v1"
     url_variable = "OPENAI_BASE_URL"
-    key_variable = "OPENAI_API_KEY"
-    needs_key = True
-    tasks: tuple[type, ...] = (Choose, Generate, Chat)
+    api_key_variable = "OPENAI_API_KEY"
+    needs_api_key = True
+    prompts: tuple[type, ...] = (Choose, Generate, Chat)
 
     cap_field = "max_completion_tokens"
     fixed_fields: ClassVar[Json] = {"store": False}
@@ -53,18 +53,18 @@ class OpenAI:
     def url(self, base_url: str, model: str) -> str:
         return endpoint(base_url, "/chat/completions")
 
-    def headers(self, url: str, key: str | None) -> dict[str, str]:
-        return bearer(key)
+    def headers(self, url: str, api_key: str | None) -> dict[str, str]:
+        return bearer(api_key)
 
-    def body(self, task: Task, model: str, parameters: Mapping[str, Any]) -> Json:
-        system = [{"role": "system", "content": text}] if (text := system_text(task)) else []
-        ours: Json = {"model": model, "messages": system + turns(task), **self.fixed_fields}
-        theirs = with_one_cap(parameters, self.cap_field, default_cap(task))
-        if isinstance(task, Chat):
+    def body(self, prompt: Prompt, model: str, parameters: Mapping[str, Any]) -> Json:
+        system = [{"role": "system", "content": text}] if (text := system_text(prompt)) else []
+        ours: Json = {"model": model, "messages": system + turns(prompt), **self.fixed_fields}
+        theirs = with_one_cap(parameters, self.cap_field, default_cap(prompt))
+        if isinstance(prompt, Chat):
             # A provider set up for JSON answers must still be able to talk.
             theirs.pop("response_format", None)
         else:
-            schema = {"name": "answer", "strict": True, "schema": answer_schema(task)}
+            schema = {"name": "answer", "strict": True, "schema": answer_schema(prompt)}
             ours["response_format"] = {"type": "json_schema", "json_schema": schema}
             if self.takes_cache_marks(model):
                 cache_only_system(ours, "messages", "text")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from smoking_eval.providers.base import Answer, Choose, Fault, Json, Question, Task
+from smoking_eval.providers.base import Answer, Choose, Fault, Json, Prompt, Question
 from smoking_eval.providers.faults import http_fault, unanswered
 from smoking_eval.providers.openai import OpenAI, cache_only_system
 from smoking_eval.providers.prompt import document_text
@@ -19,24 +19,24 @@ class OpenAIDecisions:
     default_model: str | None = "gpt-6-luna"
     default_url = OpenAI.default_url
     url_variable = OpenAI.url_variable
-    key_variable = OpenAI.key_variable
-    needs_key = True
-    tasks: tuple[type, ...] = (Choose,)
+    api_key_variable = OpenAI.api_key_variable
+    needs_api_key = True
+    prompts: tuple[type, ...] = (Choose,)
 
     def url(self, base_url: str, model: str) -> str:
         return endpoint(base_url, "/decisions")
 
-    def headers(self, url: str, key: str | None) -> dict[str, str]:
-        return bearer(key)
+    def headers(self, url: str, api_key: str | None) -> dict[str, str]:
+        return bearer(api_key)
 
-    def body(self, task: Task, model: str, parameters: Mapping[str, Any]) -> Json:
-        if not isinstance(task, Choose):
+    def body(self, prompt: Prompt, model: str, parameters: Mapping[str, Any]) -> Json:
+        if not isinstance(prompt, Choose):
             raise TypeError(f"{self.name} can only choose among options")
         messages = [
-            {"role": "system", "content": task.instructions.rstrip()},
-            {"role": "user", "content": document_text(task)},
+            {"role": "system", "content": prompt.instructions.rstrip()},
+            {"role": "user", "content": document_text(prompt)},
         ]
-        questions = [_question(question) for question in task.questions]
+        questions = [_question(question) for question in prompt.questions]
         ours = {"model": model, "input": messages, "questions": questions}
         cache_only_system(ours, "input", "input_text")
         return overlay(ours, parameters)

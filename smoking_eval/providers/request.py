@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from smoking_eval.providers.base import Chat, Json, Task
+from smoking_eval.providers.base import Chat, Json, Prompt
 
 CAP_FIELDS = ("max_completion_tokens", "max_tokens")
 
@@ -15,13 +15,13 @@ def endpoint(base_url: str, path: str) -> str:
     return parts._replace(path=parts.path.rstrip("/").removesuffix(path) + path, fragment="").geturl()
 
 
-def bearer(key: str | None) -> dict[str, str]:
-    return {"Authorization": f"Bearer {key}"} if key else {}
+def bearer(api_key: str | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {api_key}"} if api_key else {}
 
 
-def default_cap(task: Task) -> int:
+def default_cap(prompt: Prompt) -> int:
     """Far more than an answer needs, because reasoning counts against the cap."""
-    return 2048 if isinstance(task, Chat) else 4096
+    return 2048 if isinstance(prompt, Chat) else 4096
 
 
 def overlay(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> Json:

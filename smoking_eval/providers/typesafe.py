@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from smoking_eval.providers.base import Answer, Choose, Fault, Json, Task, Usage
+from smoking_eval.providers.base import Answer, Choose, Fault, Json, Prompt, Usage
 from smoking_eval.providers.faults import http_fault, unanswered
 from smoking_eval.providers.prompt import document_text
 from smoking_eval.providers.reply import count_at, dig, probability_at, served_model, text_at
@@ -15,18 +15,18 @@ class TypeSafe:
     default_model: str | None = "jev-latest"
     default_url: str | None = "https://api.typesafe.ai"
     url_variable = "TYPESAFE_BASE_URL"
-    key_variable = "TYPESAFE_API_KEY"
-    needs_key = True
-    tasks: tuple[type, ...] = (Choose,)
+    api_key_variable = "TYPESAFE_API_KEY"
+    needs_api_key = True
+    prompts: tuple[type, ...] = (Choose,)
 
     def url(self, base_url: str, model: str) -> str:
         return endpoint(base_url, "/v1/systemone")
 
-    def headers(self, url: str, key: str | None) -> dict[str, str]:
-        return bearer(key)
+    def headers(self, url: str, api_key: str | None) -> dict[str, str]:
+        return bearer(api_key)
 
-    def body(self, task: Task, model: str, parameters: Mapping[str, Any]) -> Json:
-        if not isinstance(task, Choose):
+    def body(self, prompt: Prompt, model: str, parameters: Mapping[str, Any]) -> Json:
+        if not isinstance(prompt, Choose):
             raise TypeError(f"{self.name} can only choose among options")
         questions = {
             question.name: {
@@ -34,10 +34,10 @@ class TypeSafe:
                 "instructions": question.text,
                 "criteria": {option.code: option.meaning for option in question.options},
             }
-            for question in task.questions
+            for question in prompt.questions
         }
         # Every question sees the state, so the instructions are sent once, there.
-        state = f"{task.instructions.rstrip()}\n\n{document_text(task)}"
+        state = f"{prompt.instructions.rstrip()}\n\n{document_text(prompt)}"
         return overlay({"model": model, "state": state, "questions": questions}, parameters)
 
     def output_cap(self, body: Json) -> int | None:

@@ -13,9 +13,9 @@ from typing import Any
 from smoking_eval.calls.budget import Budget
 from smoking_eval.calls.caller import Caller
 from smoking_eval.calls.cassettes import Cassettes
+from smoking_eval.calls.context import CallContext
+from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.calls.pricing import load_prices
-from smoking_eval.calls.switchboard import Switchboard
-from smoking_eval.calls.traffic import Traffic
 from smoking_eval.errors import InputError
 from smoking_eval.files.text import MEGABYTE, read_text
 from smoking_eval.run.configuration import Configuration, settle
@@ -39,7 +39,7 @@ class CallSettings:
     call_timeout: float | None = None
     dry_run: bool = False
     allowed_hosts: Sequence[str] | None = None  # None unless pytest's --block-network is on
-    traffic: Traffic = field(default_factory=Traffic)
+    in_flight: InFlight = field(default_factory=InFlight)
 
     @cached_property
     def budget(self) -> Budget:
@@ -53,12 +53,12 @@ class CallSettings:
 
 
 class Calling:
-    """One run's switchboard, prices and keys."""
+    """One run's call context, prices and keys."""
 
     def __init__(self, settings: CallSettings, say: Say, *, private: bool = False) -> None:
         self.settings = settings
         self.prices = load_prices(settings.pricing)
-        self.board = Switchboard(
+        self.context = CallContext(
             Cassettes(settings.cassettes),
             settings.record_mode,
             settings.budget,
@@ -66,7 +66,7 @@ class Calling:
             partial(_say_if_possible, say),
             private,
             settings.allowed_hosts,
-            settings.traffic,
+            settings.in_flight,
         )
         if settings.env_file:
             _ = self.environment  # a file that was asked for must exist, even if nothing needs it
@@ -90,7 +90,7 @@ class Calling:
             self.prices,
             settings.call_timeout,
         )
-        return Caller(endpoint, self.board) if endpoint else None
+        return Caller(endpoint, self.context) if endpoint else None
 
 
 def _say_if_possible(say: Say, line: str) -> None:

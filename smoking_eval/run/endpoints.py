@@ -37,7 +37,7 @@ def resolve_endpoint(
     model = typed_model.strip() or _text(section, "model") or default_model or wire.default_model
     if not model:
         raise InputError(f"{spec}: name the model, as in {name}:MODEL")
-    key_variable = _key_variable(name, wire, section)
+    api_key_variable = _api_key_variable(name, wire, section)
     if "timeout" in section and timeout_s is None:
         timeout_s = convert(_TIMEOUT, section["timeout"].text, section["timeout"].where)
     return Endpoint(
@@ -48,9 +48,9 @@ def resolve_endpoint(
         parameters=_parameters(section["parameters"]) if "parameters" in section else {},
         price=_price(section["price"]) if "price" in section else prices.find(wire.name, model),
         timeout_s=timeout_s or (HOSTED_TIMEOUT_S if wire.default_url else LOCAL_TIMEOUT_S),
-        key_variable=key_variable or f"the key-variable of {name}",
-        needs_key=wire.needs_key or "key-variable" in section,
-        key=environment.get(key_variable) if key_variable else None,
+        api_key_variable=api_key_variable or f"the key-variable of {name}",
+        needs_api_key=wire.needs_api_key or "key-variable" in section,
+        api_key=environment.get(api_key_variable) if api_key_variable else None,
     )
 
 
@@ -70,12 +70,12 @@ def _configured_wire(name: str, section: Section) -> WireFormat:
     return WIRE_FORMATS[kind]
 
 
-def _key_variable(name: str, wire: WireFormat, section: Section) -> str | None:
+def _api_key_variable(name: str, wire: WireFormat, section: Section) -> str | None:
     if "key-variable" not in section:
         # A key goes only to the address that it was set for, never to another that happens to be configured.
-        if "url" in section and wire.needs_key:
+        if "url" in section and wire.needs_api_key:
             raise InputError(f"{section['url'].where} is set, so {name} also needs a key-variable")
-        return None if "url" in section else wire.key_variable
+        return None if "url" in section else wire.api_key_variable
     entry = section["key-variable"]
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", entry.text) or re.fullmatch(r"[0-9A-F]{20,}", entry.text):
         # The value is not quoted: people paste the key itself here.

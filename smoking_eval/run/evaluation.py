@@ -8,7 +8,7 @@ from smoking_eval.run.gates import Gate, GateResult
 
 Json = dict[str, Any]
 # Names one unit of work, such as (provider, patient, trial). Several cases may share it.
-Key = tuple[Any, ...]
+JobId = tuple[Any, ...]
 # Shows the user a line while the run is going.
 Say = Callable[[str], None]
 Plan_co = TypeVar("Plan_co", covariant=True)
@@ -42,10 +42,10 @@ class Evaluation(Protocol[Plan_co, Result_co]):
     def preview(self) -> str | None:
         """When the settings ask to see the run instead of making it (`--dry-run`), the text to show."""
 
-    def start(self, keys: Sequence[Key] | None) -> None:
-        """Begin on these keys, or with None on the whole run. Raises InputError before any call."""
+    def start(self, jobs: Sequence[JobId] | None) -> None:
+        """Begin on these jobs, or with None on the whole run. Raises InputError before any call."""
 
-    def result(self, key: Key) -> Result_co:
+    def result(self, job: JobId) -> Result_co:
         """Wait for the scored result, begun now if `start` did not cover it. Called from any thread."""
 
     def cancel(self) -> None:

@@ -30,8 +30,8 @@ class Interrupts:
         if threading.current_thread() is threading.main_thread():
             numbers = [signal.SIGINT, signal.SIGTERM]
             # A closed terminal, unless nohup has asked for the run to go on. Windows has no such signal.
-            if (hang_up := getattr(signal, "SIGHUP", None)) and signal.getsignal(hang_up) != signal.SIG_IGN:
-                numbers.append(hang_up)
+            if (sighup := getattr(signal, "SIGHUP", None)) and signal.getsignal(sighup) != signal.SIG_IGN:
+                numbers.append(sighup)
             self._previous = {each: signal.signal(each, self._handle) for each in numbers}
         return self
 

@@ -11,7 +11,7 @@ import pytest
 from support.live_project import MODELS, Gate, first, number_of, only_for, wait_until
 from support.standin import Reply, StandIn, faults
 
-from smoking_eval.calls import http, live, retries
+from smoking_eval.calls import http, retries, sender
 
 PASSING = {
     "429": faults.rate_limit(),
@@ -263,7 +263,7 @@ def test_under_sustained_429s_the_run_slows_down_and_finishes(project, server):
 
 
 def test_a_rate_limit_that_never_lifts_ends_the_run(project, server, monkeypatch):
-    monkeypatch.setattr(live, "PATIENCE_S", 0.2)
+    monkeypatch.setattr(sender, "PATIENCE_S", 0.2)
     server.fault = lambda *_: faults.rate_limit()
     result = project.run()
     assert result.status == 1

@@ -11,7 +11,7 @@ from openai.types import Decision, ErrorObject
 from openai.types.chat import ChatCompletion
 from support.sdk_clients import sdk_call
 from support.standin import StandIn, Tokens, faults
-from support.wire_tasks import CHOOSE, GENERATE, NOTE, PAIRS, TASKS, ask, post
+from support.wire_prompts import CHOOSE, GENERATE, NOTE, PAIRS, PROMPTS, ask, post
 from typesafe_sdk._schemas.models import HTTPValidationError, SystemOneResponse
 
 from smoking_eval.providers.base import Choose, Remedy, Usage
@@ -41,9 +41,9 @@ def error_class(name, kind):
 @pytest.mark.parametrize(("name", "kind"), PAIRS)
 def test_an_answer_is_of_the_makers_type_and_its_usage_is_split_by_the_makers_rules(name, kind):
     with StandIn(usage=TOKENS, model="served-1", choose=lambda request, name, codes: codes[0]) as server:
-        reply = post(server, name, TASKS[kind]).json()
+        reply = post(server, name, PROMPTS[kind]).json()
     REPLY_TYPES[name].model_validate(reply, extra="forbid")
-    answer = WIRE_FORMATS[name].read(type(TASKS[kind]), reply)
+    answer = WIRE_FORMATS[name].read(type(PROMPTS[kind]), reply)
     assert (answer.outcome, answer.model) == ("ok", "served-1")
     assert (answer.text or answer.fields) == server.content(server.requests[0])
     assert answer.usage == (Usage(1000, output=90) if name == "typesafe" else Usage(700, 200, 100, 90, 40))

@@ -16,7 +16,7 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsNon
 from pydantic import TypeAdapter, ValidationError
 from support.sdk_clients import sdk_call
 from support.standin import KEY, StandIn
-from support.wire_tasks import CHAT, CHOOSE, PAIRS, TASKS, body_of, post
+from support.wire_prompts import CHAT, CHOOSE, PAIRS, PROMPTS, body_of, post
 from typesafe_sdk._schemas.models import SystemOneRequest
 
 from smoking_eval.extraction.notes import Note
@@ -58,7 +58,7 @@ def objects_in(value):
 
 @pytest.mark.parametrize(("name", "kind"), PAIRS)
 def test_a_body_is_valid_and_a_stray_field_anywhere_is_not(name, kind):
-    body = body_of(name, TASKS[kind])
+    body = body_of(name, PROMPTS[kind])
     validate(name, body)
     for part in list(objects_in(body)):
         part["stray"] = 1
@@ -67,7 +67,7 @@ def test_a_body_is_valid_and_a_stray_field_anywhere_is_not(name, kind):
         del part["stray"]
 
 
-@pytest.mark.parametrize("kind", TASKS)
+@pytest.mark.parametrize("kind", PROMPTS)
 @pytest.mark.parametrize(
     ("name", "model", "parameters"),
     [
@@ -80,7 +80,7 @@ def test_a_body_is_valid_and_a_stray_field_anywhere_is_not(name, kind):
     ],
 )
 def test_a_body_with_parameters_is_valid(name, model, parameters, kind):
-    validate(name, WIRE_FORMATS[name].body(TASKS[kind], model, parameters))
+    validate(name, WIRE_FORMATS[name].body(PROMPTS[kind], model, parameters))
 
 
 @pytest.mark.parametrize("name", ["openai", "anthropic"])
@@ -92,10 +92,10 @@ def test_a_chat_with_no_instructions_has_no_empty_system_text(name):
 
 @pytest.mark.parametrize("name", WIRE_FORMATS)
 def test_the_smoking_questions_keep_to_limits_that_the_types_miss(name):
-    task = choice_task("Policy.", Questions(Note("Quit in 2011 after 30 pack-years.")))
-    validate(name, body_of(name, task))
+    prompt = choice_task("Policy.", Questions(Note("Quit in 2011 after 30 pack-years.")))
+    validate(name, body_of(name, prompt))
     with StandIn() as server:
-        post(server, name, task)
+        post(server, name, prompt)
     offered = server.requests[0].options
     # Null, and 0 for a number, are offered beside the candidates.
     most = {**dict.fromkeys(NUMBER_FIELDS, MOST_CANDIDATES + 2), "quit_date": MOST_CANDIDATES + 1}
@@ -107,10 +107,12 @@ def test_the_smoking_questions_keep_to_limits_that_the_types_miss(name):
 @pytest.mark.parametrize("method", ["choose", "generate"])
 def test_the_makers_find_nothing_to_change_in_our_schemas(method):
     note = Note("Quit in 2011 after 30 pack-years.")
-    task = choice_task("Policy.", Questions(note)) if method == "choose" else generation_task("Policy.", note)
+    prompt = (
+        choice_task("Policy.", Questions(note)) if method == "choose" else generation_task("Policy.", note)
+    )
 
     def schema():
-        return json.loads(json.dumps(body_of("anthropic", task)["output_config"]["format"]["schema"]))
+        return json.loads(json.dumps(body_of("anthropic", prompt)["output_config"]["format"]["schema"]))
 
     made_strict = schema()
     assert _ensure_strict_json_schema(made_strict, path=(), root=made_strict) == schema()
@@ -130,8 +132,8 @@ def assert_same_request(server):
 @pytest.mark.parametrize(("name", "kind"), PAIRS)
 def test_we_send_what_the_makers_client_sends(name, kind):
     with StandIn() as server:
-        sdk_call(server, name, TASKS[kind])
-        post(server, name, TASKS[kind])
+        sdk_call(server, name, PROMPTS[kind])
+        post(server, name, PROMPTS[kind])
     assert_same_request(server)
 
 
@@ -150,7 +152,7 @@ def test_we_send_what_the_azure_client_sends(path):
 )
 def test_variables_and_default_addresses_are_the_makers(name, client, monkeypatch):
     wire = WIRE_FORMATS[name]
-    monkeypatch.setenv(wire.key_variable, KEY)
+    monkeypatch.setenv(wire.api_key_variable, KEY)
     monkeypatch.delenv(wire.url_variable)
     with client() as unused:
         assert (unused.api_key, str(unused.base_url).rstrip("/")) == (KEY, wire.default_url)
@@ -158,5 +160,5 @@ def test_variables_and_default_addresses_are_the_makers(name, client, monkeypatc
 
 def test_typesafes_variables_and_defaults_are_the_makers():
     wire, theirs = WIRE_FORMATS["typesafe"], typesafe_sdk.constants
-    assert (wire.key_variable, wire.url_variable) == (theirs.API_KEY_ENV, theirs.BASE_URL_ENV)
+    assert (wire.api_key_variable, wire.url_variable) == (theirs.API_KEY_ENV, theirs.BASE_URL_ENV)
     assert (wire.default_url, wire.default_model) == (theirs.DEFAULT_BASE_URL, theirs.DEFAULT_MODEL)

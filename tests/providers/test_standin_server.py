@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import requests
 from support.standin import ACCOUNT, KEY, StandIn, faults
-from support.wire_tasks import CHAT, CHOOSE, GENERATE, NOTE, ask, post
+from support.wire_prompts import CHAT, CHOOSE, GENERATE, NOTE, ask, post
 
 from smoking_eval.providers.registry import WIRE_FORMATS
 
@@ -36,9 +36,9 @@ def test_a_request_is_understood_and_the_reply_names_the_account(name):
 
 
 def test_default_answers_depend_on_the_text_alone():
-    tasks = [replace(CHOOSE, document=f"Note {number}") for number in range(8)]
+    prompts = [replace(CHOOSE, document=f"Note {number}") for number in range(8)]
     with StandIn() as server:
-        first, second = ([ask(server, "openai", task).fields for task in tasks] for _ in range(2))
+        first, second = ([ask(server, "openai", prompt).fields for prompt in prompts] for _ in range(2))
         jsonschema.validate(ask(server, "openai", GENERATE).fields, GENERATE.schema)
     assert first == second
     assert len({fields["status"] for fields in first}) > 1

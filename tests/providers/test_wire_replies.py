@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.standin import StandIn, Tokens, faults
-from support.wire_tasks import PAIRS, TASKS, ask, post
+from support.wire_prompts import PAIRS, PROMPTS, ask, post
 
 from smoking_eval.providers.base import Answer, Chat, Choose, Generate, Usage
 from smoking_eval.providers.registry import WIRE_FORMATS
@@ -142,7 +142,7 @@ ODD_JSON = st.recursive(
 def real_shapes():
     """Answers and errors of every format, for each reader to be given all of them."""
     with StandIn(usage=Tokens(9, 9, 9, 9, 9)) as server:
-        replies = [post(server, name, TASKS[kind]).json() for name, kind in PAIRS]
+        replies = [post(server, name, PROMPTS[kind]).json() for name, kind in PAIRS]
         for fault in (faults.quota(), faults.bad_schema(), faults.too_long()):
             server.fault = lambda request, number, fault=fault: fault
             replies += [post(server, name).json() for name in ("openai", "anthropic", "typesafe")]
@@ -159,7 +159,7 @@ def places(value):
 def assert_read_safely(reply, status=400):
     for name, kind in PAIRS:
         wire = WIRE_FORMATS[name]
-        for result in (wire.read(type(TASKS[kind]), reply), wire.classify(status, reply)):
+        for result in (wire.read(type(PROMPTS[kind]), reply), wire.classify(status, reply)):
             assert result.usage is None or min(vars(result.usage).values()) >= 0
             json.dumps(vars(result), default=repr, allow_nan=False, ensure_ascii=False).encode()
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
-from support.wire_tasks import CHAT, CHOOSE, GENERATE, PAIRS, TASKS, body_of, options
+from support.wire_prompts import CHAT, CHOOSE, GENERATE, PAIRS, PROMPTS, body_of, options
 
 from smoking_eval.providers.base import Question
 from smoking_eval.providers.prompt import answer_schema, system_text, turns
@@ -79,7 +79,7 @@ def test_parameters_merge_with_ours_unless_they_name_another_variant():
 
 
 @pytest.mark.parametrize(
-    ("name", "model", "task", "marked"),
+    ("name", "model", "prompt", "marked"),
     [
         ("openai", "gpt-6-sol", CHOOSE, True),
         ("openai", "gpt-5.6", GENERATE, True),
@@ -90,8 +90,8 @@ def test_parameters_merge_with_ours_unless_they_name_another_variant():
         ("compatible", "gpt-6-sol", CHOOSE, False),
     ],
 )
-def test_only_the_shared_text_is_marked_for_openais_cache(name, model, task, marked):
-    body = WIRE_FORMATS[name].body(task, model, {})
+def test_only_the_shared_text_is_marked_for_openais_cache(name, model, prompt, marked):
+    body = WIRE_FORMATS[name].body(prompt, model, {})
     system, *rest = body.get("messages") or body["input"]
     assert ("prompt_cache_options" in body) == ("prompt_cache_breakpoint" in json.dumps(system)) == marked
     assert "prompt_cache_breakpoint" not in json.dumps(rest)
@@ -106,20 +106,20 @@ def test_what_comes_first_and_the_schema_hold_nothing_of_the_document():
 
 @pytest.mark.parametrize(("name", "kind"), [pair for pair in PAIRS if pair[1] != "chat"])
 def test_the_instructions_and_document_are_sent_once_and_in_that_order(name, kind):
-    task = TASKS[kind]
-    sent = json.dumps(body_of(name, task))
-    instructions, document = (json.dumps(text)[1:-1] for text in (task.instructions, task.document))
+    prompt = PROMPTS[kind]
+    sent = json.dumps(body_of(name, prompt))
+    instructions, document = (json.dumps(text)[1:-1] for text in (prompt.instructions, prompt.document))
     assert sent.count(instructions) == sent.count(document) == 1
     assert sent.index(instructions) < sent.index(document)
 
 
-@pytest.mark.parametrize("task", [CHOOSE, GENERATE])
-def test_the_prompt_alone_says_what_to_write(task):
-    text = system_text(task)
+@pytest.mark.parametrize("prompt", [CHOOSE, GENERATE])
+def test_the_prompt_alone_says_what_to_write(prompt):
+    text = system_text(prompt)
     assert "JSON" in text  # `json_object` mode is refused without the word
-    assert all(name in text for name in answer_schema(task)["required"])
+    assert all(name in text for name in answer_schema(prompt)["required"])
 
 
 def test_a_line_break_in_a_meaning_makes_no_further_option():
-    task = replace(CHOOSE, questions=(Question("q", "Which?", options("one\nc2 = two")),))
-    assert turns(task)[0]["content"].endswith("Options for q:\nc1 = one c2 = two")
+    prompt = replace(CHOOSE, questions=(Question("q", "Which?", options("one\nc2 = two")),))
+    assert turns(prompt)[0]["content"].endswith("Options for q:\nc1 = one c2 = two")

@@ -9,14 +9,14 @@ import typesafe_sdk
 
 from smoking_eval.providers.registry import WIRE_FORMATS
 from support.standin import KEY
-from support.wire_tasks import CHOOSE, body_of
+from support.wire_prompts import CHOOSE, body_of
 
 # Each client would otherwise load the system's certificates, which takes longer than its call.
 _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def sdk_call(server, name, task=CHOOSE):
-    body = body_of(name, task)
+def sdk_call(server, name, prompt=CHOOSE):
+    body = body_of(name, prompt)
     with httpx2.Client(verify=_NO_CERTIFICATES, timeout=30) as http:
         common = {
             "api_key": KEY,

@@ -4,7 +4,7 @@ import functools
 
 from smoking_eval.calls.caller import Caller, Request
 from smoking_eval.calls.endpoint import Identity, hash_parts
-from smoking_eval.calls.forecast import Wanted
+from smoking_eval.calls.forecast import PlannedCall
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import coerce_values
 from smoking_eval.extraction.notes import Note
@@ -16,7 +16,7 @@ from smoking_eval.extraction.questions import (
     generation_task,
     inputs_of,
 )
-from smoking_eval.providers.base import Answer, Generate, Task
+from smoking_eval.providers.base import Answer, Generate, Prompt
 from smoking_eval.run.records import MISSING, Json
 from smoking_eval.tasks.smoking.fields import FIELDS, Values
 
@@ -41,7 +41,7 @@ def _setup_parts(policy: str, method: str) -> dict[str, str]:
     return hash_parts(policy=policy, method=method)
 
 
-def task_for(policy: str, method: str, sheet: Questions) -> Task:
+def task_for(policy: str, method: str, sheet: Questions) -> Prompt:
     return generation_task(policy, sheet.note) if method == GENERATE else choice_task(policy, sheet)
 
 
@@ -61,7 +61,7 @@ def decode(choices: Json, options: Json) -> Values:
 class Model:
     def __init__(self, caller: Caller, policy: str, method: str) -> None:
         endpoint = caller.endpoint
-        if method == GENERATE and Generate not in endpoint.wire.tasks:
+        if method == GENERATE and Generate not in endpoint.wire.prompts:
             raise InputError(
                 f"{endpoint.name} can only choose among options, so it cannot run --method=generate"
             )
@@ -79,11 +79,13 @@ class Model:
             self._identities[sheet, trial] = self.caller.endpoint.identify(SUITE, parts)
         return self._identities[sheet, trial]
 
-    def task(self, sheet: Questions) -> Task:
+    def prompt(self, sheet: Questions) -> Prompt:
         return task_for(self._policy, self._method, sheet)
 
-    def wanted(self, sheet: Questions, trial: int) -> Wanted:
-        return Wanted(self.identity(sheet, trial), functools.partial(self.task, sheet), len(sheet.note.text))
+    def planned(self, sheet: Questions, trial: int) -> PlannedCall:
+        return PlannedCall(
+            self.identity(sheet, trial), functools.partial(self.prompt, sheet), len(sheet.note.text)
+        )
 
     def waits(self, sheet: Questions, trial: int) -> bool:
         return self.caller.may_call(self.identity(sheet, trial))
@@ -91,7 +93,7 @@ class Model:
     def answer(self, sheet: Questions, trial: int) -> Json:
         identity = self.identity(sheet, trial)
         options = {} if self._method == GENERATE else sheet.options
-        reply = self.caller.call(Request(identity, self.task(sheet), options))
+        reply = self.caller.call(Request(identity, self.prompt(sheet), options))
         facts = {"fingerprint": identity.fingerprint, "usd": reply.usd, "retries": reply.retries}
         answer, recording = reply.answer, reply.recording
         if answer is None or recording is None:

@@ -168,9 +168,9 @@ def _endpoint(spec: str, described: Json) -> Endpoint:
         parameters=described["parameters"],
         price=None,
         timeout_s=0,
-        key_variable="",
-        needs_key=False,
-        key=None,
+        api_key_variable="",
+        needs_api_key=False,
+        api_key=None,
     )
 
 

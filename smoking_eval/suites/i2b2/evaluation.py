@@ -5,7 +5,7 @@ from typing import Any
 
 from smoking_eval.errors import InputError
 from smoking_eval.run.configuration import Configuration, settle
-from smoking_eval.run.evaluation import Conclusion, Json, Key
+from smoking_eval.run.evaluation import Conclusion, JobId, Json
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import Option, one_of, path, yes_or_no
 from smoking_eval.suites.i2b2.filters import parse_filter
@@ -62,7 +62,7 @@ class I2b2Evaluation:
             for system in self._scores.systems
             for document in system.documents
         }
-        self._asked: set[Key] = set()
+        self._asked: set[JobId] = set()
 
     def plan(self) -> Json:
         return {"keys": list(self._documents)}
@@ -70,10 +70,10 @@ class I2b2Evaluation:
     def preview(self) -> None:
         """Nothing is bought, so there is nothing to estimate."""
 
-    def start(self, keys: Sequence[Key] | None) -> None:
+    def start(self, keys: Sequence[JobId] | None) -> None:
         """Nothing is left to begin."""
 
-    def result(self, key: Key) -> Json:
+    def result(self, key: JobId) -> Json:
         system, name = key
         self._asked.add((system, name))
         return document_report(self._scores.track, system, self._documents[system, name])

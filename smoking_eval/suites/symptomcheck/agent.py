@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from smoking_eval.calls.cassettes import Recording
+from smoking_eval.calls.context import DISABLED, RECORD_AGAIN, CallContext, now
 from smoking_eval.calls.endpoint import Identity, hash_parts
-from smoking_eval.calls.safekeeping import save
-from smoking_eval.calls.switchboard import DISABLED, RECORD_AGAIN, Switchboard, now
+from smoking_eval.calls.storing import save
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
@@ -17,19 +17,19 @@ from smoking_eval.providers.function import describe_exception, load_function, r
 from smoking_eval.providers.prompt import turns
 from smoking_eval.suites.symptomcheck.agent_source import source_digest
 from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Json, Turn
-from smoking_eval.suites.symptomcheck.speakers import Cue
+from smoking_eval.suites.symptomcheck.speakers import TurnRequest
 
 # An agent that fails this often before it has ever answered is broken, and patients cost money.
 _MOST_FIRST_FAILURES = 5
 
 
 class Agent:
-    def __init__(self, spec: str, root: Path, board: Switchboard, at_once: int) -> None:
+    def __init__(self, spec: str, root: Path, context: CallContext, at_once: int) -> None:
         self.signature = spec
-        self.recording_on = board.mode not in (DISABLED, "none")
+        self.recording_on = context.mode not in (DISABLED, "none")
         self.folder = file_name(spec.lower())
         self._function = function = load_function(spec, root)
-        self._board = board
+        self._context = context
         self._slots = threading.Semaphore(at_once)
         self._takes = _named_parameters(function)
         # An edited agent must be run again, or a gate would pass on the old one's answers.
@@ -41,63 +41,63 @@ class Agent:
     def describe(self) -> Json:
         return {"kind": "python", "source_sha256": self._source}
 
-    def replay(self, cue: Cue) -> Turn | Failure:
-        board, identity = self._board, self._identity(cue)
-        recording = None if board.mode == DISABLED else board.cassettes.load(identity)
-        if recording is None or (board.mode in RECORD_AGAIN and recording.called_at < board.fresh_since):
-            return Failure(cue.role, "not recorded")
-        stale = recording.body_sha256 != digest_json(_messages(cue))
-        if stale and board.mode == "new_episodes":
-            return Failure(cue.role, "not recorded")
-        return self._turn(cue, recording, stale)
+    def replay(self, request: TurnRequest) -> Turn | Failure:
+        context, identity = self._context, self._identity(request)
+        recording = None if context.mode == DISABLED else context.cassettes.load(identity)
+        if recording is None or (context.mode in RECORD_AGAIN and recording.called_at < context.fresh_since):
+            return Failure(request.role, "not recorded")
+        stale = recording.body_sha256 != digest_json(_messages(request))
+        if stale and context.mode == "new_episodes":
+            return Failure(request.role, "not recorded")
+        return self._turn(request, recording, stale)
 
-    def speak(self, cue: Cue) -> Turn | Failure:
+    def speak(self, request: TurnRequest) -> Turn | Failure:
         try:
-            replayed = self.replay(cue)
+            replayed = self.replay(request)
         except InputError as error:
-            return Failure(cue.role, str(error))
+            return Failure(request.role, str(error))
         if isinstance(replayed, Turn):
             return replayed
         with self._slots:
-            if reason := self._board.halt_reason:
-                return Failure(cue.role, f"not called: {reason}")
-            extras = {name: value for name, value in cue.extras.items() if self._takes(name)}
+            if reason := self._context.halt_reason:
+                return Failure(request.role, f"not called: {reason}")
+            extras = {name: value for name, value in request.extras.items() if self._takes(name)}
             started = time.perf_counter()
             try:
-                text = _as_text(run_function(self._function, _messages(cue), **extras))
+                text = _as_text(run_function(self._function, _messages(request), **extras))
             except (Exception, SystemExit) as error:
-                return self._failed(cue, describe_exception(error, private=False))
-            return self._keep(cue, text, time.perf_counter() - started)
+                return self._failed(request, describe_exception(error, private=False))
+            return self._keep(request, text, time.perf_counter() - started)
 
-    def _identity(self, cue: Cue) -> Identity:
+    def _identity(self, request: TurnRequest) -> Identity:
         return Identity(
-            SUITE, self.folder, {**hash_parts(agent=self.signature, source=self._source), **cue.parts}
+            SUITE, self.folder, {**hash_parts(agent=self.signature, source=self._source), **request.parts}
         )
 
-    def _turn(self, cue: Cue, recording: Recording, stale: bool = False) -> Turn:
+    def _turn(self, request: TurnRequest, recording: Recording, stale: bool = False) -> Turn:
         self._answered = True
         return Turn(
-            cue.role,
+            request.role,
             recording.reply,
             "ok" if recording.reply.strip() else "invalid",
             latency_s=recording.latency_s,
             stale=stale,
-            fingerprint=self._identity(cue).fingerprint,
+            fingerprint=self._identity(request).fingerprint,
         )
 
-    def _failed(self, cue: Cue, error: str) -> Failure:
+    def _failed(self, request: TurnRequest, error: str) -> Failure:
         self._failures += 1
         if self._failures >= _MOST_FIRST_FAILURES and not self._answered:
-            self._board.halt(f"{self.signature} has failed every time", announce=True)
-        return Failure(cue.role, error)
+            self._context.halt(f"{self.signature} has failed every time", announce=True)
+        return Failure(request.role, error)
 
-    def _keep(self, cue: Cue, text: str, latency_s: float) -> Turn:
-        identity = self._identity(cue)
+    def _keep(self, request: TurnRequest, text: str, latency_s: float) -> Turn:
+        identity = self._identity(request)
         recording = Recording(
             suite=SUITE,
             parts=identity.parts,
             url=self.signature,
-            body_sha256=digest_json(_messages(cue)),
+            body_sha256=digest_json(_messages(request)),
             offered={},
             reply=text,
             reply_headers={},
@@ -111,12 +111,12 @@ class Agent:
         )
         self.ran.add(identity.fingerprint)
         if self.recording_on:
-            save(self._board.cassettes.path(identity), recording, self._board)
-        return self._turn(cue, recording)
+            save(self._context.cassettes.path(identity), recording, self._context)
+        return self._turn(request, recording)
 
 
-def _messages(cue: Cue) -> list[Json]:
-    return [{"role": "system", "content": cue.task.instructions}, *turns(cue.task)]
+def _messages(request: TurnRequest) -> list[Json]:
+    return [{"role": "system", "content": request.prompt.instructions}, *turns(request.prompt)]
 
 
 def _as_text(returned: object) -> str:

@@ -45,17 +45,17 @@ class _NotFetchedError(Exception):
 def fetch(
     source: Source,
     environment: Mapping[str, str],
-    barrier: Callable[[str], str | None],
+    forbidden_by: Callable[[str], str | None],
     say: Callable[[str], None],
 ) -> Path:
-    """The cached file. `barrier` names the option that forbids an address, if one does."""
+    """The cached file. `forbidden_by` names the option that forbids an address, if one does."""
     cached = _cache(environment) / source.file
     if cached.exists() and digest(read_bytes(cached, _MOST_BYTES)) == source.sha256:
         return cached
     location = f"{source.folder}/{source.file}"
     url = f"{environment.get(MIRROR_VARIABLE, _HOST).rstrip('/')}/{location}"
     try:
-        if option := barrier(url):
+        if option := forbidden_by(url):
             raise _NotFetchedError(f"{option} forbids it")
         say(f"downloading {source.file} to {cached}")
         write_atomic(cached, _download(url, source.sha256))

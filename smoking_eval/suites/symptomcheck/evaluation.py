@@ -5,17 +5,17 @@ import dataclasses
 import tempfile
 from collections.abc import Sequence
 
-from smoking_eval.calls.switchboard import RECORD_AGAIN
+from smoking_eval.calls.context import RECORD_AGAIN
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.text import read_text
 from smoking_eval.run.calling import Calling
-from smoking_eval.run.evaluation import Conclusion, Json, Key, Say
+from smoking_eval.run.evaluation import Conclusion, JobId, Json, Say
 from smoking_eval.run.gates import MAX_DROP, Gate, check_gates, judge
 from smoking_eval.suites.symptomcheck.consulting import Consulting
-from smoking_eval.suites.symptomcheck.planning import judged_again, new_run, roles_to_cast
-from smoking_eval.suites.symptomcheck.protocol import Cast, converse
+from smoking_eval.suites.symptomcheck.planning import judged_again, new_run, role_specs
+from smoking_eval.suites.symptomcheck.protocol import Participants, converse
 from smoking_eval.suites.symptomcheck.records import DOCTOR, SUITE, Consultation
 from smoking_eval.suites.symptomcheck.report.text import (
     heading,
@@ -31,14 +31,14 @@ from smoking_eval.suites.symptomcheck.summary import AMOUNTS, SHARES, agreement,
 
 
 class SymptomCheckEvaluation:
-    """Implements `run.evaluation.Evaluation`. Its keys are (experiment, vignette index)."""
+    """Implements `run.evaluation.Evaluation`. Its jobs are (experiment, vignette index)."""
 
     def __init__(self, settings: Settings, say: Say) -> None:
         check_gates(settings.gates, SHARES, AMOUNTS)
         self._settings = settings
         calling = Calling(settings.calls, say)
-        self._board = calling.board
-        speakers = make_speakers(roles_to_cast(settings), calling)
+        self._context = calling.context
+        speakers = make_speakers(role_specs(settings), calling)
         self._earlier = earlier = load_run(settings.saved) if settings.saved else None
         run = judged_again(earlier, settings) if earlier else new_run(settings, calling)
         described = {role: speaker.describe() for role, speaker in speakers.items()}
@@ -49,18 +49,20 @@ class SymptomCheckEvaluation:
             if gate.provider not in (None, run.llms[DOCTOR]):
                 raise InputError(f"{gate}: no cases are behind it: this run's doctor is {run.llms[DOCTOR]}")
         self._vignettes = {vignette.index: vignette for vignette in run.vignettes}
-        self.keys: list[Key] = [
+        self.jobs: list[JobId] = [
             (n + 1, index) for n in range(run.num_experiments) for index in self._vignettes
         ]
-        self._saved = dict(zip(self.keys, earlier.consultations, strict=True)) if earlier else {}
-        self._consulting = Consulting(self._converse, speakers, self._board)
+        self._saved = dict(zip(self.jobs, earlier.consultations, strict=True)) if earlier else {}
+        self._consulting = Consulting(self._converse, speakers, self._context)
         self._folder = settings.out or settings.calls.configuration.root / "results" / SUITE
-        self._asked: set[Key] = set()
-        job = digest_json([run.providers, run.num_experiments, [each.fingerprint for each in run.vignettes]])
+        self._asked: set[JobId] = set()
+        setup = digest_json(
+            [run.providers, run.num_experiments, [each.fingerprint for each in run.vignettes]]
+        )
         # Holds the time at which an unfinished job of recording everything again began.
-        self._marker = self._board.cassettes.root / f".recording-again-{job[:16]}"
-        if self._board.mode in RECORD_AGAIN and self._marker.exists():
-            self._board.fresh_since = read_text(self._marker).strip()
+        self._marker = self._context.cassettes.root / f".recording-again-{setup[:16]}"
+        if self._context.mode in RECORD_AGAIN and self._marker.exists():
+            self._context.fresh_since = read_text(self._marker).strip()
 
     @property
     def gates(self) -> Sequence[Gate]:
@@ -72,25 +74,25 @@ class SymptomCheckEvaluation:
     def preview(self) -> str | None:
         if not self._settings.calls.dry_run:
             return None
-        lines = ["Dry run: the inputs are valid.", *heading(self._run), *self._consulting.preview(self.keys)]
+        lines = ["Dry run: the inputs are valid.", *heading(self._run), *self._consulting.preview(self.jobs)]
         return "\n".join(lines)
 
-    def start(self, keys: Sequence[Key] | None) -> None:
-        wanted = self.keys if keys is None else keys
+    def start(self, jobs: Sequence[JobId] | None) -> None:
+        wanted = self.jobs if jobs is None else jobs
         self._consulting.get_ready(wanted)
-        if keys is None:
+        if jobs is None:
             self._check_folders()
-        for key in wanted:
-            self._consulting.begin(key)
+        for job in wanted:
+            self._consulting.begin(job)
 
-    def consultation(self, key: Key) -> Consultation:
+    def consultation(self, job: JobId) -> Consultation:
         """Waits for it."""
-        consultation = self._consulting.begin(key).result()
-        self._asked.add(key)
+        consultation = self._consulting.begin(job).result()
+        self._asked.add(job)
         return consultation
 
-    def result(self, key: Key) -> Json:
-        consultation = self.consultation(key)
+    def result(self, job: JobId) -> Json:
+        consultation = self.consultation(job)
         return {
             **describe_consultation(consultation),
             "correct_diagnosis": consultation.vignette.diagnosis,
@@ -98,12 +100,12 @@ class SymptomCheckEvaluation:
         }
 
     def cancel(self) -> None:
-        self._board.halt("interrupted")
+        self._context.halt("interrupted")
 
     def finish(self, *, partial: bool) -> Conclusion:
         if partial and self._consulting.busy:
-            self._board.halt("the run was cut short")
-        held = [self.consultation(key) for key in self.keys if not partial or key in self._asked]
+            self._context.halt("the run was cut short")
+        held = [self.consultation(job) for job in self.jobs if not partial or job in self._asked]
         execution = self._consulting.close()
         if not held:
             return Conclusion("SymptomCheck: no consultation was finished.", (), True)
@@ -111,7 +113,7 @@ class SymptomCheckEvaluation:
         run = dataclasses.replace(self._run, vignettes=vignettes, consultations=held)
         summary = summarize(run)
         # A reply that could not be recorded would be bought again, so such a run must not look done.
-        finished = summary["finished"] and not self._board.lost_replies
+        finished = summary["finished"] and not self._context.lost_replies
         findings: Json = {"summary": summary, "execution": execution}
         blocks = [render_run(run, summary)]
         if self._earlier:
@@ -130,22 +132,22 @@ class SymptomCheckEvaluation:
         except StorageError as error:
             finished = False
             text += f"\nerror: {error}. Recorded replies are safe: make room and run the same command again."
-        if finished and self._board.mode in RECORD_AGAIN:
+        if finished and self._context.mode in RECORD_AGAIN:
             with contextlib.suppress(OSError):
                 self._marker.unlink()
         return Conclusion(text, gates, finished)
 
-    def _converse(self, key: Key, cast: Cast) -> Consultation:
-        experiment, index = key
-        return self._saved.get(key) or converse(experiment, self._vignettes[index], cast)
+    def _converse(self, job: JobId, participants: Participants) -> Consultation:
+        experiment, index = job
+        return self._saved.get(job) or converse(experiment, self._vignettes[index], participants)
 
     def _check_folders(self) -> None:
         """Before any money is spent."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self._folder).close()
-            if self._board.mode in RECORD_AGAIN:
-                write_atomic(self._marker, self._board.fresh_since, durable=True)
+            if self._context.mode in RECORD_AGAIN:
+                write_atomic(self._marker, self._context.fresh_since, durable=True)
         except OSError as error:
             raise InputError(f"cannot write in {self._folder}: {error.strerror or error}") from None
         except StorageError as error:

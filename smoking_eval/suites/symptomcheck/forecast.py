@@ -8,7 +8,7 @@ from smoking_eval.calls.forecast import BYTES_PER_TOKEN
 from smoking_eval.files.plain import dollars
 from smoking_eval.providers.base import Chat, Usage
 from smoking_eval.run.formats import count
-from smoking_eval.suites.symptomcheck.prompts import doctor_task, judge_task, patient_task
+from smoking_eval.suites.symptomcheck.prompts import doctor_prompt, judge_prompt, patient_prompt
 from smoking_eval.suites.symptomcheck.records import DOCTOR, JUDGE, PATIENT, Consultation, Turn
 from smoking_eval.suites.symptomcheck.speakers import Model, Speaker
 
@@ -67,17 +67,17 @@ def _calls_to_come(consultation: Consultation) -> Iterator[tuple[str, int]]:
     vignette, done = consultation.vignette, len(consultation.turns)
     if not consultation.failure or consultation.failure.role != JUDGE:
         openings = {
-            PATIENT: _tokens(patient_task(vignette.demographics, vignette.history, ())),
-            DOCTOR: _tokens(doctor_task(vignette.demographics, [Turn(PATIENT, "")])),
+            PATIENT: _tokens(patient_prompt(vignette.demographics, vignette.history, ())),
+            DOCTOR: _tokens(doctor_prompt(vignette.demographics, [Turn(PATIENT, "")])),
         }
         # However late it broke off, both may have to speak again.
         for said in range(done, max(_TYPICAL_MESSAGES, done + 2)):
             role = DOCTOR if said % 2 else PATIENT
             yield role, openings[role] + said * _TYPICAL_MESSAGE_TOKENS
-    yield JUDGE, _tokens(judge_task(vignette.diagnosis, ())) + _TYPICAL_MESSAGE_TOKENS
+    yield JUDGE, _tokens(judge_prompt(vignette.diagnosis, ())) + _TYPICAL_MESSAGE_TOKENS
 
 
-def _tokens(task: Chat) -> int:
+def _tokens(prompt: Chat) -> int:
     return (
-        len(task.instructions) + sum(len(message.content) for message in task.messages)
+        len(prompt.instructions) + sum(len(message.content) for message in prompt.messages)
     ) // BYTES_PER_TOKEN

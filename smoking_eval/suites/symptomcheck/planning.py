@@ -15,7 +15,7 @@ from smoking_eval.suites.symptomcheck.vignettes import Vignette, sample
 BUNDLED_NAME = "the bundled model-written set"
 
 
-def roles_to_cast(settings: Settings) -> dict[str, str]:
+def role_specs(settings: Settings) -> dict[str, str]:
     judge = {JUDGE: OFFLINE if settings.evaluator_llm.lower() == OFFLINE else settings.evaluator_llm}
     if settings.saved:
         return judge
@@ -28,14 +28,14 @@ def new_run(settings: Settings, calling: Calling) -> Run:
     if size > len(vignettes):
         raise InputError(f"--num_vignettes is {size:,}, but {name} holds {len(vignettes):,}")
     chosen = sample(vignettes, size, settings.seed)
-    llms: dict[str, str | None] = {**roles_to_cast(settings)}
+    llms: dict[str, str | None] = {**role_specs(settings)}
     return Run(name, chosen, settings.num_experiments, llms, seed=settings.seed, comment=settings.comment)
 
 
 def judged_again(earlier: Run, settings: Settings) -> Run:
     return dataclasses.replace(
         earlier,
-        llms={**earlier.llms, **roles_to_cast(settings)},
+        llms={**earlier.llms, **role_specs(settings)},
         consultations=[],
         comment=settings.comment or earlier.comment,
         providers={role: each for role, each in earlier.providers.items() if role != JUDGE},
@@ -43,15 +43,15 @@ def judged_again(earlier: Run, settings: Settings) -> Run:
 
 
 def _vignettes(typed: str | None, calling: Calling) -> tuple[str, list[Vignette]]:
-    board = calling.board
+    context = calling.context
     if typed is None:
         name, file = BUNDLED_NAME, bundled.DATA / "vignettes.jsonl"
     elif source := SOURCES.get(typed.lower()):
         # A replay on a fresh machine needs the vignettes too, so only --block-network stands in the way.
-        barrier = dataclasses.replace(board, mode="once").barrier
-        name, file = typed.lower(), fetch(source, calling.environment, barrier, board.say)
+        forbidden_by = dataclasses.replace(context, mode="once").forbidden_by
+        name, file = typed.lower(), fetch(source, calling.environment, forbidden_by, context.say)
     else:
         name, file = path(typed).name, path(typed)
         if not file.exists():
             raise InputError(f"{typed}: no such file; --file takes {', '.join(SOURCES)} or a path")
-    return name, read_vignettes(file, lambda warning: board.say(f"warning: {warning}"))
+    return name, read_vignettes(file, lambda warning: context.say(f"warning: {warning}"))

@@ -54,7 +54,7 @@ def turns_left(said: int) -> int:
     return (MOST_MESSAGES - said + 1) // 2
 
 
-def doctor_task(demographics: str, turns: Sequence[Turn]) -> Chat:
+def doctor_prompt(demographics: str, turns: Sequence[Turn]) -> Chat:
     messages = _seen_by(DOCTOR, turns)
     # Beside the patient's words, since not every API takes a system message in mid-conversation.
     if notice := {1: _OVER, 2: _NEARLY_OVER}.get(turns_left(len(turns))):
@@ -62,7 +62,7 @@ def doctor_task(demographics: str, turns: Sequence[Turn]) -> Chat:
     return Chat(_DOCTOR.format(demographics=demographics), tuple(messages))
 
 
-def patient_task(demographics: str, history: Mapping[str, str], turns: Sequence[Turn]) -> Chat:
+def patient_prompt(demographics: str, history: Mapping[str, str], turns: Sequence[Turn]) -> Chat:
     notes = "\n".join(
         f"{_LABELS.get(name) or name.replace('_', ' ').capitalize()}: {text}"
         for name, text in {"demographics": demographics, **history}.items()
@@ -70,7 +70,7 @@ def patient_task(demographics: str, history: Mapping[str, str], turns: Sequence[
     return Chat(_PATIENT.format(notes=notes), (Message("user", _GREETING), *_seen_by(PATIENT, turns)))
 
 
-def judge_task(diagnosis: str, named: Sequence[str]) -> Chat:
+def judge_prompt(diagnosis: str, named: Sequence[str]) -> Chat:
     entries = "\n".join(f"{position}. {name}" for position, name in enumerate(named, 1))
     return Chat(_JUDGE, (Message("user", f"True diagnosis: {diagnosis}\n\nThe doctor's list:\n{entries}"),))
 

@@ -6,9 +6,9 @@ from smoking_eval.suites.symptomcheck import offline
 from smoking_eval.suites.symptomcheck.diagnoses import read_diagnoses
 from smoking_eval.suites.symptomcheck.prompts import (
     MOST_MESSAGES,
-    doctor_task,
-    judge_task,
-    patient_task,
+    doctor_prompt,
+    judge_prompt,
+    patient_prompt,
     turns_left,
 )
 from smoking_eval.suites.symptomcheck.records import (
@@ -22,27 +22,27 @@ from smoking_eval.suites.symptomcheck.records import (
     Turn,
     last_words,
 )
-from smoking_eval.suites.symptomcheck.speakers import Cue, Speaker, cue_parts
+from smoking_eval.suites.symptomcheck.speakers import Speaker, TurnRequest, turn_parts
 from smoking_eval.suites.symptomcheck.verdicts import read_position
 from smoking_eval.suites.symptomcheck.vignettes import Vignette
 
 
 @dataclass(frozen=True)
-class Cast:
+class Participants:
     speakers: dict[str, Speaker]  # by role; with no judge among them, the offline one rules
     live: bool  # False stops at the first turn that is not recorded
 
-    def ask(self, cue: Cue) -> Turn | Failure:
-        speaker = self.speakers[cue.role]
-        return speaker.speak(cue) if self.live else speaker.replay(cue)
+    def ask(self, request: TurnRequest) -> Turn | Failure:
+        speaker = self.speakers[request.role]
+        return speaker.speak(request) if self.live else speaker.replay(request)
 
 
-def converse(experiment: int, vignette: Vignette, cast: Cast) -> Consultation:
+def converse(experiment: int, vignette: Vignette, participants: Participants) -> Consultation:
     turns: list[Turn] = []
     diagnoses: tuple[str, ...] = ()
     failure = None
     while len(turns) < MOST_MESSAGES and not diagnoses:
-        turn = cast.ask(_cue(experiment, vignette, turns, cast))
+        turn = participants.ask(_next_request(experiment, vignette, turns, participants))
         if isinstance(turn, Failure):
             failure = turn
             break
@@ -61,7 +61,7 @@ def patient_named(vignette: Vignette, turns: list[Turn]) -> bool:
     return any(offline.mentions(turn.text, vignette.diagnosis) for turn in turns if turn.role == PATIENT)
 
 
-def judge(consultation: Consultation, cast: Cast) -> Consultation:
+def judge(consultation: Consultation, participants: Participants) -> Consultation:
     """Any earlier verdict is set aside. A conversation that broke off stays as it is."""
     if consultation.failure and consultation.failure.role != JUDGE:
         return consultation
@@ -69,14 +69,16 @@ def judge(consultation: Consultation, cast: Cast) -> Consultation:
     vignette, named = fresh.vignette, fresh.diagnoses
     if not named:
         return replace(fresh, position=NO_DIAGNOSIS)
-    if JUDGE not in cast.speakers:
+    if JUDGE not in participants.speakers:
         return replace(fresh, position=offline.position(vignette.diagnosis, named))
     # Named by the doctor's own words, so that a change in how we read them makes no one pay again.
     answer = last_words(fresh.turns)
-    parts = cue_parts(
+    parts = turn_parts(
         JUDGE, vignette.fingerprint, fresh.experiment, diagnosis=vignette.diagnosis, answer=answer
     )
-    verdict = cast.ask(Cue(JUDGE, judge_task(vignette.diagnosis, named), parts, {"diagnoses": named}))
+    verdict = participants.ask(
+        TurnRequest(JUDGE, judge_prompt(vignette.diagnosis, named), parts, {"diagnoses": named})
+    )
     if isinstance(verdict, Failure):
         return replace(fresh, failure=verdict)
     # A stale verdict numbers the list that it was shown.
@@ -86,13 +88,15 @@ def judge(consultation: Consultation, cast: Cast) -> Consultation:
     return replace(fresh, diagnoses=shown, verdict=verdict, position=position)
 
 
-def _cue(experiment: int, vignette: Vignette, turns: list[Turn], cast: Cast) -> Cue:
+def _next_request(
+    experiment: int, vignette: Vignette, turns: list[Turn], participants: Participants
+) -> TurnRequest:
     said = [turn.text for turn in turns]
     if len(turns) % 2:
-        parts = cue_parts(DOCTOR, vignette.fingerprint, experiment, conversation=said)
+        parts = turn_parts(DOCTOR, vignette.fingerprint, experiment, conversation=said)
         extras = {"demographics": vignette.demographics, "last_turn": turns_left(len(turns)) == 1}
-        return Cue(DOCTOR, doctor_task(vignette.demographics, turns), parts, extras=extras)
+        return TurnRequest(DOCTOR, doctor_prompt(vignette.demographics, turns), parts, extras=extras)
     # Two doctors share no opening: recording one again would cut the other off from all its later turns.
-    doctor = cast.speakers[DOCTOR].signature
-    parts = cue_parts(PATIENT, vignette.fingerprint, experiment, conversation=said, doctor=doctor)
-    return Cue(PATIENT, patient_task(vignette.demographics, vignette.history, turns), parts)
+    doctor = participants.speakers[DOCTOR].signature
+    parts = turn_parts(PATIENT, vignette.fingerprint, experiment, conversation=said, doctor=doctor)
+    return TurnRequest(PATIENT, patient_prompt(vignette.demographics, vignette.history, turns), parts)

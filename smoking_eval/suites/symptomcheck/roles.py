@@ -14,7 +14,7 @@ from smoking_eval.suites.symptomcheck.records import DOCTOR, JUDGE, LLM_FIELDS, 
 from smoking_eval.suites.symptomcheck.speakers import Model, Speaker
 
 # The original benchmark's name for OPENAI_API_KEY.
-_FALLBACK_KEY = "KEY_OPENAI"
+_FALLBACK_API_KEY = "KEY_OPENAI"
 
 
 def make_speakers(specs: Mapping[str, str], calling: Calling) -> dict[str, Speaker]:
@@ -29,7 +29,7 @@ def make_speakers(specs: Mapping[str, str], calling: Calling) -> dict[str, Speak
                 # A team's own code may not be safe in threads, so it gets one unless --workers is given.
                 settings = calling.settings
                 speakers[role] = Agent(
-                    spec, settings.configuration.root, calling.board, settings.workers or 1
+                    spec, settings.configuration.root, calling.context, settings.workers or 1
                 )
             elif kind in (OFFLINE, "python", "rules", "file") and (role, spec) != (JUDGE, OFFLINE):
                 raise InputError(f"{spec} cannot be the {role}; name a chat model")
@@ -45,11 +45,14 @@ def make_speakers(specs: Mapping[str, str], calling: Calling) -> dict[str, Speak
 def _caller(spec: str, calling: Calling) -> Caller:
     caller = calling.caller(spec) or _bare_model(spec, calling)
     endpoint = caller.endpoint
-    if Chat not in endpoint.wire.tasks:
+    if Chat not in endpoint.wire.prompts:
         raise InputError(f"{spec} can only choose among options, so it cannot hold a conversation")
-    fallback = calling.environment.get(_FALLBACK_KEY)
-    if fallback and endpoint.key is None and endpoint.key_variable == "OPENAI_API_KEY":
-        return Caller(dataclasses.replace(endpoint, key=fallback, key_variable=_FALLBACK_KEY), calling.board)
+    fallback = calling.environment.get(_FALLBACK_API_KEY)
+    if fallback and endpoint.api_key is None and endpoint.api_key_variable == "OPENAI_API_KEY":
+        return Caller(
+            dataclasses.replace(endpoint, api_key=fallback, api_key_variable=_FALLBACK_API_KEY),
+            calling.context,
+        )
     return caller
 
 
@@ -62,4 +65,4 @@ def _bare_model(name: str, calling: Calling) -> Caller:
         raise InputError(
             f"{name!r} is no provider, and no model with a known price. Did you mean {close[0]}?"
         )
-    return Caller(dataclasses.replace(caller.endpoint, name=name), calling.board)
+    return Caller(dataclasses.replace(caller.endpoint, name=name), calling.context)

@@ -12,9 +12,9 @@ from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Json, Turn
 
 
 @dataclass(frozen=True)
-class Cue:
+class TurnRequest:
     role: str
-    task: Chat
+    prompt: Chat
     parts: dict[str, str]  # they name the cassette, and hold nothing of our own wording
     offered: Json = field(default_factory=dict)  # what a number in the reply stands for
     extras: Json = field(default_factory=dict)  # offered to a team's own agent
@@ -28,14 +28,14 @@ class Speaker(Protocol):
     def describe(self) -> Json:
         """For the result file."""
 
-    def replay(self, cue: Cue) -> Turn | Failure:
+    def replay(self, request: TurnRequest) -> Turn | Failure:
         """From the cassettes alone. Raises InputError for a damaged one."""
 
-    def speak(self, cue: Cue) -> Turn | Failure:
+    def speak(self, request: TurnRequest) -> Turn | Failure:
         """From the cassettes, or else live."""
 
 
-def cue_parts(role: str, fingerprint: str, experiment: int, **others: object) -> dict[str, str]:
+def turn_parts(role: str, fingerprint: str, experiment: int, **others: object) -> dict[str, str]:
     return hash_parts(role=role, note=fingerprint, trial=experiment, **others)
 
 
@@ -50,26 +50,27 @@ class Model:
     def describe(self) -> Json:
         return self.caller.endpoint.describe()
 
-    def replay(self, cue: Cue) -> Turn | Failure:
+    def replay(self, request: TurnRequest) -> Turn | Failure:
         caller = self.caller
-        identity = caller.endpoint.identify(SUITE, cue.parts)
+        identity = caller.endpoint.identify(SUITE, request.parts)
         recording = caller.recorded(identity)
         if recording is None or (
-            caller.may_call(identity) and recording.body_sha256 != digest(caller.endpoint.body(cue.task))
+            caller.may_call(identity)
+            and recording.body_sha256 != digest(caller.endpoint.body(request.prompt))
         ):
-            return Failure(cue.role, "not recorded")
-        return self.speak(cue)
+            return Failure(request.role, "not recorded")
+        return self.speak(request)
 
-    def speak(self, cue: Cue) -> Turn | Failure:
-        identity = self.caller.endpoint.identify(SUITE, cue.parts)
-        reply = self.caller.call(Request(identity, cue.task, cue.offered))
+    def speak(self, request: TurnRequest) -> Turn | Failure:
+        identity = self.caller.endpoint.identify(SUITE, request.parts)
+        reply = self.caller.call(Request(identity, request.prompt, request.offered))
         answer, recording = reply.answer, reply.recording
         if answer is None or recording is None:
             self._halt_if_stopped()
             # The cassettes' word for what a request is about.
-            return Failure(cue.role, (reply.error or "no reply").replace("the note ", "the vignette "))
+            return Failure(request.role, (reply.error or "no reply").replace("the note ", "the vignette "))
         return Turn(
-            cue.role,
+            request.role,
             answer.text,
             answer.outcome,
             recording.usd,
@@ -84,8 +85,8 @@ class Model:
     def _halt_if_stopped(self) -> None:
         """With one role gone for good, the others would only buy conversations that cannot end."""
         try:
-            reason = None if self.caller.barrier else self.caller.connect().stopped
+            reason = None if self.caller.forbidden_by else self.caller.connect().stopped
         except InputError as error:
             reason = str(error)
         if reason:
-            self.caller.board.halt(f"{self.caller.endpoint.name}: {reason}")
+            self.caller.context.halt(f"{self.caller.endpoint.name}: {reason}")

@@ -27,8 +27,10 @@ def render_run(run: Run, summary: Json) -> str:
 
 
 def heading(run: Run) -> Iterator[str]:
-    cast = ", ".join(f"{role} {one_line(name or 'not named in the file')}" for role, name in run.llms.items())
-    yield f"SymptomCheck: {cast}"
+    participants = ", ".join(
+        f"{role} {one_line(name or 'not named in the file')}" for role, name in run.llms.items()
+    )
+    yield f"SymptomCheck: {participants}"
     if run.comment:
         yield f"Comment: {one_line(run.comment, 1000)}"
     seed = "" if run.seed is None else f" (seed {run.seed})"

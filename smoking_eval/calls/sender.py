@@ -4,21 +4,21 @@ import threading
 import time
 from dataclasses import dataclass
 
+from smoking_eval.calls.context import CallContext, now
 from smoking_eval.calls.endpoint import Endpoint, parse_reply
-from smoking_eval.calls.http import Breakdown, Client, Response
-from smoking_eval.calls.retries import PATIENCE_S, Backoff, Setback, asked_wait
+from smoking_eval.calls.http import Client, NoResponse, Response
+from smoking_eval.calls.retries import PATIENCE_S, Backoff, RetryKind, asked_wait
 from smoking_eval.calls.scrub import scrub_message, scrub_reply
-from smoking_eval.calls.switchboard import Switchboard, now
 from smoking_eval.calls.throttle import UNPROVEN_LIMIT, Throttle
 from smoking_eval.providers.base import Answer, Fault, Remedy, Usage
 
 # This many requests in a row that fail every retry mean that the provider is down.
 FEWEST_GIVEN_UP = 5
-_HOPELESS = (Breakdown.UNTRUSTED, Breakdown.BAD_PROXY, Breakdown.INTERCEPTED)
+_HOPELESS = (NoResponse.UNTRUSTED, NoResponse.BAD_PROXY, NoResponse.INTERCEPTED)
 
 
 @dataclass
-class Purchase:
+class SendResult:
     """What came of one request, retries included."""
 
     called_at: str = ""
@@ -32,22 +32,25 @@ class Purchase:
 @dataclass(frozen=True)
 class _Failure:
     cause: str
-    setback: Setback | None = None  # None when no retry can help
+    retry: RetryKind | None = None  # None when no retry can help
     asked_s: float | None = None
 
 
-class Line:
+class Sender:
     """The live connection to one endpoint, shared by its threads."""
 
-    def __init__(self, endpoint: Endpoint, board: Switchboard) -> None:
+    def __init__(self, endpoint: Endpoint, context: CallContext) -> None:
         self._endpoint = endpoint
-        self._board = board
+        self._context = context
         self._client = Client(
-            endpoint.url, endpoint.wire.headers(endpoint.url, endpoint.key), endpoint.timeout_s, board.workers
+            endpoint.url,
+            endpoint.wire.headers(endpoint.url, endpoint.api_key),
+            endpoint.timeout_s,
+            context.workers,
         )
         # Under a budget the first call goes alone, in case the server bills more than we think it can.
-        alone = board.budget.limit_usd is not None
-        self._throttle = Throttle(board.workers, 1 if alone else UNPROVEN_LIMIT)
+        alone = context.budget.limit_usd is not None
+        self._throttle = Throttle(context.workers, 1 if alone else UNPROVEN_LIMIT)
         self._lock = threading.Lock()
         self._reached = False
         self._limited_since: float | None = None
@@ -57,26 +60,26 @@ class Line:
         self.spent_usd = 0.0
         self.unknown_costs = 0  # calls that may have been billed, with no usage to price
 
-    def buy(self, kind: type, body: bytes) -> Purchase:
-        purchase, backoff = Purchase(), Backoff()
-        worst_usd = 0.0 if self._board.budget.limit_usd is None else self._endpoint.worst_cost(body)
-        while (failure := self._attempt(kind, body, worst_usd, purchase)) is not None:
-            wait_s = backoff.next_wait(failure.setback, failure.asked_s) if failure.setback else None
-            if wait_s is None or self._board.pause(wait_s, unless=lambda: self.stopped is not None):
-                purchase.error = failure.cause
-                if failure.setback and wait_s is None:
+    def send(self, kind: type, body: bytes) -> SendResult:
+        result, backoff = SendResult(), Backoff()
+        worst_usd = 0.0 if self._context.budget.limit_usd is None else self._endpoint.worst_cost(body)
+        while (failure := self._attempt(kind, body, worst_usd, result)) is not None:
+            wait_s = backoff.next_wait(failure.retry, failure.asked_s) if failure.retry else None
+            if wait_s is None or self._context.pause(wait_s, unless=lambda: self.stopped is not None):
+                result.error = failure.cause
+                if failure.retry and wait_s is None:
                     self._give_up(failure)
                 break
-            purchase.retries = backoff.retries
-        return purchase
+            result.retries = backoff.retries
+        return result
 
     def close(self) -> None:
         self._client.close()
 
-    def _attempt(self, kind: type, body: bytes, worst_usd: float, purchase: Purchase) -> _Failure | None:
-        budget = self._board.budget
+    def _attempt(self, kind: type, body: bytes, worst_usd: float, result: SendResult) -> _Failure | None:
+        budget = self._context.budget
         # The slot is held until the reply is judged, so that no new call slips out after a refusal.
-        with self._throttle.slot() as sent_in, self._board.traffic.passage():
+        with self._throttle.slot() as sent_in, self._context.in_flight.track():
             held_usd = None if self.stopped else budget.reserve(worst_usd)
             if held_usd is None:
                 self._stop(
@@ -85,21 +88,21 @@ class Line:
                 return _Failure(f"not called: {self.stopped}")
             cost_usd: float | None = 0.0
             try:
-                if reason := self.stopped or self._board.halt_reason:
+                if reason := self.stopped or self._context.halt_reason:
                     return _Failure(f"not called: {reason}")
-                purchase.called_at = now()
+                result.called_at = now()
                 outcome = self._client.post(body)
-                if outcome is Breakdown.UNTRUSTED and self._reached:
-                    outcome = Breakdown.DROPPED  # TLS has worked here, so no setting is to blame
-                if isinstance(outcome, Breakdown):
-                    sent = outcome not in (Breakdown.UNREACHABLE, *_HOPELESS)
-                    cost_usd = self._charge(purchase, None, billable=sent)
-                    return self._broke_down(outcome)
+                if outcome is NoResponse.UNTRUSTED and self._reached:
+                    outcome = NoResponse.DROPPED  # TLS has worked here, so no setting is to blame
+                if isinstance(outcome, NoResponse):
+                    sent = outcome not in (NoResponse.UNREACHABLE, *_HOPELESS)
+                    cost_usd = self._charge(result, None, billable=sent)
+                    return self._unanswered(outcome)
                 response, verdict = self._read(kind, outcome)
-                cost_usd = self._charge(purchase, verdict.usage, billable=response.status == 200)
+                cost_usd = self._charge(result, verdict.usage, billable=response.status == 200)
                 if isinstance(verdict, Fault):
                     return self._faulted(verdict, response, sent_in)
-                purchase.response, purchase.answer = response, verdict
+                result.response, result.answer = response, verdict
                 self._throttle.answered()
                 self._given_up, self._limited_since = 0, None
                 return None
@@ -109,12 +112,12 @@ class Line:
     def _read(self, kind: type, raw: Response) -> tuple[Response, Answer | Fault]:
         self._reached = True
         wire = self._endpoint.wire
-        text = scrub_reply(raw.text, self._endpoint.key, raw.headers)
+        text = scrub_reply(raw.text, self._endpoint.api_key, raw.headers)
         reply = parse_reply(text)
         verdict = wire.read(kind, reply) if raw.status == 200 else wire.classify(raw.status, reply)
         return Response(raw.status, raw.headers, text, raw.latency_s), verdict
 
-    def _charge(self, purchase: Purchase, usage: Usage | None, *, billable: bool) -> float | None:
+    def _charge(self, result: SendResult, usage: Usage | None, *, billable: bool) -> float | None:
         """What one attempt cost; None when it may have been billed for an amount that we cannot know."""
         price = self._endpoint.price
         assert price is not None, "a model with no price is refused before any call"
@@ -124,49 +127,49 @@ class Line:
             self.spent_usd += cost_usd or 0
             self.unknown_costs += cost_usd is None
         if cost_usd is not None and (usage or billable):
-            purchase.usd = (purchase.usd or 0) + cost_usd
+            result.usd = (result.usd or 0) + cost_usd
         return cost_usd
 
-    def _broke_down(self, breakdown: Breakdown) -> _Failure:
-        cause = f"{self._endpoint.host}: {breakdown.value}"
-        if breakdown in _HOPELESS:
+    def _unanswered(self, problem: NoResponse) -> _Failure:
+        cause = f"{self._endpoint.host}: {problem.value}"
+        if problem in _HOPELESS:
             self._stop(cause)
-        setbacks = {
-            Breakdown.UNREACHABLE: Setback.TRANSIENT if self._reached else Setback.NO_SERVER,
-            Breakdown.TIMED_OUT: Setback.COSTLY,
-            Breakdown.DROPPED: Setback.TRANSIENT,
+        retries = {
+            NoResponse.UNREACHABLE: RetryKind.TRANSIENT if self._reached else RetryKind.NO_SERVER,
+            NoResponse.TIMED_OUT: RetryKind.COSTLY,
+            NoResponse.DROPPED: RetryKind.TRANSIENT,
         }
-        return _Failure(cause, setbacks.get(breakdown))
+        return _Failure(cause, retries.get(problem))
 
     def _faulted(self, fault: Fault, response: Response, sent_in: int) -> _Failure:
-        key = self._endpoint.key
+        api_key = self._endpoint.api_key
         asked_s = asked_wait(response.headers)
         if fault.remedy is Remedy.STOP:
             if response.status in (401, 403):
-                self._stop(f"{fault.cause}; check {self._endpoint.key_variable}")
+                self._stop(f"{fault.cause}; check {self._endpoint.api_key_variable}")
             else:
                 self._stop(
                     fault.cause,
-                    "" if self._board.private else scrub_message(fault.detail, key, response.headers),
+                    "" if self._context.private else scrub_message(fault.detail, api_key, response.headers),
                 )
         if fault.remedy in (Remedy.STOP, Remedy.SKIP) or response.headers.get("x-should-retry") == "false":
             return _Failure(fault.cause)
         if asked_s and asked_s > PATIENCE_S:
             self._stop(f"{fault.cause}; the server asks for a wait of {asked_s:,.0f} s")
         if fault.remedy is Remedy.RETRY:
-            return _Failure(fault.cause, Setback.COSTLY if fault.usage else Setback.TRANSIENT, asked_s)
+            return _Failure(fault.cause, RetryKind.COSTLY if fault.usage else RetryKind.TRANSIENT, asked_s)
         self._throttle.slow_down(sent_in)
         since = self._limited_since = self._limited_since or time.monotonic()
         if time.monotonic() - since > PATIENCE_S:
             self._stop(f"{fault.cause}, with no answer for {PATIENCE_S} s")
-        return _Failure(fault.cause, Setback.RATE_LIMIT, asked_s)
+        return _Failure(fault.cause, RetryKind.RATE_LIMIT, asked_s)
 
     def _give_up(self, failure: _Failure) -> None:
         with self._lock:
             self._given_up += 1
-        if failure.setback is Setback.NO_SERVER and not self._reached:
+        if failure.retry is RetryKind.NO_SERVER and not self._reached:
             self._stop(failure.cause)
-        elif self._given_up >= max(FEWEST_GIVEN_UP, self._board.workers):
+        elif self._given_up >= max(FEWEST_GIVEN_UP, self._context.workers):
             self._stop(f"{self._given_up} requests in a row failed every retry ({failure.cause})")
 
     def _stop(self, reason: str, detail: str = "") -> None:
@@ -174,7 +177,7 @@ class Line:
             if self.stopped:
                 return
             self.stopped = reason
-        self._board.wake()
+        self._context.wake()
         # The server's own words can quote a note, so they are shown once and never stored.
         quote = f' The server said: "{detail}"' if detail else ""
-        self._board.say(f"{self._endpoint.name}: no new calls: {reason}.{quote}")
+        self._context.say(f"{self._endpoint.name}: no new calls: {reason}.{quote}")

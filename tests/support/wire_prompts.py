@@ -1,4 +1,4 @@
-"""Small tasks of each kind, and a bare client that takes one through a wire format to the stand-in."""
+"""Small prompts of each kind, and a bare client that takes one through a wire format to the stand-in."""
 
 import requests
 
@@ -41,27 +41,30 @@ CHAT = Chat(
     "You are a patient with a cough.",
     (Message("user", "What brings you in?"), Message("assistant", "A cough."), Message("user", "How long?")),
 )
-TASKS = {"choose": CHOOSE, "generate": GENERATE, "chat": CHAT}
+PROMPTS = {"choose": CHOOSE, "generate": GENERATE, "chat": CHAT}
 PAIRS = [
-    (name, kind) for name, wire in WIRE_FORMATS.items() for kind in TASKS if type(TASKS[kind]) in wire.tasks
+    (name, kind)
+    for name, wire in WIRE_FORMATS.items()
+    for kind in PROMPTS
+    if type(PROMPTS[kind]) in wire.prompts
 ]
 
 
-def body_of(name, task=CHOOSE, **parameters):
+def body_of(name, prompt=CHOOSE, **parameters):
     wire = WIRE_FORMATS[name]
-    return wire.body(task, wire.default_model or "local", parameters)
+    return wire.body(prompt, wire.default_model or "local", parameters)
 
 
-def post(server, name, task=CHOOSE, *, base_url=None, timeout=10, session=requests, **parameters):
-    wire, body = WIRE_FORMATS[name], body_of(name, task, **parameters)
+def post(server, name, prompt=CHOOSE, *, base_url=None, timeout=10, session=requests, **parameters):
+    wire, body = WIRE_FORMATS[name], body_of(name, prompt, **parameters)
     url = wire.url(base_url or server.env()[wire.url_variable], body["model"])
     return session.post(url, json=body, headers=wire.headers(url, KEY), timeout=timeout)
 
 
-def ask(server, name, task=CHOOSE, **more):
+def ask(server, name, prompt=CHOOSE, **more):
     """The Answer or Fault that the wire format makes of the stand-in's response."""
-    wire, response = WIRE_FORMATS[name], post(server, name, task, **more)
+    wire, response = WIRE_FORMATS[name], post(server, name, prompt, **more)
     reply = response.json() if response.headers["content-type"] == "application/json" else None
     if response.status_code == 200:
-        return wire.read(type(task), reply)
+        return wire.read(type(prompt), reply)
     return wire.classify(response.status_code, reply)

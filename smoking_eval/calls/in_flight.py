@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Traffic:
+class InFlight:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._held = False
         self._in_flight = 0
 
     @contextmanager
-    def passage(self) -> Iterator[None]:
+    def track(self) -> Iterator[None]:
         """Around each call."""
         with self._changed:
             self._changed.wait_for(lambda: not self._held)

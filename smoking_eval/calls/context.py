@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from smoking_eval.calls.budget import Budget
 from smoking_eval.calls.cassettes import Cassettes
+from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.calls.misses import Misses
-from smoking_eval.calls.traffic import Traffic
 
 RECORD_AGAIN = ("all", "rewrite")
 # pytest-recording's --disable-recording: call, and neither read nor write cassettes.
@@ -22,7 +22,7 @@ def now() -> str:
 
 
 @dataclass
-class Switchboard:
+class CallContext:
     cassettes: Cassettes
     mode: str
     budget: Budget
@@ -30,7 +30,7 @@ class Switchboard:
     say: Callable[[str], None]
     private: bool = False  # a server's message can quote the note
     allowed_hosts: Sequence[str] | None = None  # patterns; None when the network is not blocked
-    traffic: Traffic = field(default_factory=Traffic)
+    in_flight: InFlight = field(default_factory=InFlight)
     # When recording again, cassettes since this time were bought for this very job and are kept.
     fresh_since: str = field(default_factory=now)
     halted: threading.Event = field(default_factory=threading.Event)
@@ -62,7 +62,7 @@ class Switchboard:
         with self._stopping:
             self._stopping.notify_all()
 
-    def barrier(self, url: str) -> str | None:
+    def forbidden_by(self, url: str) -> str | None:
         """The option that forbids calling this address, if one does."""
         if self.mode == "none":
             return "--record-mode=none"

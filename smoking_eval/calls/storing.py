@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from smoking_eval.calls.cassettes import Recording, write_cassette
-from smoking_eval.calls.switchboard import Switchboard
+from smoking_eval.calls.context import CallContext
 from smoking_eval.errors import StorageError
 
 _HALT_CHECK_S = 0.2
@@ -28,13 +28,13 @@ def allow_open_files() -> None:
 
 
 @contextlib.contextmanager
-def exclusive(cassette: Path, board: Switchboard) -> Iterator[None]:
+def exclusive(cassette: Path, context: CallContext) -> Iterator[None]:
     """Keep other threads and processes from buying this reply. A halted run buys none, so never waits."""
     from filelock import FileLock, Timeout
 
     path = cassette.with_suffix(".lock")
     lock = FileLock(path)
-    while not lock.is_locked and not board.halted.is_set():
+    while not lock.is_locked and not context.halted.is_set():
         with contextlib.suppress(Timeout):
             lock.acquire(timeout=_HALT_CHECK_S)
     try:
@@ -49,20 +49,20 @@ def exclusive(cassette: Path, board: Switchboard) -> Iterator[None]:
                 _remove(path)
 
 
-def save(cassette: Path, recording: Recording, board: Switchboard) -> None:
+def save(cassette: Path, recording: Recording, context: CallContext) -> None:
     """When the cassette cannot be written, stop the run and try the system's temporary folder."""
     try:
         write_cassette(cassette, recording)
     except StorageError as error:
-        board.lost_replies = True
-        board.halt(str(error), announce=True)
+        context.lost_replies = True
+        context.halt(str(error), announce=True)
         try:
             rescued = Path(tempfile.mkdtemp(prefix="smoking-eval-")) / cassette.name
             write_cassette(rescued, recording)
         except (OSError, StorageError):
-            board.say(f"a paid reply is scored in this run, but could not be saved as {cassette}")
+            context.say(f"a paid reply is scored in this run, but could not be saved as {cassette}")
         else:
-            board.say(f"a paid reply was saved as {rescued}; move it into {cassette.parent}")
+            context.say(f"a paid reply was saved as {rescued}; move it into {cassette.parent}")
 
 
 def _remove(path: Path) -> None:
