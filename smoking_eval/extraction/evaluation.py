@@ -1,9 +1,10 @@
 """One smoking-history run: dataset, answers, records, summary, gates and reports."""
 
-import dataclasses
 import importlib
 import time
 from collections.abc import Sequence
+
+import msgspec
 
 from smoking_eval.calls.context import RECORD_AGAIN, now
 from smoking_eval.errors import InputError, StorageError
@@ -27,6 +28,7 @@ from smoking_eval.run.claim import Claim, check_target
 from smoking_eval.run.evaluation import Conclusion, JobId, Json, Say
 from smoking_eval.run.folder import Run, keep_last_finished, save_run
 from smoking_eval.run.gates import Gate
+from smoking_eval.run.manifest import Execution
 from smoking_eval.run.records import MISSING, Record
 
 
@@ -132,13 +134,16 @@ class SmokingEvaluation:
         if partial and self.answering.busy:
             self.answering.cancel("the run was cut short")
         records = [self.record(job) for job in self.jobs if not partial or job in self._records]
-        execution = self._execution()
+        execution = msgspec.convert(self._execution(), Execution)
         answered = all(record.outcome != MISSING for record in records)
-        manifest = dataclasses.replace(self._manifest, execution=execution, finished=answered and not partial)
+        manifest = msgspec.structs.replace(
+            self._manifest, execution=execution, finished=answered and not partial
+        )
         run = Run(manifest, records)
         summary = summarize(run)
         gates = [] if partial else self._gating.judge(run, summary)
-        summary["gates"] = manifest.gates = [dataclasses.asdict(gate) for gate in gates]
+        manifest.gates = gates
+        summary["gates"] = msgspec.to_builtins(gates)
         # A reply that could not be recorded would be bought again, so such a run must not look done.
         finished = answered and not self._calling.context.lost_replies
         text = render_summary(summary)

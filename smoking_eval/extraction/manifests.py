@@ -5,6 +5,8 @@ import os
 import platform
 from pathlib import Path
 
+import msgspec
+
 from smoking_eval import bundled
 from smoking_eval.calls.pricing import PriceList
 from smoking_eval.extraction.answering import Answering
@@ -16,7 +18,15 @@ from smoking_eval.extraction.settings import Settings
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
 from smoking_eval.run.claim import identity
-from smoking_eval.run.manifest import Manifest
+from smoking_eval.run.manifest import (
+    DatasetInfo,
+    InputFile,
+    Manifest,
+    PolicyInfo,
+    PricingInfo,
+    ProviderInfo,
+    ScoringInfo,
+)
 from smoking_eval.tasks.smoking import normalize
 from smoking_eval.version import __version__
 
@@ -25,40 +35,34 @@ def describe_run(
     settings: Settings, selection: Selection, answering: Answering, policy: Policy, prices: PriceList
 ) -> Manifest:
     dataset = selection.dataset
-    providers = {spec: extractor.describe() for spec, extractor in answering.extractors.items()}
+    providers = {spec: ProviderInfo(**each.describe()) for spec, each in answering.extractors.items()}
     for spec, model in answering.models.items():
         price = model.caller.endpoint.price
-        providers[spec]["price"] = dataclasses.asdict(price) if price else None
+        providers[spec].price = dataclasses.asdict(price) if price else None
     return Manifest(
         version=__version__,
-        dataset={
-            "name": dataset.name,
-            "notes": len(selection.patients),
-            "profile": dataset.profile,
-            "fields": list(dataset.fields),
-            "bundled": selection.bundled,
-            "limit": settings.limit,
-            "sample": settings.sample,
-            "seed": settings.seed if settings.sample else None,
-            "columns": list(settings.column),
-            "date_order": settings.date_order,
-            "sources": [
-                {**vars(source), "path": shown_path(Path(source.path))} for source in dataset.sources
+        dataset=DatasetInfo(
+            name=dataset.name,
+            notes=len(selection.patients),
+            profile=dataset.profile,
+            fields=list(dataset.fields),
+            bundled=selection.bundled,
+            limit=settings.limit,
+            sample=settings.sample,
+            seed=settings.seed if settings.sample else None,
+            columns=list(settings.column),
+            date_order=settings.date_order,
+            sources=[
+                InputFile(each.role, shown_path(Path(each.path)), each.sha256) for each in dataset.sources
             ],
-        },
-        scoring={
-            "tolerance": DEFAULT_TOLERANCE[dataset.profile]
-            if settings.tolerance is None
-            else settings.tolerance,
-            "date_precision": settings.date_precision,
-        },
+        ),
+        scoring=ScoringInfo(
+            DEFAULT_TOLERANCE[dataset.profile] if settings.tolerance is None else settings.tolerance,
+            settings.date_precision,
+        ),
         providers=providers,
-        policy={
-            "path": shown_path(policy.path or bundled.POLICY),
-            "sha256": policy.sha256,
-            "text": policy.text,
-        },
-        pricing=prices.provenance,
+        policy=PolicyInfo(shown_path(policy.path or bundled.POLICY), policy.sha256, policy.text),
+        pricing=msgspec.convert(prices.provenance, PricingInfo, from_attributes=True),
         method=settings.method,
         trials=settings.trials,
         private=settings.private,
@@ -70,20 +74,22 @@ def describe_run(
 
 def default_folder(root: Path, manifest: Manifest) -> Path:
     kinds = [
-        each["kind"] if each["kind"] in ("file", "python") else spec
-        for spec, each in manifest.providers.items()
+        each.kind if each.kind in ("file", "python") else spec for spec, each in manifest.providers.items()
     ]
     name = file_name("-".join([dataset_name(manifest), *kinds]))
-    return root / "results" / f"{name}-{digest_json(identity(manifest))[:8]}"
+    hashed = identity(manifest)
+    if manifest.task is None:  # folders named before there were tasks keep their names
+        del hashed["the task"]
+    return root / "results" / f"{name}-{digest_json(hashed)[:8]}"
 
 
 def locate_inputs(manifest: Manifest, settings: Settings, folder: Path) -> None:
     """Note the way from the run folder to its inputs, which holds when a project is moved as a whole."""
     given = {name: getattr(settings, name) for name in ("dataset", "notes", "gold")}
-    manifest.dataset["locations"] = {name: route(folder, path) for name, path in given.items() if path}
+    manifest.dataset.locations = {name: route(folder, path) for name, path in given.items() if path}
     for described in manifest.providers.values():
-        if "path" in described:
-            described["location"] = route(folder, Path(described["path"]))
+        if described.path:
+            described.location = route(folder, Path(described.path))
 
 
 def route(folder: Path, path: Path) -> str:

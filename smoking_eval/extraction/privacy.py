@@ -13,8 +13,8 @@ _PLAIN_SEXES = (None, "female", "male", "unknown")
 
 def dataset_name(manifest: Manifest) -> str:
     """A dataset is named after its file or folder, which may be named after a patient."""
-    hidden = manifest.private and not manifest.dataset.get("bundled")
-    return "private dataset" if hidden else str(manifest.dataset["name"])
+    hidden = manifest.private and not manifest.dataset.bundled
+    return "private dataset" if hidden else manifest.dataset.name
 
 
 def disguise(patients: Sequence[LabelledNote], cluster_by: str | None) -> list[LabelledNote]:

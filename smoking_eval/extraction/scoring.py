@@ -45,7 +45,9 @@ class Scoring:
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Scoring":
-        return cls(manifest.dataset["profile"], tuple(manifest.dataset["fields"]), **manifest.scoring)
+        dataset, scoring = manifest.dataset, manifest.scoring
+        tolerance = DEFAULT_TOLERANCE[dataset.profile] if scoring.tolerance is None else scoring.tolerance
+        return cls(dataset.profile, tuple(dataset.fields), tolerance, scoring.date_precision)
 
     @property
     def metrics(self) -> tuple[str, ...]:

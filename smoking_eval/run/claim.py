@@ -8,7 +8,7 @@ from smoking_eval.errors import InputError, StorageError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.text import read_text
 from smoking_eval.run.folder import MANIFEST, load_manifest, save_manifest
-from smoking_eval.run.manifest import Json, Manifest
+from smoking_eval.run.manifest import Manifest
 
 _LOCK = ".lock"
 _RECORDING_AGAIN = ".recording-again"
@@ -16,30 +16,28 @@ _RECORDING_AGAIN = ".recording-again"
 _OUTPUTS = ("summary", "records", "report", "predictions", "errors", "table", "plots")
 
 
-def identity(manifest: Manifest) -> Json:
+def identity(manifest: Manifest) -> dict[str, object]:
     """What makes two runs the same one. Workers, gates, prices and the record mode do not."""
     dataset = manifest.dataset
     return {
-        **{f"the {source['role']} file": source["sha256"] for source in dataset["sources"]},
-        **{f"--{name}": dataset.get(name) for name in ("limit", "sample", "seed")},
-        "--column": dataset.get("columns"),
-        "--date-order": dataset.get("date_order"),
-        "--tolerance": manifest.scoring["tolerance"],
-        "--date-precision": manifest.scoring["date_precision"],
-        "the policy": manifest.policy["sha256"],
+        "the task": manifest.task,
+        **{f"the {source.role} file": source.sha256 for source in dataset.sources},
+        "--limit": dataset.limit,
+        "--sample": dataset.sample,
+        "--seed": dataset.seed,
+        "--column": dataset.columns,
+        "--date-order": dataset.date_order,
+        "--tolerance": manifest.scoring.tolerance,
+        "--date-precision": manifest.scoring.date_precision,
+        "the policy": manifest.policy.sha256,
         "--method": manifest.method,
         "--trials": manifest.trials,
         "--private": manifest.private,
         "the providers": sorted(manifest.providers),
         **{
-            f"the {word} of {spec}": described.get(name)
-            for spec, described in manifest.providers.items()
-            for name, word in (
-                ("model", "model"),
-                ("url", "endpoint"),
-                ("parameters", "parameters"),
-                ("sha256", "file"),
-            )
+            f"the {part} of {spec}": value
+            for spec, provider in manifest.providers.items()
+            for part, value in provider.identity.items()
         },
     }
 

@@ -1,6 +1,5 @@
 """The archive of a run: its manifest and records, from which every report can be made again."""
 
-import dataclasses
 import gzip
 import hashlib
 import io
@@ -9,7 +8,9 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
+
+import msgspec
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.atomic import write_atomic
@@ -37,7 +38,7 @@ class Run:
 
 
 def save_manifest(folder: Path, manifest: Manifest) -> None:
-    content = vars(manifest)
+    content = msgspec.to_builtins(manifest)
     write_json(folder / MANIFEST, {"format": FORMAT, **content, "sha256": digest_json(content)})
 
 
@@ -51,7 +52,7 @@ def save_run(folder: Path, run: Run) -> None:
             whole.update(line)
             stream.write(line)
     write_atomic(folder / RECORDS, zipped.getvalue())
-    save_manifest(folder, dataclasses.replace(run.manifest, records_sha256=whole.hexdigest()))
+    save_manifest(folder, msgspec.structs.replace(run.manifest, records_sha256=whole.hexdigest()))
 
 
 def keep_last_finished(folder: Path, coming: Manifest) -> Path | None:
@@ -66,7 +67,7 @@ def keep_last_finished(folder: Path, coming: Manifest) -> Path | None:
 
 
 def write_json(path: Path, content: object) -> None:
-    write_atomic(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
+    write_atomic(path, json.dumps(msgspec.to_builtins(content), indent=2, allow_nan=False) + "\n")
 
 
 def load_manifest(folder: Path) -> Manifest:
@@ -94,7 +95,9 @@ def load_run(folder: Path) -> Run:
     if digest(text) != manifest.records_sha256:
         whole = f"{path}: records were added, removed, reordered or rewritten since the run wrote them"
         raise InputError(*(list(_edited(path, lines)) or [whole]))
-    return Run(manifest, [_build(Record, json.loads(line), str(path)) for line in lines])
+    return Run(
+        manifest, [_build(Record, json.loads(line), f"{path}, line {n}") for n, line in enumerate(lines, 1)]
+    )
 
 
 def _edited(path: Path, lines: list[str]) -> Iterator[str]:
@@ -107,9 +110,9 @@ def _edited(path: Path, lines: list[str]) -> Iterator[str]:
             yield f"{where}: the record of {content.get('patient_id')} ({content.get('provider')}) was edited"
 
 
-def _build(kind: type[Stored], content: dict[str, Any], where: str) -> Stored:
+def _build(kind: type[Stored], content: object, where: str) -> Stored:
     """Fields that a later release added under the same format are passed over."""
     try:
-        return kind(**{name: content[name] for name in kind.__dataclass_fields__ if name in content})
-    except TypeError:
-        raise InputError(f"{where}: a required field is missing") from None
+        return msgspec.convert(content, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{where}: {error}") from None

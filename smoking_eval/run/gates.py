@@ -34,7 +34,7 @@ class GateResult:
     metric: str
     threshold: float
     provider: str | None
-    value: float | None  # None when the run could not measure it, which fails the gate
+    value: int | float | None  # None when the run could not measure it, which fails the gate
     passed: bool
 
     @property

@@ -1,31 +1,108 @@
 """What a run folder says about how its records were made."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
-Json = dict[str, Any]
+from msgspec import UNSET, Struct, UnsetType, field
+
+from smoking_eval.run.gates import GateResult
 
 
-@dataclass
-class Manifest:
+class InputFile(Struct, omit_defaults=True):
+    role: str  # "notes" or "gold"
+    path: str
+    sha256: str
+    location: str | None = None  # the way from the run folder, for a corrected answer key
+
+
+class DatasetInfo(Struct):
+    name: str
+    notes: int
+    profile: str
+    fields: list[str]  # those that the answer key scores
+    bundled: bool = False
+    limit: int | None = None
+    sample: int | None = None
+    seed: int | None = None
+    columns: list[str] = []
+    date_order: Literal["mdy", "dmy"] | None = None
+    sources: list[InputFile] = []
+    locations: dict[str, str] = {}  # dataset, or notes and gold -> the way from the run folder
+    corrected_key: InputFile | UnsetType = UNSET
+
+
+class ScoringInfo(Struct):
+    tolerance: float | None  # None leaves each field its own
+    date_precision: str
+
+
+class ProviderInfo(Struct, omit_defaults=True):
+    kind: str
+    # A model:
+    model: str | None = None
+    url: str | None = None
+    parameters: dict[str, object] | None = None
+    price: dict[str, int | float] | UnsetType | None = UNSET  # USD per million tokens; None when unknown
+    # Saved predictions:
+    path: str | None = None
+    sha256: str | None = None
+    from_tokens: bool | None = None  # whether any cost was estimated from token counts
+    location: str | None = None  # the way from the run folder
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What decides its answers, by the name that messages use."""
+        return {"model": self.model, "endpoint": self.url, "parameters": self.parameters, "file": self.sha256}
+
+
+class PolicyInfo(Struct):
+    path: str | None
+    sha256: str
+    text: str
+
+
+class PricingInfo(Struct):
+    path: str
+    sha256: str
+    date: str
+    sources: list[str]
+
+
+class ProviderWork(Struct, omit_defaults=True):
+    """What one provider did in a command. All but `wall_s` is for models."""
+
+    calls: int | None = None
+    replayed: int | None = None
+    spent_usd: float | None = None
+    calls_of_unknown_cost: int | None = None
+    stopped: str | UnsetType | None = UNSET  # the reason
+    wall_s: float | None = None
+
+
+class Execution(Struct, omit_defaults=True):
+    """The last command run in the folder. Empty until one ends."""
+
+    started_at: str | None = None
+    wall_s: float | None = None
+    workers: int | None = None
+    record_mode: str | None = None
+    providers: dict[str, ProviderWork] = {}
+
+
+class Manifest(Struct):
     version: str  # ours
-    # name, notes (count), profile, fields, bundled (bool), limit, sample, seed, columns, date_order,
-    # sources: [{role, path, sha256}]
-    dataset: Json
-    scoring: Json  # tolerance, date_precision
-    # spec -> kind, and where they apply: model, url, parameters, price, path, sha256
-    providers: dict[str, Json]
-    policy: Json  # path, sha256, text
-    pricing: Json  # path, sha256, date, sources
+    dataset: DatasetInfo
+    scoring: ScoringInfo
+    providers: dict[str, ProviderInfo]  # by spec
+    policy: PolicyInfo
+    pricing: PricingInfo
     method: str  # "choose" or "generate"
     trials: int
     private: bool
     cluster_by: str | None  # an audit column
+    task: dict[str, object] | None = None  # a task file's definition; None for the built-in task
     normalization: int = 1  # the revision of the rules that turned raw answers into predictions
-    libraries: dict[str, str] = field(default_factory=dict)  # name -> version
-    # The last command run here: started_at, wall_s, workers, record_mode, and
-    # providers: spec -> {calls, replayed, spent_usd, wall_s, stopped (a reason or None)}
-    execution: Json = field(default_factory=dict)
-    gates: list[Json] = field(default_factory=list)  # as judged then; see run/gates.py
+    libraries: dict[str, str] = {}  # name -> version
+    execution: Execution = field(default_factory=Execution)
+    gates: list[GateResult] = []  # as judged then
     finished: bool = False
     records_sha256: str | None = None

@@ -121,7 +121,8 @@ def test_compare_as_json(tmp_path):
 
 def test_compare_says_what_qualifies_it(tmp_path):
     records = marked("+", provider="rules")
-    after = run_of(records + marked("+", provider="new"), policy={"sha256": "d" * 64}, finished=False)
+    after = run_of(records + marked("+", provider="new"), finished=False)
+    after.manifest.policy.sha256 = "d" * 64
     text = compare(tmp_path, run_of(records), after).stdout
     for expected in ("runs: policy", "does not read the policy", "UNFINISHED", "has them: new"):
         assert expected in text

@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import io
 import re
 import shutil
@@ -137,12 +138,10 @@ def test_a_run_with_no_records_still_reports():
 
 def test_markdown_has_gates_and_ends_with_the_method():
     run = varied_run()
-    run.manifest.gates[0]["passed"] = False
-    run.manifest.providers["openai"] |= {
-        "model": "alias",
-        "url": "https://user:secret@llm.example/v1?key=secret",
-        "price": {"input": 5, "output": 30},
-    }
+    run.manifest.gates[0] = dataclasses.replace(run.manifest.gates[0], passed=False)
+    model = run.manifest.providers["openai"]
+    model.model, model.price = "alias", {"input": 5, "output": 30}
+    model.url = "https://user:secret@llm.example/v1?key=secret"
     text = reports(run)["report.md"]
     assert "GATE FAILED: typesafe/complete is 0.75" in text
     method = text.rpartition("\n## ")[2]

@@ -2,6 +2,8 @@
 
 import random
 
+import msgspec
+
 from smoking_eval.run.folder import Run
 from smoking_eval.run.manifest import Manifest
 from smoking_eval.run.records import Record
@@ -66,7 +68,7 @@ def run_of(records, *, specs=None, dataset=None, **more):
         "sources": [{"role": "notes", "path": "notes.csv", "sha256": "c" * 64}],
         **(dataset or {}),
     }
-    return Run(Manifest(dataset=described, **{**defaults, **more}), list(records))
+    return Run(msgspec.convert({"dataset": described, **defaults, **more}, Manifest), list(records))
 
 
 def varied_run(notes=60, specs=("typesafe", "openai"), trials=1):

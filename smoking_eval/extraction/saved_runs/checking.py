@@ -17,6 +17,7 @@ from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration
 from smoking_eval.run.folder import RECORDS, Run, load_run
+from smoking_eval.run.manifest import ProviderInfo
 from smoking_eval.run.records import Json, Record
 from smoking_eval.tasks.smoking import normalize
 
@@ -42,7 +43,7 @@ def check_run(folder: Path, moved: Mapping[str, Path], corrected_key: Path | Non
     With a `corrected_key`, the run's own key is expected to have changed.
     """
     run = load_run(folder)
-    recorded = {name: folder / route for name, route in run.manifest.dataset.get("locations", {}).items()}
+    recorded = {name: folder / route for name, route in run.manifest.dataset.locations.items()}
     locations = moved if "dataset" in moved else {**recorded, **moved}
     if "notes" in moved and "dataset" in locations:
         raise InputError(f"{folder}: this run read a dataset folder, so say where it is with --dataset")
@@ -66,12 +67,12 @@ def _check_dataset(checked: Checked, corrected_key: Path | None) -> Iterator[str
         return
     selection = select(_reading_settings(checked.run, locations))
     # A key that has been corrected may well have been corrected in place.
-    superseded = ("gold",) if corrected_key or described.get("corrected_key") else ()
+    superseded = ("gold",) if corrected_key or described.corrected_key else ()
     now = {source.role: source for source in selection.dataset.sources}
     changed = [
-        now[source["role"]].path
-        for source in described["sources"]
-        if source["role"] not in superseded and source["sha256"] != now[source["role"]].sha256
+        now[source.role].path
+        for source in described.sources
+        if source.role not in superseded and source.sha256 != now[source.role].sha256
     ]
     if changed and selection.bundled and not locations:
         checked.left_out.append("the input hashes and requests: the run used another release's cohort")
@@ -89,24 +90,24 @@ def _reading_settings(run: Run, locations: Mapping[str, Path]) -> Settings:
         dataset=locations.get("dataset"),
         notes=locations.get("notes"),
         gold=locations.get("gold"),
-        column=described.get("columns") or (),
-        date_order=described.get("date_order"),
+        column=described.columns,
+        date_order=described.date_order,
         private=run.manifest.private,
     )
 
 
 def _check_saved_predictions(checked: Checked) -> Iterator[str]:
     manifest = checked.run.manifest
-    for described in (*manifest.providers.values(), manifest.dataset.get("corrected_key") or {}):
-        if "location" not in described:
+    for described in (*manifest.providers.values(), manifest.dataset.corrected_key):
+        if not described or not described.location:
             continue
-        path = checked.folder / described["location"]
+        path = checked.folder / described.location
         if not path.is_file():
-            checked.left_out.append(f"the hash of {described['path']}: it is not at hand")
-        elif digest(read_bytes(path)) != described["sha256"]:
+            checked.left_out.append(f"the hash of {described.path}: it is not at hand")
+        elif digest(read_bytes(path)) != described.sha256:
             yield f"{_tidy(path)}: edited since the run read it"
         else:
-            checked.done.append(f"the hash of {described['path']}")
+            checked.done.append(f"the hash of {described.path}")
 
 
 def _check_predictions(checked: Checked) -> Iterator[str]:
@@ -139,7 +140,7 @@ def _check_requests(checked: Checked) -> Iterator[str]:
     endpoints = {
         spec: _endpoint(spec, manifest.providers[spec]) for spec in {each.provider for each in requested}
     }
-    policy, other_bodies = manifest.policy["text"], 0
+    policy, other_bodies = manifest.policy.text, 0
     for record in requested:
         endpoint, sheet = endpoints[record.provider], checked.selection.sheets.get(record.patient_id)
         parts = request_parts(policy, manifest.method, sheet.note, record.trial) if sheet else {}
@@ -156,16 +157,16 @@ def _check_requests(checked: Checked) -> Iterator[str]:
         )
 
 
-def _endpoint(spec: str, described: Json) -> Endpoint:
+def _endpoint(spec: str, described: ProviderInfo) -> Endpoint:
     """Enough of one to build a request. It has no key and is never called."""
-    if described["kind"] not in WIRE_FORMATS:
-        raise InputError(f"{spec}: a provider of kind {described['kind']!r} needs a later release")
+    if described.kind not in WIRE_FORMATS:
+        raise InputError(f"{spec}: a provider of kind {described.kind!r} needs a later release")
     return Endpoint(
         name=spec,
-        wire=WIRE_FORMATS[described["kind"]],
-        url=described["url"],
-        model=described["model"],
-        parameters=described["parameters"],
+        wire=WIRE_FORMATS[described.kind],
+        url=described.url or "",
+        model=described.model or "",
+        parameters=described.parameters or {},
         price=None,
         timeout_s=0,
         api_key_variable="",

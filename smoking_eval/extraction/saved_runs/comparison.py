@@ -14,7 +14,6 @@ from smoking_eval.run.folder import Run
 from smoking_eval.run.records import Json, Record
 
 FORMAT = 1
-_DESCRIBED = {"model": "model", "url": "endpoint", "parameters": "parameters", "sha256": "file"}
 _MOST_NAMED = 5
 
 # patient id -> (key, accepted)
@@ -95,7 +94,7 @@ def compare(before: Run, after: Run, where: str) -> Json:
         "format": FORMAT,
         "dataset": {
             "name": dataset_name(after.manifest),
-            **{name: after.manifest.dataset[name] for name in ("notes", "profile", "fields")},
+            **{name: getattr(after.manifest.dataset, name) for name in ("notes", "profile", "fields")},
         },
         "clusters": describe_clusters(leads, after.manifest.cluster_by),
         "changed": [*_changed_settings(before, after), *_changed_providers(before, after, pairings)],
@@ -133,7 +132,7 @@ def _side(run: Run, spec: str, cases: Sequence[Case], scoring: Scoring) -> Json:
     records = [case.record for case in cases]
     return {
         "provider": spec,
-        "kind": run.manifest.providers[spec].get("kind"),
+        "kind": run.manifest.providers[spec].kind,
         "missing": calls.failures(records)["missing"],
         "served_models": calls.provenance(records)["served_models"],
         "metrics": shares(cases, scoring.metrics),
@@ -172,11 +171,11 @@ def _direction(gain: int) -> str:
 def _changed_settings(before: Run, after: Run) -> list[str]:
     def settings(run: Run) -> Json:
         manifest = run.manifest
-        sources = manifest.dataset.get("sources", ())
+        sources = manifest.dataset.sources
         return {
-            "notes": [source["sha256"] for source in sources if source["role"] == "notes"],
-            "policy": manifest.policy.get("sha256"),
-            "prices": manifest.pricing.get("sha256"),
+            "notes": [source.sha256 for source in sources if source.role == "notes"],
+            "policy": manifest.policy.sha256,
+            "prices": manifest.pricing.sha256,
             "method": manifest.method,
             "trials": manifest.trials,
             "version": manifest.version,
@@ -189,11 +188,10 @@ def _changed_settings(before: Run, after: Run) -> list[str]:
 def _changed_providers(before: Run, after: Run, pairs: Iterable[tuple[str, str]]) -> list[str]:
     """What the same spec no longer stands for."""
     return [
-        f"the {word} of {spec}"
+        f"the {part} of {spec}"
         for earlier, spec in pairs
-        for name, word in _DESCRIBED.items()
-        if earlier == spec
-        and before.manifest.providers[spec].get(name) != after.manifest.providers[spec].get(name)
+        for part, value in after.manifest.providers[spec].identity.items()
+        if earlier == spec and before.manifest.providers[spec].identity[part] != value
     ]
 
 

@@ -12,6 +12,7 @@ from smoking_eval.extraction.summary import summarize
 from smoking_eval.run.claim import Claim, check_target
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.folder import MANIFEST, Run, save_run
+from smoking_eval.run.manifest import Manifest
 
 
 def run_folders(folder: Path) -> list[Path]:
@@ -34,7 +35,7 @@ def report_against(
 ) -> str:
     checked = check_run(folder, moved, gold)
     run = rescore(checked, gold, say)
-    target = target or _beside(folder, run.manifest.dataset["corrected_key"]["sha256"])
+    target = target or _beside(folder, run.manifest)
     if target.resolve() == folder.resolve():
         raise InputError(f"{target}: a run scored against another key needs a new folder")
     relocate(run.manifest, checked, gold, target)
@@ -47,10 +48,11 @@ def report_against(
         claim.release()
 
 
-def _beside(folder: Path, key_sha256: str) -> Path:
+def _beside(folder: Path, manifest: Manifest) -> Path:
+    assert manifest.dataset.corrected_key
     folder = folder if folder.name not in ("", "..") else folder.resolve()
     parent = folder.parent.parent if folder.parent.name == "published" else folder.parent
-    return parent / f"{folder.name}-rescored-{key_sha256[:8]}"
+    return parent / f"{folder.name}-rescored-{manifest.dataset.corrected_key.sha256[:8]}"
 
 
 def _publish(checked: Checked, run: Run, folder: Path, *, plots: bool) -> str:

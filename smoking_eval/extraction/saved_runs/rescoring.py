@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import Key, KeyRow, ReadOptions, Roster, load_key, parse_columns
 from smoking_eval.extraction.manifests import route, shown_path
@@ -11,7 +13,7 @@ from smoking_eval.extraction.saved_runs.checking import Checked
 from smoking_eval.extraction.scoring import DEFAULT_TOLERANCE, Scoring
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.folder import Run
-from smoking_eval.run.manifest import Manifest
+from smoking_eval.run.manifest import InputFile, Manifest
 from smoking_eval.run.records import Record
 from smoking_eval.tasks.smoking.coverage import covered
 
@@ -20,9 +22,7 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
     """Its locations are not yet set: see `relocate`."""
     old = checked.run.manifest
     real_ids = _real_ids(checked)
-    options = ReadOptions(
-        parse_columns(old.dataset.get("columns") or ()), old.dataset.get("date_order"), old.private
-    )
+    options = ReadOptions(parse_columns(old.dataset.columns), old.dataset.date_order, old.private)
     key = load_key(gold, _roster(checked, real_ids), options)
     if changed := list(dict.fromkeys(_changed_inputs(checked.run.records, key, real_ids))):
         raise InputError(*changed)
@@ -39,11 +39,12 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
 
 def relocate(manifest: Manifest, checked: Checked, gold: Path, folder: Path) -> None:
     """Note the way to each input from the new folder."""
-    manifest.dataset["locations"] = {name: route(folder, path) for name, path in checked.locations.items()}
-    manifest.dataset["corrected_key"]["location"] = route(folder, gold)
+    manifest.dataset.locations = {name: route(folder, path) for name, path in checked.locations.items()}
+    if manifest.dataset.corrected_key:
+        manifest.dataset.corrected_key.location = route(folder, gold)
     for described in manifest.providers.values():
-        if "location" in described:
-            described["location"] = route(folder, checked.folder / described["location"])
+        if described.location:
+            described.location = route(folder, checked.folder / described.location)
 
 
 def _real_ids(checked: Checked) -> Mapping[str, str]:
@@ -78,19 +79,19 @@ def _changed_inputs(records: Sequence[Record], key: Key, real_ids: Mapping[str, 
 
 
 def _manifest(old: Manifest, key: Key) -> Manifest:
-    corrected = {**vars(key.source), "path": shown_path(Path(key.source.path))}
-    dataset = {
-        **old.dataset,
-        "profile": key.profile,
-        "fields": list(key.fields),
-        "sources": [corrected if each["role"] == "gold" else each for each in old.dataset["sources"]],
-        "corrected_key": dict(corrected),
-    }
-    same_profile = key.profile == old.dataset["profile"]
-    scoring = old.scoring if same_profile else {**old.scoring, "tolerance": DEFAULT_TOLERANCE[key.profile]}
-    providers = {spec: dict(described) for spec, described in old.providers.items()}
+    corrected = InputFile(key.source.role, shown_path(Path(key.source.path)), key.source.sha256)
+    dataset = replace(
+        old.dataset,
+        profile=key.profile,
+        fields=list(key.fields),
+        sources=[corrected if each.role == "gold" else each for each in old.dataset.sources],
+        corrected_key=replace(corrected),
+    )
+    same_profile = key.profile == old.dataset.profile
+    scoring = old.scoring if same_profile else replace(old.scoring, tolerance=DEFAULT_TOLERANCE[key.profile])
+    providers = {spec: replace(described) for spec, described in old.providers.items()}
     # The gates were judged on the other key.
-    return dataclasses.replace(old, dataset=dataset, scoring=scoring, providers=providers, gates=[])
+    return replace(old, dataset=dataset, scoring=scoring, providers=providers, gates=[])
 
 
 def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> Record:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import to_builtins
+
 from smoking_eval.extraction.privacy import dataset_name
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.summary import accuracy, calls
@@ -31,9 +33,9 @@ def summarize(run: Run) -> Json:
         "finished": manifest.finished,
         "dataset": {
             "name": dataset_name(manifest),
-            **{name: manifest.dataset.get(name) for name in ("notes", "profile", "fields", "bundled")},
+            **{name: getattr(manifest.dataset, name) for name in ("notes", "profile", "fields", "bundled")},
         },
-        "scoring": manifest.scoring,
+        "scoring": to_builtins(manifest.scoring),
         "method": manifest.method,
         "trials": manifest.trials,
         "clusters": describe_clusters(cases, manifest.cluster_by),
@@ -42,8 +44,8 @@ def summarize(run: Run) -> Json:
             spec: _provider(spec, own, manifest, scoring, columns) for spec, own in by_provider.items()
         },
         "comparisons": between_providers(by_provider, scoring.metrics),
-        "gates": manifest.gates,
-        "execution": manifest.execution,
+        "gates": to_builtins(manifest.gates),
+        "execution": to_builtins(manifest.execution),
     }
 
 
@@ -64,11 +66,11 @@ def _provider(
 ) -> Json:
     records = [case.record for case in cases]
     return {
-        "kind": manifest.providers[spec].get("kind"),
+        "kind": manifest.providers[spec].kind,
         "records": len(records),
         **calls.failures(records),
         "metrics": shares(cases, scoring.metrics),
-        "cost": {**calls.cost(records), "from_tokens": manifest.providers[spec].get("from_tokens", False)},
+        "cost": {**calls.cost(records), "from_tokens": bool(manifest.providers[spec].from_tokens)},
         "latency_s": calls.latency(records),
         "tokens": calls.tokens(records),
         "with_tokens": sum(record.usage is not None for record in records),
