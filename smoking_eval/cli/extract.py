@@ -46,7 +46,10 @@ def main(argv: Sequence[str]) -> int:
     asked = {"smoking_notes": here.notes, "smoking_provider": here.smoking_provider or ["rules"]}
     settings = declared.settle_settings({**typed, **asked}, calls)
     settings = settings if here.smoking_limit else dataclasses.replace(settings, limit=None)
-    notes = _with_inputs(load_notes(source, read_options(settings)), here.age, here.encounter_date)
+    warnings: list[str] = []
+    notes = _with_inputs(load_notes(source, read_options(settings), warnings), here.age, here.encounter_date)
+    for warning in warnings:
+        say(f"warning: {warning}")
     extraction = Extraction(settings, notes, say)
     if calls.dry_run:
         print(printable(extraction.answering.preview(extraction.jobs)))

@@ -37,7 +37,9 @@ class Selection:
 
 
 def read_options(settings: Settings) -> ReadOptions:
-    return ReadOptions(parse_columns(settings.column), settings.date_order, settings.private)
+    return ReadOptions(
+        parse_columns(settings.column), settings.date_order, settings.private, settings.encoding
+    )
 
 
 def select(settings: Settings) -> Selection:

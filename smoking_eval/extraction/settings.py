@@ -8,6 +8,7 @@ from typing import Any
 
 from smoking_eval import bundled
 from smoking_eval.errors import InputError
+from smoking_eval.files.text import encoding_name
 from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration, refuse_unknown, settle
 from smoking_eval.run.gates import MAX_DROP, Gate, parse_gates
@@ -49,6 +50,7 @@ PROVIDER_OPTIONS = (
 READ_OPTIONS = (
     Option("column", "OURS=THEIRS", "your name for one of our columns; repeatable", repeats=True),
     Option("date-order", "ORDER", "mdy or dmy, for dates such as 03/04/2020", one_of("mdy", "dmy")),
+    Option("encoding", "NAME", "of files that are not UTF-8, UTF-16 or Windows-1252", encoding_name),
 )
 SOURCE_OPTIONS = (
     Option("dataset", "DIR", "a folder of notes and their key (default: the bundled cohort)", path),
@@ -96,6 +98,7 @@ class Settings:
     gold: Path | None = None
     column: Sequence[str] = ()
     date_order: Any = None
+    encoding: str | None = None
     limit: int | None = None
     sample: int | None = None
     seed: int = 0

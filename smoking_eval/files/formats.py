@@ -16,7 +16,9 @@ _OTHER_FORMATS = {
 }
 
 
-def read_tables(data: bytes, where: str, recognize: Recognize, *, private: bool = False) -> list[Table]:
+def read_tables(
+    data: bytes, where: str, recognize: Recognize, *, private: bool = False, encoding: str | None = None
+) -> list[Table]:
     """The file's one table, or one for each sheet. With `private`, no message quotes the file."""
     for magic, name in _OTHER_FORMATS.items():
         if data.startswith(magic):
@@ -25,7 +27,11 @@ def read_tables(data: bytes, where: str, recognize: Recognize, *, private: bool 
         from smoking_eval.files.workbook import read_workbook
 
         return read_workbook(data, where, recognize)
-    text = decode(data, where)
+    warnings: list[str] = []
+    text = decode(data, where, encoding, warnings)
     if looks_like_json(text) or re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", where, re.IGNORECASE):
-        return [read_json_rows(text, where, private=private)]
-    return [read_delimited(text, where, recognize)]
+        table = read_json_rows(text, where, private=private)
+    else:
+        table = read_delimited(text, where, recognize)
+    table.warnings += warnings
+    return [table]

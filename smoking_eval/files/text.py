@@ -1,5 +1,6 @@
 """A file's bytes or text, within a limit of size."""
 
+import codecs
 import gzip
 import io
 import json
@@ -12,6 +13,7 @@ from smoking_eval.errors import InputError
 
 MEGABYTE = 1_000_000
 DEFAULT = 256 * MEGABYTE
+_NAME_IT = "save it as UTF-8, or for notes and tables pass --encoding=NAME, such as mac-roman"
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -46,16 +48,31 @@ def read_text(path: Path, limit: int = DEFAULT) -> str:
     return decode(read_bytes(path, limit), str(path))
 
 
-def decode(data: bytes, where: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252, less any byte-order mark."""
+def decode(data: bytes, where: str, encoding: str | None = None, warnings: list[str] | None = None) -> str:
+    """The text, less any byte-order mark. What is not UTF-8 or UTF-16 is `encoding`, or else Windows-1252."""
+    # Not a statistical detector: those garble short notes, even valid UTF-8 such as "½ ppd × 30 y".
     try:
-        text = _unicode(data)
-        # Fixed-width exports pad with NULs; binary files have other control characters too.
-        if "\0" not in text or not re.search("[\x01-\x08]", text):
-            return text.replace("\0", "").lstrip("\ufeff")
-    except UnicodeDecodeError:
-        pass
-    raise InputError(f"{where}: this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeError:
+        try:
+            text = data.decode(encoding) if encoding and encoding != "cp1252" else _windows_1252(data)
+        except UnicodeError:
+            raise _not_text(where, encoding) from None
+        if warnings is not None and not encoding:
+            warnings.append(f"{where}: not UTF-8, so read as Windows-1252; if it is not that, {_NAME_IT}")
+    # Fixed-width exports pad with NULs; binary files have other control characters too.
+    if "\0" in text and re.search("[\x01-\x08]", text):
+        raise _not_text(where, encoding)
+    return text.replace("\0", "").lstrip("\ufeff")
+
+
+def encoding_name(name: str) -> str:
+    """Python's own name for a text encoding, so that two spellings of one are the same option."""
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("must name a text encoding, such as mac-roman, cp850 or iso-8859-2") from None
+    return codecs.lookup(name).name
 
 
 def unix_lines(text: str) -> str:
@@ -77,16 +94,17 @@ def _read_within(stream: IO[bytes] | gzip.GzipFile, where: str, limit: int) -> b
     return content.getvalue()
 
 
-def _unicode(data: bytes) -> str:
-    encoding = json.detect_encoding(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        if not encoding.startswith("utf-8"):
-            raise
-    # Byte by byte, so that one pasted character does not garble the rest of a UTF-8 file.
-    text = data.decode(encoding, "surrogateescape")
-    for byte in range(0x80, 0x100):
-        if (escaped := chr(0xDC00 + byte)) in text:
-            text = text.replace(escaped, bytes([byte]).decode("cp1252"))
-    return text
+def _windows_1252(data: bytes) -> str:
+    """Only the bytes that are not UTF-8, so that one pasted character does not garble the rest of a file."""
+    if not json.detect_encoding(data).startswith("utf-8"):
+        raise UnicodeError("damaged UTF-16")
+    text = data.decode("utf-8", "surrogateescape")
+    return re.sub(
+        "[\udc80-\udcff]+", lambda run: run[0].encode("ascii", "surrogateescape").decode("cp1252"), text
+    )
+
+
+def _not_text(where: str, encoding: str | None) -> InputError:
+    if encoding:
+        return InputError(f"{where}: this is not text in UTF-8, UTF-16 or --encoding={encoding}")
+    return InputError(f"{where}: this is not text in UTF-8, UTF-16 or Windows-1252; {_NAME_IT}")

@@ -56,6 +56,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # our name -> theirs, or several joined by |
     date_order: Order | None = None
     private: bool = False  # no message holds a cell's text or an id
+    encoding: str | None = None  # of the files that are not UTF-8 or UTF-16
 
 
 def squeezed(name: str) -> str:

@@ -76,7 +76,8 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
         patients.append(LabelledNote(row.id, row.person, row.note, answer.key, answer.accepted, answer.audit))
     warnings = [
         *unused,
-        *(warning for sheet in sheets for warning in sheet.table.warnings),
+        *notes.warnings,
+        *key.table.warnings,
         *_doubts(notes, answers, sheets),
         *departures(key, [answer.key for answer in answers.rows], visits, answers.profile),
     ]

@@ -29,6 +29,7 @@ class Notes:
     sheet: Sheet | None = None
     names: list[str] = field(default_factory=list)  # of the files, for a folder
     file_problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # about how the files were read
 
     @property
     def problems(self) -> list[str]:
@@ -62,7 +63,14 @@ def from_sheet(sheet: Sheet) -> Notes:
     if NOTE not in sheet:
         sheet.complain_of_missing(f"{NOTE} column", NOTE)
     _ = sheet.ids, sheet.inputs  # so that their problems are listed, whatever else stops the load
-    return Notes(sheet.table.where, sheet.sha256, sheet.read(NOTE, note_text), sheet.place, sheet)
+    return Notes(
+        sheet.table.where,
+        sheet.sha256,
+        sheet.read(NOTE, note_text),
+        sheet.place,
+        sheet,
+        warnings=sheet.table.warnings,
+    )
 
 
 def files_in(folder: Path, suffix: str) -> list[Path]:
@@ -97,7 +105,7 @@ def _from_folder(folder: Path, options: ReadOptions) -> Notes:
             data = read_bytes(path, MAX_NOTE_BYTES)
             size += len(data)
             hashes[name] = digest(data)
-            text = note_text(decode(data, str(path)))
+            text = note_text(decode(data, notes.place(index), options.encoding, notes.warnings))
         except InputError as error:
             notes.file_problems.append(str(error).replace(str(path), notes.place(index)))
         except ValueError as error:
@@ -105,5 +113,7 @@ def _from_folder(folder: Path, options: ReadOptions) -> Notes:
         if size > DEFAULT:
             raise too_large(str(folder), DEFAULT)
         notes.texts.append(text)
+    if len(notes.warnings) > 1:
+        notes.warnings = [f"{notes.warnings[0]} (and {len(notes.warnings) - 1:,} more in this folder)"]
     notes.sha256 = digest_json(hashes)
     return notes

@@ -31,7 +31,9 @@ class SavedPrediction:
     latency_s: float | None = None
 
 
-def load_predictions(path: Path, ids: Collection[str], options: ReadOptions) -> dict[str, SavedPrediction]:
+def load_predictions(
+    path: Path, ids: Collection[str], options: ReadOptions, warnings: list[str] | None = None
+) -> dict[str, SavedPrediction]:
     """The predictions by id. A note with no row, or whose row holds no answer, is absent."""
     sheet = open_sheet(path, PREDICTION_COLUMNS, FIELDS, options)
     sheet.require_id()
@@ -63,6 +65,8 @@ def load_predictions(path: Path, ids: Collection[str], options: ReadOptions) -> 
         complain_of_strays(sheet, column, rows, pairs.values(), "is not in the dataset")
     if sheet.problems:
         raise InputError(*sheet.problems)
+    if warnings is not None:
+        warnings += sheet.table.warnings
     return {name: SavedPrediction(answers[rows[own]], *usage[rows[own]]) for name, own in pairs.items()}
 
 

@@ -188,7 +188,7 @@ def parse_sheet(
     """The file's table or, in a workbook, the one sheet that has an id and any `needed` column."""
     vocabulary = Vocabulary(wanted, options)
     sha256 = digest(data)
-    tables = read_tables(data, where, vocabulary.count, private=options.private)
+    tables = read_tables(data, where, vocabulary.count, private=options.private, encoding=options.encoding)
     sheets = [Sheet(table, vocabulary, options, sha256) for table in tables]
 
     def fitness(sheet: Sheet) -> tuple[bool, ...]:

@@ -26,18 +26,21 @@ from smoking_eval.files.plain import one_line
 from smoking_eval.files.text import decode, read_bytes, read_stream
 
 
-def load_notes(source: Path | None, options: ReadOptions) -> list[NoteRow]:
+def load_notes(source: Path | None, options: ReadOptions, warnings: list[str] | None = None) -> list[NoteRow]:
     """A table, a folder of .txt files, a dataset folder, one .txt file, or standard input for None."""
+    warnings = [] if warnings is None else warnings
     if source is None:
-        return _text_or_table(read_stream(sys.stdin.buffer, "standard input"), "standard input", "1", options)
+        return _text_or_table(
+            read_stream(sys.stdin.buffer, "standard input"), "standard input", "1", options, warnings
+        )
     if source.is_dir():
-        return _from_folder(source, options)
+        return _from_folder(source, options, warnings)
     if source.suffix.lower() in (".txt", ".text", ".md", ""):
-        return _text_or_table(read_bytes(source), str(source), source.stem, options)
-    return _rows(read_notes(source, options))
+        return _text_or_table(read_bytes(source), str(source), source.stem, options, warnings)
+    return _rows(read_notes(source, options), warnings)
 
 
-def _from_folder(folder: Path, options: ReadOptions) -> list[NoteRow]:
+def _from_folder(folder: Path, options: ReadOptions, warnings: list[str]) -> list[NoteRow]:
     notes_path, gold = find_files(folder)
     if not notes_path and not files_in(folder, ".txt") and files_in(folder, ".xml"):
         from smoking_eval.tasks.smoking.i2b2 import load_i2b2_notes
@@ -45,7 +48,7 @@ def _from_folder(folder: Path, options: ReadOptions) -> list[NoteRow]:
         return load_i2b2_notes(folder, options)
     notes = read_notes(notes_path or folder, options)
     if not gold:
-        return _rows(notes)
+        return _rows(notes, warnings)
     # The key may hold the age, sex and visit date. Its answers are not read.
     key = open_key(gold, options)
     if notes.sheet is not None:
@@ -53,14 +56,17 @@ def _from_folder(folder: Path, options: ReadOptions) -> list[NoteRow]:
     joined = join(notes, key)
     if problems := notes.problems + key.problems:
         raise InputError(*problems)
+    warnings += (*notes.warnings, *key.table.warnings)
     return [row for row, _ in joined]
 
 
-def _text_or_table(data: bytes, where: str, name: str, options: ReadOptions) -> list[NoteRow]:
-    if data.startswith(ZIP_MAGIC) or _is_table(text := decode(data, where), options):
-        return _rows(from_sheet(parse_sheet(data, where, NOTE_COLUMNS, [NOTE], options)))
+def _text_or_table(
+    data: bytes, where: str, name: str, options: ReadOptions, warnings: list[str]
+) -> list[NoteRow]:
+    if data.startswith(ZIP_MAGIC) or _is_table(decode(data, where, options.encoding), options):
+        return _rows(from_sheet(parse_sheet(data, where, NOTE_COLUMNS, [NOTE], options)), warnings)
     try:
-        return [NoteRow(name, name, Note(note_text(text)))]
+        return [NoteRow(name, name, Note(note_text(decode(data, where, options.encoding, warnings))))]
     except ValueError as error:
         raise InputError(f"{where}: the note {error}") from None
 
@@ -83,7 +89,8 @@ def _is_table(text: str, options: ReadOptions) -> bool:
     )
 
 
-def _rows(notes: Notes) -> list[NoteRow]:
+def _rows(notes: Notes, warnings: list[str]) -> list[NoteRow]:
+    warnings += notes.warnings
     sheet = notes.sheet
     names = people = notes.names or [str(index + 1) for index in range(len(notes.texts))]
     if sheet is not None:

@@ -19,7 +19,9 @@ class Saved:
         """`sheets` holds the whole dataset, by the ids that its files use."""
         self._path = path
         self._sha256 = digest(read_bytes(path))
-        self._saved = {sheets[name]: saved for name, saved in load_predictions(path, sheets, options).items()}
+        self.warnings: list[str] = []
+        loaded = load_predictions(path, sheets, options, self.warnings)
+        self._saved = {sheets[name]: saved for name, saved in loaded.items()}
         models = {saved.model for saved in self._saved.values() if saved.model}
         only_model = models.pop() if len(models) == 1 else None
         self._estimates = {

@@ -86,8 +86,9 @@ def _make(
 
 
 def unsupplied(extractors: Mapping[str, Extractor], scored: Collection[str]) -> Iterator[str]:
-    """A warning for each file that lacks a main field, since its score alone would not say why it is low."""
+    """How each file was read, and the main fields that it lacks: its score would not say why it is low."""
     for spec, extractor in extractors.items():
         if isinstance(extractor, Saved):
+            yield from extractor.warnings
             for field in (name for name in CORE_FIELDS if name in scored and name not in extractor.supplied):
                 yield f"{spec} has no {field} column; if it has another name, give --column={field}=NAME"
