@@ -52,6 +52,7 @@ def describe_run(
             seed=settings.seed if settings.sample else None,
             columns=list(settings.column),
             date_order=settings.date_order,
+            encoding=settings.encoding,
             sources=[
                 InputFile(each.role, shown_path(Path(each.path)), each.sha256) for each in dataset.sources
             ],
@@ -78,8 +79,9 @@ def default_folder(root: Path, manifest: Manifest) -> Path:
     ]
     name = file_name("-".join([dataset_name(manifest), *kinds]))
     hashed = identity(manifest)
-    if manifest.task is None:  # folders named before there were tasks keep their names
-        del hashed["the task"]
+    for name in ("the task", "--encoding"):  # folders named before these existed keep their names
+        if hashed[name] is None:
+            del hashed[name]
     return root / "results" / f"{name}-{digest_json(hashed)[:8]}"
 
 

@@ -27,6 +27,7 @@ def identity(manifest: Manifest) -> dict[str, object]:
         "--seed": dataset.seed,
         "--column": dataset.columns,
         "--date-order": dataset.date_order,
+        "--encoding": dataset.encoding,
         "--tolerance": manifest.scoring.tolerance,
         "--date-precision": manifest.scoring.date_precision,
         "the policy": manifest.policy.sha256,

@@ -25,6 +25,7 @@ class DatasetInfo(Struct):
     seed: int | None = None
     columns: list[str] = []
     date_order: Literal["mdy", "dmy"] | None = None
+    encoding: str | None = None
     sources: list[InputFile] = []
     locations: dict[str, str] = {}  # dataset, or notes and gold -> the way from the run folder
     corrected_key: InputFile | UnsetType = UNSET

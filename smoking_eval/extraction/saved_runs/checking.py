@@ -92,6 +92,7 @@ def _reading_settings(run: Run, locations: Mapping[str, Path]) -> Settings:
         gold=locations.get("gold"),
         column=described.columns,
         date_order=described.date_order,
+        encoding=described.encoding,
         private=run.manifest.private,
     )
 

@@ -22,7 +22,9 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
     """Its locations are not yet set: see `relocate`."""
     old = checked.run.manifest
     real_ids = _real_ids(checked)
-    options = ReadOptions(parse_columns(old.dataset.columns), old.dataset.date_order, old.private)
+    options = ReadOptions(
+        parse_columns(old.dataset.columns), old.dataset.date_order, old.private, old.dataset.encoding
+    )
     key = load_key(gold, _roster(checked, real_ids), options)
     if changed := list(dict.fromkeys(_changed_inputs(checked.run.records, key, real_ids))):
         raise InputError(*changed)
