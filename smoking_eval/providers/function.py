@@ -5,7 +5,7 @@ import importlib
 import inspect
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,9 @@ def load_function(spec: str, root: Path) -> Callable[..., object]:
     module_name, _, attribute = target.partition(":")
     if not module_name or not attribute or module_name.endswith(".py") or {"/", "\\"} & set(target):
         raise InputError(f"{spec}: write python:MODULE:CALLABLE, as in python:my_pipeline:extract")
-    # A console script, unlike `python -m`, does not put the current folder on the path.
+    # A console script, unlike `python -m`, does not put the current folder on the path. The folders stay
+    # there, last, so they hide no installed package: the team's code may import its neighbours at any later
+    # call, on any thread, or in a process that it spawns.
     sys.path.extend(
         {str(folder.resolve()): None for folder in (Path(), root) if str(folder.resolve()) not in sys.path}
     )
@@ -31,6 +33,29 @@ def load_function(spec: str, root: Path) -> Callable[..., object]:
     if not callable(function):
         raise InputError(f"{spec}: {attribute} is not callable")
     return function
+
+
+def names_taken(function: Callable[..., object], offered: Iterable[str]) -> list[str]:
+    """Those of the `offered` arguments that its signature names, or all of them if it takes `**kwargs`."""
+    if (signature := _signature(function)) is None:
+        return []
+    parameters = signature.parameters
+    takes_any = any(each.kind is inspect.Parameter.VAR_KEYWORD for each in parameters.values())
+    return [name for name in offered if takes_any or name in parameters]
+
+
+def check_signature(function: Callable[..., object], first: str, offered: Sequence[str]) -> list[str]:
+    """`names_taken`. Raises InputError unless those, after the argument described by `first`, are enough."""
+    taken = names_taken(function, offered)
+    try:
+        if signature := _signature(function):
+            signature.bind(None, **dict.fromkeys(taken))
+    except TypeError as error:
+        raise InputError(
+            f"{getattr(function, '__name__', 'the callable')}() must take {first} first, and may also"
+            f" take {', '.join(offered)} by name ({error})"
+        ) from None
+    return taken
 
 
 def run_function(function: Callable[..., object], *arguments: Any, **named: Any) -> object:
@@ -53,3 +78,10 @@ def describe_exception(error: BaseException, *, private: bool) -> str:
     ]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}{message}{place}"
+
+
+def _signature(function: Callable[..., object]) -> inspect.Signature | None:
+    try:
+        return inspect.signature(function)
+    except ValueError:  # compiled code may have none
+        return None

@@ -227,7 +227,7 @@ def test_retry_headers_in_their_other_forms():
 def test_waits_are_jittered_and_bounded_and_outgrow_a_tiny_retry_header():
     def waits():
         backoff = retries.Backoff()
-        return list(iter(lambda: backoff.next_wait(retries.Setback.RATE_LIMIT, 0.01), None))
+        return list(iter(lambda: backoff.next_wait(retries.RetryKind.RATE_LIMIT, 0.01), None))
 
     assert waits() != waits()
     assert 0.01 <= min(waits()) <= max(waits()) <= 16

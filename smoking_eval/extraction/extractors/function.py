@@ -1,15 +1,13 @@
 """`python:module:callable`: a team's own extractor."""
 
 import dataclasses
-import inspect
 import time
 from collections.abc import Callable, Mapping
 
-from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import coerce_values
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions
-from smoking_eval.providers.function import describe_exception, run_function
+from smoking_eval.providers.function import check_signature, describe_exception, run_function
 from smoking_eval.run.records import MISSING, Json
 from smoking_eval.tasks.smoking.fields import Values
 
@@ -20,7 +18,7 @@ class Function:
     def __init__(self, function: Callable[..., object], *, private: bool) -> None:
         self._function = function
         self._private = private
-        self._inputs = _inputs_wanted(function)
+        self._inputs = check_signature(function, "the note's text", INPUTS)
 
     def describe(self) -> Json:
         return {"kind": "python"}
@@ -41,24 +39,6 @@ class Function:
             return {"outcome": "ok", "raw": _values(fields), **timed}
         except ValueError as error:
             return {"outcome": "invalid", "error": str(error), **timed}
-
-
-def _inputs_wanted(function: Callable[..., object]) -> list[str]:
-    try:
-        signature = inspect.signature(function)
-    except ValueError:  # compiled code may have no signature
-        return []
-    parameters = signature.parameters
-    takes_any = any(each.kind is inspect.Parameter.VAR_KEYWORD for each in parameters.values())
-    wanted = [name for name in INPUTS if takes_any or name in parameters]
-    try:
-        signature.bind("", **dict.fromkeys(wanted))
-    except TypeError as error:
-        raise InputError(
-            f"{getattr(function, '__name__', 'the callable')}() must take the note's text first, and may also"
-            f" take {', '.join(INPUTS)} by name ({error})"
-        ) from None
-    return wanted
 
 
 def _as_dict(returned: object) -> object:

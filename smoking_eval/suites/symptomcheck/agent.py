@@ -1,9 +1,7 @@
 """`python:module:callable`: a team's own doctor, whose turns are recorded like a model's."""
 
-import inspect
 import threading
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from smoking_eval.calls.cassettes import Recording
@@ -13,7 +11,7 @@ from smoking_eval.calls.storing import save
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
-from smoking_eval.providers.function import describe_exception, load_function, run_function
+from smoking_eval.providers.function import describe_exception, load_function, names_taken, run_function
 from smoking_eval.providers.prompt import turns
 from smoking_eval.suites.symptomcheck.agent_source import source_digest
 from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Json, Turn
@@ -31,7 +29,6 @@ class Agent:
         self._function = function = load_function(spec, root)
         self._context = context
         self._slots = threading.Semaphore(at_once)
-        self._takes = _named_parameters(function)
         # An edited agent must be run again, or a gate would pass on the old one's answers.
         self._source = digest_json([source_digest(spec.split(":")[1]), str(getattr(function, "version", ""))])
         self._failures = 0
@@ -61,7 +58,7 @@ class Agent:
         with self._slots:
             if reason := self._context.halt_reason:
                 return Failure(request.role, f"not called: {reason}")
-            extras = {name: value for name, value in request.extras.items() if self._takes(name)}
+            extras = {name: request.extras[name] for name in names_taken(self._function, request.extras)}
             started = time.perf_counter()
             try:
                 text = _as_text(run_function(self._function, _messages(request), **extras))
@@ -126,12 +123,3 @@ def _as_text(returned: object) -> str:
         entries = (f"{place}. {' '.join(name.split())}" for place, name in enumerate(returned, 1))
         return "\n".join(["DIAGNOSIS READY:", *entries])
     raise TypeError(f"the agent returned {type(returned).__name__}, not a message or a list of diagnoses")
-
-
-def _named_parameters(function: Callable[..., object]) -> Callable[[str], bool]:
-    try:
-        parameters = inspect.signature(function).parameters
-    except ValueError:  # compiled code may have no signature
-        return lambda name: False
-    takes_any = any(each.kind is inspect.Parameter.VAR_KEYWORD for each in parameters.values())
-    return lambda name: takes_any or name in parameters
