@@ -49,8 +49,8 @@ def _ask(provider: str, note: "Note") -> dict[str, Any]:
     from smoking_eval.extraction.questions import inputs_of
     from smoking_eval.extraction.settings import settle_settings
     from smoking_eval.files.plain import printable
-    from smoking_eval.run.calling import CallSettings
     from smoking_eval.run.configuration import find_configuration
+    from smoking_eval.run.settings import CallSettings
 
     calls = CallSettings.of({}, find_configuration(Path()))
     if calls.dry_run:

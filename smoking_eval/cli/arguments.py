@@ -8,9 +8,9 @@ from typing import Any
 
 from smoking_eval.cli.parser import Parser
 from smoking_eval.files.plain import printable
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import find_configuration, read_configuration
 from smoking_eval.run.options import Option, declare, path
+from smoking_eval.run.settings import CallSettings
 
 
 def parse_run(

@@ -9,7 +9,6 @@ from typing import Any
 from smoking_eval import bundled
 from smoking_eval.errors import InputError
 from smoking_eval.files.text import encoding_name
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration, refuse_unknown, settle
 from smoking_eval.run.gates import MAX_DROP, Gate, parse_gates
 from smoking_eval.run.options import (
@@ -24,6 +23,7 @@ from smoking_eval.run.options import (
     whole,
     yes_or_no,
 )
+from smoking_eval.run.settings import CallSettings
 
 MOST_TRIALS = 100
 _COUNT = whole(1, 10**9)

@@ -13,11 +13,11 @@ from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.settings import typed_gates
 from smoking_eval.plugin.suite import Suite
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration, find_configuration, read_configuration
 from smoking_eval.run.evaluation import Evaluation, JobId, Json, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import RECORD_MODE
+from smoking_eval.run.settings import CallSettings
 
 # What pytest-recording's --allow-private-ips lets through.
 _PRIVATE_HOSTS = r"localhost$|::1$|(10\.\d+|127\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$"

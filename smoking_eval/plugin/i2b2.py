@@ -9,10 +9,10 @@ import pytest
 from smoking_eval.extraction import settings as smoking
 from smoking_eval.plugin.suite import Case, Suite, fetch
 from smoking_eval.plugin.verdicts import Wrong
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration, settle
 from smoking_eval.run.evaluation import Evaluation, Json, Say
 from smoking_eval.run.gates import Gate
+from smoking_eval.run.settings import CallSettings
 from smoking_eval.suites.i2b2.evaluation import OPTIONS, I2b2Evaluation, settle_settings
 from smoking_eval.suites.i2b2.metrics import metric_names
 from smoking_eval.suites.i2b2.report.tables import mistake_cells

@@ -8,9 +8,9 @@ import pytest
 from smoking_eval.extraction import settings
 from smoking_eval.plugin.smoking_results import FieldCase, Result
 from smoking_eval.plugin.suite import Case, Suite, fetch
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.evaluation import Evaluation, Json, Say
 from smoking_eval.run.gates import Gate
+from smoking_eval.run.settings import CallSettings
 
 NAME = "smoking history"
 

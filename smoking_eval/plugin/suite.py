@@ -8,10 +8,10 @@ import pytest
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.evaluation import Evaluation, JobId, Json, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import Option
+from smoking_eval.run.settings import CallSettings
 
 
 class Case(NamedTuple):

@@ -8,9 +8,9 @@ import pytest
 from smoking_eval.errors import InputError
 from smoking_eval.plugin.suite import Case, Suite, fetch
 from smoking_eval.plugin.verdicts import Missing, Wrong
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.evaluation import Evaluation, Json, Say
 from smoking_eval.run.gates import Gate
+from smoking_eval.run.settings import CallSettings
 from smoking_eval.suites.symptomcheck import settings
 from smoking_eval.suites.symptomcheck.records import MOST_DIAGNOSES, NO_DIAGNOSIS, NO_MATCH, UNREADABLE
 

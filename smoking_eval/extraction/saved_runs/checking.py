@@ -14,11 +14,11 @@ from smoking_eval.extraction.settings import Settings
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.text import read_bytes
 from smoking_eval.providers.registry import WIRE_FORMATS
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration
 from smoking_eval.run.folder import RECORDS, Run, load_run
 from smoking_eval.run.manifest import ProviderInfo
 from smoking_eval.run.records import Json, Record
+from smoking_eval.run.settings import CallSettings
 from smoking_eval.tasks.smoking import normalize
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from smoking_eval.run.calling import CallSettings
 from smoking_eval.run.configuration import Configuration, settle
 from smoking_eval.run.gates import Gate, parse_gates
 from smoking_eval.run.options import GATE_OPTIONS, SEED, Option, path, whole
+from smoking_eval.run.settings import CallSettings
 from smoking_eval.suites.symptomcheck.summary import AMOUNTS, SHARES
 
 DEFAULT_DOCTOR = DEFAULT_JUDGE = "gpt-6-sol"
