@@ -26,5 +26,5 @@ def main(argv: Sequence[str]) -> int:
 
     where = f"{options.before} and {options.after}"
     comparison = compare(load_run(options.before), load_run(options.after), where)
-    print(json.dumps(comparison, indent=2) if options.json else render_comparison(comparison))
+    print(json.dumps(comparison.as_json(), indent=2) if options.json else render_comparison(comparison))
     return Exit.PASSED

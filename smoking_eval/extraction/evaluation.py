@@ -142,8 +142,7 @@ class SmokingEvaluation:
         run = Run(manifest, records)
         summary = summarize(run)
         gates = [] if partial else self._gating.judge(run, summary)
-        manifest.gates = gates
-        summary["gates"] = msgspec.to_builtins(gates)
+        summary.gates = manifest.gates = gates
         # A reply that could not be recorded would be bought again, so such a run must not look done.
         finished = answered and not self._calling.context.lost_replies
         text = render_summary(summary)

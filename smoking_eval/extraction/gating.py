@@ -7,8 +7,8 @@ from smoking_eval.extraction.notes import LabelledNote
 from smoking_eval.extraction.saved_runs.baseline import Baseline
 from smoking_eval.extraction.scoring import METRICS, Scoring
 from smoking_eval.extraction.settings import BASELINE, Settings
-from smoking_eval.extraction.summary import measures
-from smoking_eval.run.evaluation import Json, Say
+from smoking_eval.extraction.summary import Summary, measures
+from smoking_eval.run.evaluation import Say
 from smoking_eval.run.folder import Run
 from smoking_eval.run.gates import MAX_DROP, Gate, GateResult, check_gates, judge
 
@@ -39,7 +39,7 @@ class Gating:
         ):
             say(f"--max-drop leaves out {', '.join(unpaired)}: the baseline has no such provider")
 
-    def judge(self, run: Run, summary: Json) -> list[GateResult]:
+    def judge(self, run: Run, summary: Summary) -> list[GateResult]:
         drops = self._baseline.drops(run) if self._baseline else {}
         measured = {spec: measures(summary, spec) for spec in self._specs}
         results = []

@@ -1,11 +1,9 @@
 """Numbers as every report writes them. A figure that is not known is `n/a`."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from smoking_eval.files import plain
-
-Json = dict[str, Any]
+from smoking_eval.stats.shares import Score
 
 UNKNOWN = "n/a"
 
@@ -26,35 +24,30 @@ def change(difference: float | None) -> str:
     return f"{'+' if difference > 0 else '-'}{points(abs(difference))}" if difference else "0.0"
 
 
-class Score(str):
+class ScoreText(str):
     """The text of a score. It keeps its figures, for a report that can draw them."""
 
-    metric: Json
+    score: Score
 
 
-def score(metric: Json) -> str:
+def score(metric: Score | None) -> str:
     """`92.4% [90.1, 94.0] 924/1000`, leaving out the interval where there is none."""
-    if metric["value"] is None:
+    if metric is None or metric.value is None:
         return "no cases"
-    text = Score(f"{estimate(metric)} {metric['correct']}/{metric['total']}")
-    text.metric = metric
+    text = ScoreText(f"{estimate(metric)} {metric.correct}/{metric.total}")
+    text.score = metric
     return text
 
 
-def estimate(metric: Json) -> str:
-    interval = f" [{', '.join(map(points, metric['ci95']))}]" if metric.get("ci95") else ""
-    return f"{percent(metric['value'])}{interval}"
+def estimate(metric: Score) -> str:
+    interval = f" [{', '.join(map(points, metric.ci95))}]" if metric.ci95 else ""
+    return f"{percent(metric.value)}{interval}"
 
 
 def dollars(usd: float | None) -> str:
     if usd is None:
         return UNKNOWN
     return "<$0.0001" if 0 < usd < 0.0001 else plain.dollars(usd)
-
-
-def total_cost(cost: Json) -> str:
-    partly_known = cost["priced"] and cost["unpriced"]
-    return f"{'at least ' if partly_known else ''}{dollars(cost['usd'])}"
 
 
 def seconds(*times: float | None) -> str:

@@ -4,7 +4,8 @@ import itertools
 import math
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import Any
+
+from msgspec import Struct
 
 from smoking_eval.stats.descriptive import mean, ratio, rounded
 
@@ -15,7 +16,31 @@ REVIEW_PERCENTS = (0, 1, 2, 5, 10, 15, 20, 30, 40, 50, 75)
 Forecast = tuple[float, bool]
 
 
-def calibration(forecasts: Sequence[Forecast]) -> dict[str, Any]:
+class Bin(Struct):
+    up_to: float
+    answers: int
+    confidence: float
+    accuracy: float
+
+
+class CalibrationScores(Struct):
+    answers: int
+    ece: float
+    brier: float
+
+
+class Calibration(CalibrationScores):
+    bins: list[Bin]
+
+
+class ReviewPoint(Struct):
+    share: float
+    reviewed: int
+    accuracy_of_rest: float | None
+    accuracy_if_corrected: float | None
+
+
+def calibration(forecasts: Sequence[Forecast]) -> Calibration:
     """Expected calibration error over equal-width bins, each closed at its top, and the Brier score."""
     bins: list[list[Forecast]] = [[] for _ in range(BINS)]
     for forecast in forecasts:
@@ -25,23 +50,12 @@ def calibration(forecasts: Sequence[Forecast]) -> dict[str, Any]:
         if members:
             confidence, accuracy = map(mean, zip(*members, strict=True))
             gaps.append(len(members) * abs(confidence - accuracy))
-            rows.append(
-                {
-                    "up_to": (index + 1) / BINS,
-                    "answers": len(members),
-                    "confidence": rounded(confidence),
-                    "accuracy": rounded(accuracy),
-                }
-            )
-    return {
-        "answers": len(forecasts),
-        "ece": rounded(math.fsum(gaps) / len(forecasts)),
-        "brier": rounded(mean([(chance - right) * (chance - right) for chance, right in forecasts])),
-        "bins": rows,
-    }
+            rows.append(Bin((index + 1) / BINS, len(members), rounded(confidence), rounded(accuracy)))
+    brier = mean([(chance - right) * (chance - right) for chance, right in forecasts])
+    return Calibration(len(forecasts), rounded(math.fsum(gaps) / len(forecasts)), rounded(brier), rows)
 
 
-def review_curve(forecasts: Sequence[Forecast]) -> list[dict[str, Any]]:
+def review_curve(forecasts: Sequence[Forecast]) -> list[ReviewPoint]:
     """Accuracy as the least certain cases go to review. Tied cases share their errors evenly."""
     errors: list[float] = []
     for _, group in itertools.groupby(sorted(forecasts), key=itemgetter(0)):
@@ -52,12 +66,6 @@ def review_curve(forecasts: Sequence[Forecast]) -> list[dict[str, Any]]:
     for percent in REVIEW_PERCENTS:
         reviewed = total * percent // 100
         left = math.fsum(errors[reviewed:])
-        curve.append(
-            {
-                "share": percent / 100,
-                "reviewed": reviewed,
-                "accuracy_of_rest": ratio(total - reviewed - left, total - reviewed),
-                "accuracy_if_corrected": ratio(total - left, total),
-            }
-        )
+        rest = ratio(total - reviewed - left, total - reviewed)
+        curve.append(ReviewPoint(percent / 100, reviewed, rest, ratio(total - left, total)))
     return curve

@@ -12,8 +12,12 @@ from smoking_eval.tasks.smoking.fields import CORE_FIELDS
 SAMPLE = Path(__file__).parent.parent / "samples" / "summary-format-1.json"
 
 
+def summary_json(run):
+    return summarize(run).as_json()
+
+
 def only(records, **more):
-    (provider,) = summarize(run_of(records, **more))["providers"].values()
+    (provider,) = summary_json(run_of(records, **more))["providers"].values()
     return provider
 
 
@@ -36,17 +40,17 @@ def assert_holds(now, then, where="summary"):
 
 
 def test_format_1_is_kept():
-    assert_holds(summarize(varied_run(24, trials=2)), json.loads(SAMPLE.read_text("utf-8")))
+    assert_holds(summary_json(varied_run(24, trials=2)), json.loads(SAMPLE.read_text("utf-8")))
 
 
 def test_an_archived_run_gives_the_same_bytes(tmp_path):
     run = varied_run(trials=2)
     save_run(tmp_path, run)
-    assert json.dumps(summarize(load_run(tmp_path)), allow_nan=False) == json.dumps(summarize(run))
+    assert json.dumps(summary_json(load_run(tmp_path)), allow_nan=False) == json.dumps(summary_json(run))
 
 
 def test_a_metric_has_counts_and_an_exact_interval():
-    summary = summarize(run_of(marked("+" * 42 + "-" * 8)))
+    summary = summary_json(run_of(marked("+" * 42 + "-" * 8)))
     metrics = summary["providers"]["a"]["metrics"]
     exact = pytest.approx(list(stats.binomtest(42, 50).proportion_ci()), abs=1e-6)
     assert metrics["complete"] == {"correct": 42, "total": 50, "value": 0.84, "ci95": exact}
@@ -69,10 +73,11 @@ def test_failures_are_wrong_in_every_field_and_listed():
 
 
 def test_providers_may_have_different_records_or_none():
-    summary = summarize(run_of(marked("++-") + marked("-", provider="b"), specs=["a", "b", "c"]))
+    run = run_of(marked("++-") + marked("-", provider="b"), specs=["a", "b", "c"])
+    summary = summary_json(run)
     assert [each["metrics"]["complete"]["total"] for each in summary["providers"].values()] == [3, 1, 0]
     assert [pair["metrics"]["complete"]["notes"] for pair in summary["comparisons"]] == [1, 0, 0]
-    assert measures(summary, "c")["complete"] is None
+    assert measures(summarize(run), "c")["complete"] is None
 
 
 def test_trials_pool_without_narrowing_the_interval():
@@ -84,7 +89,7 @@ def test_trials_pool_without_narrowing_the_interval():
 
 def test_notes_of_one_person_are_one_cluster():
     notes = [record(f"N{n}", n >= 8, person=f"P{n // 4}") for n in range(40)]
-    summary = summarize(run_of(notes))
+    summary = summary_json(run_of(notes))
     assert summary["clusters"] == {"column": None, "count": 10, "independent": False}
     expected = only(marked("--++++++++"))["metrics"]["complete"]["ci95"]
     assert summary["providers"]["a"]["metrics"]["complete"]["ci95"] == expected
@@ -98,7 +103,7 @@ def test_errors_in_one_family_widen_the_interval():
 
 @pytest.mark.parametrize("audit", [{"family": "same"}, {"family": " "}, {}])
 def test_a_cluster_column_that_separates_nothing_is_not_claimed(audit):
-    summary = summarize(run_of(marked("++-+", audit=audit), cluster_by="family"))
+    summary = summary_json(run_of(marked("++-+", audit=audit), cluster_by="family"))
     assert summary["clusters"] == {"column": None, "count": 4, "independent": True}
 
 
@@ -118,7 +123,7 @@ def test_an_unfinished_run_does_not_look_cheap_or_quick():
         record(4, outcome="missing", usd=0.0, latency_s=0.001),
         record(5, outcome="missing"),
     ]
-    summary = summarize(run_of(records))
+    summary = summary_json(run_of(records))
     assert summary["providers"]["a"]["cost"] == {
         "usd": 0.04,
         "usd_per_1000": 20,
@@ -126,7 +131,7 @@ def test_an_unfinished_run_does_not_look_cheap_or_quick():
         "unpriced": 1,
         "from_tokens": False,
     }
-    found = measures(summary, "a")
+    found = measures(summarize(run_of(records)), "a")
     assert [found[f"latency_{name}"] for name in ("mean", "median", "p95")] == [2, 2, 2.9]
 
 
@@ -195,7 +200,7 @@ def test_coverage_counts_each_note_once():
         for spec, more in (("a", {}), ("b", {"options": {}}))
         for n in range(1, 5)
     ]
-    coverage = summarize(run_of(records))["candidate_coverage"]
+    coverage = summary_json(run_of(records))["candidate_coverage"]
     assert (coverage["value"], coverage["missed"], coverage["cut"]) == (0.75, ["P0002"], ["P0003"])
     assert coverage["options"]["pack_years"] == {"median": 4, "max": 4}
 
@@ -231,7 +236,7 @@ def test_paired_test_is_mcnemars_without_clusters_and_over_families_with_them():
         marked("+" * 59 + "-", provider="b"), 10
     )
     plain, clustered = (
-        summarize(run_of(records, cluster_by=by))["comparisons"][0]["metrics"]["complete"]
+        summary_json(run_of(records, cluster_by=by))["comparisons"][0]["metrics"]["complete"]
         for by in (None, "family")
     )
     assert (plain["first_better"], plain["second_better"], plain["difference"]) == (1, 10, 0.15)
@@ -246,13 +251,13 @@ def test_repeats_do_not_make_a_difference_significant():
         for trial in range(1, 6)
         for each in marked(pattern, provider=spec, trial=trial)
     ]
-    test = summarize(run_of(records))["comparisons"][0]["metrics"]["complete"]
+    test = summary_json(run_of(records))["comparisons"][0]["metrics"]["complete"]
     assert (test["second_better"], test["p"]) == (3, 0.25)
 
 
 def test_holm_corrects_over_the_pairs_of_providers():
     records = marked("-" * 8) + marked("+" * 8, provider="b") + marked("+" * 7 + "-", provider="c")
-    tests = [pair["metrics"]["complete"] for pair in summarize(run_of(records))["comparisons"]]
+    tests = [pair["metrics"]["complete"] for pair in summary_json(run_of(records))["comparisons"]]
     assert [test["p_holm"] for test in tests] == [3 * 2 / 256, 2 * 2 / 128, 1]
 
 

@@ -20,6 +20,7 @@ from smoking_eval.extraction.report.text import text_reports
 from smoking_eval.extraction.summary import summarize
 from smoking_eval.files.plain import printable
 from smoking_eval.run import formats
+from smoking_eval.stats.shares import Score
 from smoking_eval.tasks.smoking.fields import CORE_FIELDS, FIELDS
 from smoking_eval.tasks.smoking.normalize import normalize
 
@@ -86,8 +87,8 @@ def test_any_single_field_gets_its_row(field):
 def test_terminal_fits_100_columns_with_long_specs(count):
     specs = [f"file:../saved/predictions/of/last/year/system-{n}/predictions.jsonl" for n in range(count)]
     summary = summarize(varied_run(12, specs))
-    for provider in summary["providers"].values():
-        provider["metrics"]["complete"] = {"correct": 10000, "total": 10000, "value": 1, "ci95": [0.9, 1]}
+    for provider in summary.providers.values():
+        provider.metrics["complete"] = Score(10000, 10000, 1, [0.9, 1])
     text = render_summary(summary)
     assert max(map(len, text.splitlines())) <= 100
     assert all(spec in text for spec in specs)
@@ -153,7 +154,7 @@ def test_markdown_has_gates_and_ends_with_the_method():
 
 def test_no_report_quotes_the_evidence():
     run = varied_run()
-    assert "Smoked for" not in f"{reports(run)} {summarize(run)} {terminal(run)}"
+    assert "Smoked for" not in f"{reports(run)} {summarize(run).as_json()} {terminal(run)}"
 
 
 def test_users_text_adds_no_markup():

@@ -5,30 +5,28 @@ from collections.abc import Iterable, Iterator
 
 from smoking_eval.extraction.mistakes import CAUSES, Mistake
 from smoking_eval.extraction.report.blocks import Block, Table
-from smoking_eval.extraction.report.headline import GUIDELINE_NAMES
+from smoking_eval.extraction.report.field_tables import Providers
 from smoking_eval.extraction.report.names import Names
 from smoking_eval.extraction.report.paired_tables import paired_tables
+from smoking_eval.extraction.summary import Summary
 from smoking_eval.run import formats
-from smoking_eval.run.formats import Json, decimal, percent, some
+from smoking_eval.run.formats import decimal, percent
 
 _MOST_GROUPS = 30
 _REVIEW_SHARES = (0.0, 0.05, 0.1, 0.2, 0.5)
 _COMPLETE = "The share of notes with every scored field right"
 
 
-def details(summary: Json, names: Names, *, brief: bool) -> dict[str, list[Block]]:
+def details(summary: Summary, names: Names, *, brief: bool) -> dict[str, list[Block]]:
     """Heading -> blocks. `brief` leaves out what would swamp a pull request."""
-    providers = {names[spec]: provider for spec, provider in summary["providers"].items()}
+    providers = {names[spec]: provider for spec, provider in summary.providers.items()}
     parts = {
         "Paired tests": paired_tables(summary, names, brief=brief),
         "Subgroups": _subgroups(providers, _MOST_GROUPS if brief else None),
-        "Screening errors": _screening(providers),
-        "Smoking status by class": _classes(providers, status=True),
-        "Other labels by class": () if brief else _classes(providers, status=False),
-        "Pack-year error": _pack_year_error(providers),
+        **summary.presentation.field_details(providers, brief=brief),
         "Before normalization": _normalization(providers),
         "Calibration": _calibration(providers, brief),
-        "Trials": _trials(providers, summary["trials"]),
+        "Trials": _trials(providers, summary.trials),
         "Tokens and retries": _usage(providers),
     }
     return {heading: blocks for heading, part in parts.items() if (blocks := list(part))}
@@ -41,109 +39,53 @@ def causes(wrong: Iterable[Mistake], names: Names) -> Iterator[Table]:
         yield Table(["Wrong fields, by cause", *names.values()], [row for row in rows if any(row[1:])])
 
 
-def _having(providers: Json, part: str) -> Json:
-    return {name: provider[part] for name, provider in providers.items() if provider[part]}
-
-
-def _subgroups(providers: Json, most: int | None) -> Iterator[Block]:
-    by_provider = _having(providers, "subgroups")
+def _subgroups(providers: Providers, most: int | None) -> Iterator[Block]:
+    by_provider = {name: each.subgroups for name, each in providers.items() if each.subgroups}
     if by_provider:
         yield f"{_COMPLETE}. A note with several tags counts under each."
     for column in next(iter(by_provider.values()), ()):
         scores = [columns[column] for columns in by_provider.values()]
         names = list(dict.fromkeys(name for groups in scores for name in groups))
-        worst = {name: min(groups[name]["value"] for groups in scores if name in groups) for name in names}
+        worst = {name: min(groups[name].value or 0 for groups in scores if name in groups) for name in names}
         shown = set(sorted(names, key=worst.__getitem__)[:most])
         head = column if len(names) == len(shown) else f"{column}: the lowest {len(shown)} of {len(names)}"
         rows = [
-            [name, *(formats.score(groups.get(name, {"value": None})) for groups in scores)]
-            for name in names
-            if name in shown
+            [name, *(formats.score(groups.get(name)) for groups in scores)] for name in names if name in shown
         ]
         yield Table([head, *by_provider], rows)
 
 
-def _screening(providers: Json) -> Iterator[Block]:
-    rows = [
-        [name, GUIDELINE_NAMES[guideline], *(some(ids, 10) or "none" for ids in lists)]
-        for name, results in _having(providers, "screening").items()
-        for guideline, result in results.items()
-        if any(lists := (result["missed_ids"], result["wrongly_flagged_ids"]))
-    ]
-    if rows:
-        yield Table(["Provider", "Guideline", "Eligible, and missed", "Wrongly flagged"], rows)
-
-
-def _classes(providers: Json, *, status: bool) -> Iterator[Block]:
-    tables = [
-        _confusion(name if status else f"{name}: {field}", scores)
-        for name, labels in _having(providers, "labels").items()
-        for field, scores in labels.items()
-        if (field == "smoking_status") == status
-    ]
-    if tables:
-        yield "Rows are the key, and columns the provider's answers."
-        yield from tables
-
-
-def _confusion(head: str, scores: Json) -> Table:
-    matrix = scores["confusion"]
-    rows = [
-        [label, *matrix[label].values(), *(percent(each[part]) for part in ("precision", "recall", "f1"))]
-        for label, each in scores["classes"].items()
-    ]
-    return Table([head, *next(iter(matrix.values())), "Precision", "Recall", "F1"], rows)
-
-
-def _pack_year_error(providers: Json) -> Iterator[Block]:
-    sizes = ("mean_absolute", "median_absolute", "root_mean_square", "max_absolute", "bias")
-    heads = ["Cases", "No number", "Mean absolute", "Median absolute", "Root mean square", "Largest", "Bias"]
-    rows = [
-        [name, error["total"], error["no_number"], *(decimal(error[size], 2) for size in sizes)]
-        for name, error in _having(providers, "pack_year_error").items()
-        if error["total"]
-    ]
-    if rows:
-        yield "In pack-years, where the key has more than 0. Answers with no number are counted apart."
-        yield Table(["Provider", *heads], rows)
-
-
-def _normalization(providers: Json) -> Iterator[Block]:
+def _normalization(providers: Providers) -> Iterator[Block]:
     rows = [
         [
             name,
-            percent(provider["before_normalization"]["complete"]["value"]),
-            percent(provider["metrics"]["complete"]["value"]),
-            provider["overrides"]["total"],
-            *(
-                sum(field[effect] for field in provider["overrides"]["fields"].values())
-                for effect in ("fixed", "broke")
-            ),
+            percent(provider.before_normalization["complete"].value),
+            percent(provider.metrics["complete"].value),
+            provider.overrides.total,
+            sum(field.fixed for field in provider.overrides.fields.values()),
+            sum(field.broke for field in provider.overrides.fields.values()),
         ]
         for name, provider in providers.items()
     ]
-    if any(provider["overrides"]["total"] for provider in providers.values()):
+    if any(provider.overrides.total for provider in providers.values()):
         yield f"{_COMPLETE}, before and after the answers were made consistent with each other."
         yield Table(["Provider", "Before", "After", "Fields overridden", "Made right", "Made wrong"], rows)
 
 
-def _calibration(providers: Json, brief: bool) -> Iterator[Block]:
-    calibrated = _having(providers, "calibration")
+def _calibration(providers: Providers, brief: bool) -> Iterator[Block]:
+    calibrated = {name: each.calibration for name, each in providers.items() if each.calibration}
     if not calibrated:
         return
     yield Table(
         ["Provider", "Answers", "Expected calibration error", "Brier score"],
-        [
-            [name, each["answers"], decimal(each["ece"]), decimal(each["brier"])]
-            for name, each in calibrated.items()
-        ],
+        [[name, each.answers, decimal(each.ece), decimal(each.brier)] for name, each in calibrated.items()],
     )
     yield f"{_COMPLETE}, among those left once the least certain are sent for review:"
-    curves = [{point["share"]: point for point in scores["review"]} for scores in calibrated.values()]
+    curves = [{point.share: point for point in scores.review} for scores in calibrated.values()]
     yield Table(
         ["Sent for review", *calibrated],
         [
-            [f"{share:.0%}", *(percent(curve[share]["accuracy_of_rest"]) for curve in curves)]
+            [f"{share:.0%}", *(percent(curve[share].accuracy_of_rest) for curve in curves)]
             for share in _REVIEW_SHARES
         ],
     )
@@ -152,24 +94,24 @@ def _calibration(providers: Json, brief: bool) -> Iterator[Block]:
             [f"{name}: probability up to", "Answers", "Mean probability", "Right"],
             [
                 [
-                    f"{each['up_to']:.0%}",
-                    each["answers"],
-                    *map(percent, (each["confidence"], each["accuracy"])),
+                    f"{each.up_to:.0%}",
+                    each.answers,
+                    *map(percent, (each.confidence, each.accuracy)),
                 ]
-                for each in scores["bins"]
+                for each in scores.bins
             ],
         )
 
 
-def _trials(providers: Json, count: int) -> Iterator[Block]:
-    if repeated := _having(providers, "trials"):
-        scores = [trials["metrics"]["complete"]["values"] for trials in repeated.values()]
+def _trials(providers: Providers, count: int) -> Iterator[Block]:
+    if repeated := {name: each.trials for name, each in providers.items() if each.trials}:
+        scores = [trials.metrics["complete"].values for trials in repeated.values()]
         rows = [[index + 1, *(percent(values[index]) for values in scores)] for index in range(count)]
         yield f"{_COMPLETE}."
         yield Table(["Trial", *repeated], rows)
 
 
-def _usage(providers: Json) -> Iterator[Block]:
+def _usage(providers: Providers) -> Iterator[Block]:
     kinds = ("input", "cache_read", "cache_write", "output", "reasoning")
     heads = [
         "Requests counted",
@@ -183,12 +125,10 @@ def _usage(providers: Json) -> Iterator[Block]:
     rows = [
         [
             name,
-            *map(
-                formats.whole, (each["with_tokens"], *map((each["tokens"] or {}).get, kinds), each["retries"])
-            ),
+            *map(formats.whole, (each.with_tokens, *map((each.tokens or {}).get, kinds), each.retries)),
         ]
         for name, each in providers.items()
-        if each["tokens"] or each["retries"]
+        if each.tokens or each.retries
     ]
     if rows:
         yield Table(["Provider", *heads], rows)

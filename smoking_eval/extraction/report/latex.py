@@ -7,7 +7,7 @@ from smoking_eval.extraction.report.headline import columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
 from smoking_eval.extraction.report.remarks import intervals, warnings
 from smoking_eval.extraction.report.terminal import plain
-from smoking_eval.run.formats import Json
+from smoking_eval.extraction.summary import Summary
 
 _SPECIAL = str.maketrans(
     {
@@ -29,11 +29,11 @@ _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308"
 _PROVIDERS_A_TABLE = 2
 
 
-def render_latex(summary: Json) -> str:
-    names = short_names(summary["providers"])
+def render_latex(summary: Summary) -> str:
+    names = short_names(summary.providers)
     caption = [
         f"{title(summary)}.",
-        intervals(summary["clusters"], summary["trials"]),
+        intervals(summary.clusters, summary.trials),
         *(f"{line}." for line in legend(names)),
         *warnings(summary, names),
     ]

@@ -10,18 +10,19 @@ from smoking_eval.extraction.report.markdown_text import bullets, escape, folded
 from smoking_eval.extraction.report.method import method
 from smoking_eval.extraction.report.names import Names, legend, short_names
 from smoking_eval.extraction.report.remarks import findings, gate_lines, gate_verdict, warnings
-from smoking_eval.run.formats import Json
+from smoking_eval.extraction.summary import Summary
+from smoking_eval.run.gates import GateResult
 from smoking_eval.run.manifest import Manifest
 
 # The longest comment that GitHub takes, in characters.
 _LONGEST = 65_536
 
 
-def render_markdown(summary: Json, manifest: Manifest, wrong: Sequence[Mistake]) -> str:
-    names = short_names(summary["providers"])
+def render_markdown(summary: Summary, manifest: Manifest, wrong: Sequence[Mistake]) -> str:
+    names = short_names(summary.providers)
     opening = [
         f"# {escape(title(summary))}",
-        *_gates(summary["gates"], names),
+        *_gates(summary.gates, names),
         *(f"> {escape(warning)}" for warning in warnings(summary, names)),
         table(["", *names.values()], (row for section in headline(summary) for row in section)),
         bullets([*findings(summary, names), *legend(names)]),
@@ -47,7 +48,7 @@ def _block(block: Block) -> str:
     return escape(block) if isinstance(block, str) else table(block.heads, block.rows)
 
 
-def _gates(gates: list[Json], names: Names) -> Iterator[str]:
+def _gates(gates: list[GateResult], names: Names) -> Iterator[str]:
     if gates:
         yield f"**{gate_verdict(gates)}**"
         yield bullets(gate_lines(gates, names))

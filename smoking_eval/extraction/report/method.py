@@ -1,15 +1,12 @@
 """How a run was made, in enough detail to repeat it or to write a paper's method."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
-from msgspec import to_builtins
-
-from smoking_eval.extraction.notes import ACCEPTED_RANGES
-from smoking_eval.extraction.report.headline import profile
 from smoking_eval.extraction.report.remarks import intervals
-from smoking_eval.run.formats import Json, count
+from smoking_eval.extraction.summary import ProviderSummary, Summary
+from smoking_eval.run.formats import count
 from smoking_eval.run.manifest import DatasetInfo, Manifest, ProviderInfo
 
 _METHODS = {
@@ -18,25 +15,26 @@ _METHODS = {
 }
 # The kinds of provider that are sent no prompt.
 _OWN_ANSWERS = {
-    "rules": "the shared parser's own answers, which use neither a model nor the policy",
     "file": "saved predictions, with the cost and latency that their file states",
     "python": "a Python function of the note",
 }
 
 
-def method(summary: Json, manifest: Manifest) -> list[str]:
+def method(summary: Summary, manifest: Manifest) -> list[str]:
     """Plain sentences."""
-    tests = " Paired tests are exact and two-sided, with Holm's correction." if summary["comparisons"] else ""
+    tests = " Paired tests are exact and two-sided, with Holm's correction." if summary.comparisons else ""
+    promptless = {**_OWN_ANSWERS, **summary.presentation.own_providers}
     return [
-        _dataset(summary["dataset"]["name"], manifest.dataset),
-        _task(manifest),
+        _dataset(summary.dataset.name, manifest.dataset),
+        _task(manifest, promptless),
         *(
-            f"Provider {spec}: {'; '.join(_provider(described, summary['providers'][spec]))}."
+            f"Provider {spec}: {'; '.join(_provider(described, summary.providers[spec], promptless))}."
             for spec, described in manifest.providers.items()
         ),
-        _scoring(manifest),
+        f"Scoring: profile {manifest.dataset.profile}, {summary.presentation.scored_on()}. "
+        f"{summary.presentation.matching()}. A missing or failed prediction is wrong in every field.",
         "Statistics: Clopper-Pearson with the Korn-Graubard effective sample size. "
-        f"{intervals(summary['clusters'], manifest.trials)}{tests}",
+        f"{intervals(summary.clusters, manifest.trials)}{tests}",
         *_prices(manifest),
         *_inputs(manifest),
         f"Software: smoking-eval {manifest.version}"
@@ -45,8 +43,8 @@ def method(summary: Json, manifest: Manifest) -> list[str]:
     ]
 
 
-def _task(manifest: Manifest) -> str:
-    models = any(described.kind not in _OWN_ANSWERS for described in manifest.providers.values())
+def _task(manifest: Manifest, promptless: Mapping[str, str]) -> str:
+    models = any(described.kind not in promptless for described in manifest.providers.values())
     asked = f"{_METHODS.get(manifest.method, manifest.method)}, and " if models else ""
     return f"Task: {asked}shared code normalizes every answer; {count(manifest.trials, 'trial')} a note."
 
@@ -59,35 +57,22 @@ def _dataset(name: str, dataset: DatasetInfo) -> str:
     return f"Dataset: {name}, {count(dataset.notes, 'note')}{chosen}.{fictional}"
 
 
-def _provider(described: ProviderInfo, provider: Json) -> Iterator[str]:
-    kind = described.kind
-    yield _OWN_ANSWERS.get(kind, f"{kind} API")
+def _provider(
+    described: ProviderInfo, provider: ProviderSummary, promptless: Mapping[str, str]
+) -> Iterator[str]:
+    yield promptless.get(described.kind, f"{described.kind} API")
     if described.model:
         host = urlsplit(described.url or "").hostname
         yield f"asked for {described.model}" + (f" at {host}" if host else "")
     if described.parameters:
         yield f"parameters {json.dumps(described.parameters, sort_keys=True)}"
-    if provider["served_models"]:
-        yield "served " + ", ".join(
-            f"{name} ({times:,})" for name, times in provider["served_models"].items()
-        )
-    if called := provider["called"]:
-        yield f"called {' to '.join(dict.fromkeys((called['first'][:10], called['last'][:10])))} (UTC)"
+    if provider.served_models:
+        yield "served " + ", ".join(f"{name} ({times:,})" for name, times in provider.served_models.items())
+    if called := provider.called:
+        yield f"called {' to '.join(dict.fromkeys((called.first[:10], called.last[:10])))} (UTC)"
     if price := described.price:
-        rates = [f"{kind.replace('_', ' ')} {rate}" for kind, rate in price.items() if rate is not None]
+        rates = [f"{kind.replace('_', ' ')} {rate}" for kind, rate in price.items()]
         yield f"USD per million tokens: {', '.join(rates)}"
-
-
-def _scoring(manifest: Manifest) -> str:
-    dataset, scoring = manifest.dataset, manifest.scoring
-    if dataset.profile == ACCEPTED_RANGES:
-        rules = f"Numbers match within {scoring.tolerance:g} of the key's range, and dates by year"
-    else:
-        rules = f"Numbers match within {scoring.tolerance:g}, and dates to the {scoring.date_precision}"
-    return (
-        f"Scoring: profile {dataset.profile}, {profile(to_builtins(dataset))}. {rules}; labels and nulls "
-        "match exactly. A missing or failed prediction is wrong in every field."
-    )
 
 
 def _prices(manifest: Manifest) -> Iterator[str]:

@@ -8,16 +8,16 @@ from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.report.page import render_html
 from smoking_eval.extraction.report.plots import remove_plots, write_plots
 from smoking_eval.extraction.report.text import text_reports
+from smoking_eval.extraction.summary import Summary
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.run.folder import SUMMARY, Run, write_json
-from smoking_eval.run.records import Json
 
 
 def write_reports(
-    folder: Path, run: Run, summary: Json, sheets: Mapping[str, Questions] | None, *, plots: bool
+    folder: Path, run: Run, summary: Summary, sheets: Mapping[str, Questions] | None, *, plots: bool
 ) -> None:
     """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
-    write_json(folder / SUMMARY, summary)
+    write_json(folder / SUMMARY, summary.as_json())
     wrong = list(mistakes(run))
     for name, text in text_reports(run, summary, wrong).items():
         write_atomic(folder / name, text)

@@ -1,14 +1,21 @@
 """The sentences under the headline table, as plain text."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator
 
-from smoking_eval.extraction.report.headline import GUIDELINE_NAMES, all_fields
+from smoking_eval.extraction.report.headline import all_fields
 from smoking_eval.extraction.report.names import Names
+from smoking_eval.extraction.summary import ProviderSummary, Summary
+from smoking_eval.extraction.summary.accuracy import Trials
+from smoking_eval.extraction.summary.calls import Cost, Latency
+from smoking_eval.extraction.summary.cases import Clusters
+from smoking_eval.extraction.summary.pairs import PairedTest
 from smoking_eval.files.plain import one_line
 from smoking_eval.run import formats
-from smoking_eval.run.formats import Json, count, percent, some
+from smoking_eval.run.formats import count, percent, some
 from smoking_eval.run.gates import GateResult
+from smoking_eval.run.manifest import ProviderWork
 
 _MOST_ERRORS = 3
 _MOST_PAIRS = 6
@@ -16,175 +23,158 @@ _MOST_PAIRS = 6
 _FEWEST_USEFUL_CLUSTERS = 6
 
 
-def findings(summary: Json, names: Names) -> list[str]:
+def findings(summary: Summary, names: Names) -> list[str]:
     """What adds to the table."""
-    providers = [(names[spec], provider) for spec, provider in summary["providers"].items()]
+    providers = [(names[spec], provider) for spec, provider in summary.providers.items()]
     return [
-        intervals(summary["clusters"], summary["trials"]),
+        intervals(summary.clusters, summary.trials),
         *_coverage(summary),
-        *(line for name, provider in providers for line in _screening(name, provider)),
+        *(line for name, provider in providers for line in summary.presentation.findings(name, provider)),
         *_paired(summary, names),
-        *(line for name, provider in providers for line in _trials(name, provider["trials"])),
-        *_spend(summary["execution"].get("providers", {}), names),
+        *(line for name, provider in providers for line in _trials(name, provider.trials)),
+        *_spend(summary.execution.providers, names),
     ]
 
 
-def warnings(summary: Json, names: Names) -> Iterator[str]:
+def warnings(summary: Summary, names: Names) -> Iterator[str]:
     """What a reader must know before quoting a score."""
-    if not summary["finished"]:
+    if not summary.finished:
         yield "UNFINISHED: these scores are not those of a whole run."
-    asked = summary["dataset"]["notes"] * summary["trials"]
-    for spec, provider in summary["providers"].items():
+    asked = summary.dataset.notes * summary.trials
+    for spec, provider in summary.providers.items():
         name = names[spec]
-        if stopped := summary["execution"].get("providers", {}).get(spec, {}).get("stopped"):
+        if stopped := summary.execution.providers.get(spec, ProviderWork()).stopped:
             yield f"Stopped, {name}: {one_line(stopped, 400)}"
-        if provider["records"] < asked:
-            yield f"Partial, {name}: scored on {provider['records']:,} of {count(asked, 'request')}."
+        if provider.records < asked:
+            yield f"Partial, {name}: scored on {provider.records:,} of {count(asked, 'request')}."
         yield from _missing(name, provider)
         yield from _doubts(name, provider)
-        if is_circular(summary, spec):
-            yield (
-                f"The score of {name} is circular: it and the bundled cohort come from the same project, so "
-                "the score says nothing about other notes."
-            )
+        if caveat := summary.presentation.caveat(
+            name, provider, bundled=bool(summary.dataset.bundled), brief=False
+        ):
+            yield caveat
 
 
-def gate_verdict(gates: list[Json]) -> str:
-    failed = sum(not gate["passed"] for gate in gates)
+def gate_verdict(gates: list[GateResult]) -> str:
+    failed = sum(not gate.passed for gate in gates)
     return f"Gates: {failed} of {len(gates)} failed." if failed else "Gates: all passed."
 
 
-def gate_lines(gates: list[Json], names: Names) -> Iterator[str]:
+def gate_lines(gates: list[GateResult], names: Names) -> Iterator[str]:
     for gate in gates:
-        named: Json = {**gate, "provider": names.get(gate["provider"], gate["provider"])}
-        yield str(GateResult(**{part: named[part] for part in GateResult.__dataclass_fields__}))
+        yield str(dataclasses.replace(gate, provider=names.get(gate.provider or "", gate.provider)))
 
 
-def is_circular(summary: Json, spec: str) -> bool:
-    return bool(summary["providers"][spec]["kind"] == "rules" and summary["dataset"]["bundled"])
-
-
-def intervals(clusters: Json, trials: int = 1) -> str:
-    if clusters["independent"]:
+def intervals(clusters: Clusters, trials: int = 1) -> str:
+    if clusters.independent:
         repeats = ", and counts a note's trials as one" if trials > 1 else ""
         return f"Brackets hold 95% intervals. Each assumes independent notes{repeats}."
-    by = clusters["column"] or "patient"
-    return f"Brackets hold 95% intervals, clustered by {by} ({count(clusters['count'], 'cluster')})."
+    by = clusters.column or "patient"
+    return f"Brackets hold 95% intervals, clustered by {by} ({count(clusters.count, 'cluster')})."
 
 
-def test_name(test: Json) -> str:
-    if test["test"] == "mcnemar":
+def test_name(test: PairedTest) -> str:
+    if test.test == "mcnemar":
         return "McNemar's exact test"
-    weak = ", too few to reach 0.05" if test["clusters"] < _FEWEST_USEFUL_CLUSTERS else ""
-    return f"exact sign-flip test over {count(test['clusters'], 'cluster')}{weak}"
+    weak = ", too few to reach 0.05" if test.clusters < _FEWEST_USEFUL_CLUSTERS else ""
+    return f"exact sign-flip test over {count(test.clusters, 'cluster')}{weak}"
 
 
-def p_clause(test: Json) -> str:
-    p = formats.p_value(test["p_holm"])
-    corrected = ", Holm-corrected" if test["p_holm"] != test["p"] else ""
+def p_clause(test: PairedTest) -> str:
+    p = formats.p_value(test.p_holm)
+    corrected = ", Holm-corrected" if test.p_holm != test.p else ""
     return f"p {p.replace('<', '< ') if '<' in p else f'= {p}'} ({test_name(test)}{corrected})"
 
 
-def _missing(name: str, provider: Json) -> Iterator[str]:
+def _missing(name: str, provider: ProviderSummary) -> Iterator[str]:
     by_error: dict[str, dict[str, None]] = defaultdict(dict)
-    for entry in provider["missing_ids"]:
-        by_error[one_line(entry["error"] or "no answer").rstrip(".")][entry["patient_id"]] = None
+    for entry in provider.missing_ids:
+        by_error[one_line(entry.error or "no answer").rstrip(".")][entry.patient_id] = None
     if by_error:
         causes = [f"{some(list(ids))} ({error})" for error, ids in list(by_error.items())[:_MOST_ERRORS]]
         if len(by_error) > _MOST_ERRORS:
             causes.append(count(len(by_error) - _MOST_ERRORS, "other error"))
-        missing = count(provider["missing"], "prediction")
+        missing = count(provider.missing, "prediction")
         yield f"Missing, {name}: {missing}, counted wrong: {'; '.join(causes)}."
 
 
-def _doubts(name: str, provider: Json) -> Iterator[str]:
-    kinds = ("refused", "cut_off", "invalid")
-    if unusable := [f"{provider[kind]:,} {kind.replace('_', ' ')}" for kind in kinds if provider[kind]]:
+def _doubts(name: str, provider: ProviderSummary) -> Iterator[str]:
+    kinds = {"refused": provider.refused, "cut off": provider.cut_off, "invalid": provider.invalid}
+    if unusable := [f"{times:,} {kind}" for kind, times in kinds.items() if times]:
         yield f"Unusable answers, {name}: {', '.join(unusable)}; counted wrong."
-    if provider["stale"]:
+    if provider.stale:
         yield (
-            f"Stale, {name}: {count(provider['stale'], 'recording')} made with other questions or "
+            f"Stale, {name}: {count(provider.stale, 'recording')} made with other questions or "
             "candidates; --record-mode=new_episodes records them again."
         )
-    if provider["mixed_models"]:
-        served = [f"{model} ({times:,})" for model, times in provider["served_models"].items()]
+    if provider.mixed_models:
+        served = [f"{model} ({times:,})" for model, times in provider.served_models.items()]
         yield f"Mixed models, {name}: {some(served)}."
-    yield from partly_known(name, provider)
+    yield from partly_known(name, provider.cost, provider.latency_s)
 
 
-def partly_known(name: str, provider: Json) -> Iterator[str]:
-    cost, time = provider["cost"], provider["latency_s"]
-    if cost.get("from_tokens"):
+def partly_known(name: str, cost: Cost, time: Latency) -> Iterator[str]:
+    if cost.from_tokens:
         yield f"Cost, {name}: rows with no cost are priced by the list, as if no token was cached."
-    if cost["priced"] and cost["unpriced"]:
+    if cost.priced and cost.unpriced:
         yield (
-            f"Cost, {name}: unknown for {count(cost['unpriced'], 'request')}. The total and the cost per "
-            f"1,000 notes rest on the other {cost['priced']:,}."
+            f"Cost, {name}: unknown for {count(cost.unpriced, 'request')}. The total and the cost per "
+            f"1,000 notes rest on the other {cost.priced:,}."
         )
-    if time["timed"] and time["untimed"]:
-        answers = time["timed"] + time["untimed"]
-        yield f"Latency, {name}: known for only {time['timed']:,} of {answers:,} answers."
+    if time.timed and time.untimed:
+        answers = time.timed + time.untimed
+        yield f"Latency, {name}: known for only {time.timed:,} of {answers:,} answers."
 
 
-def _coverage(summary: Json) -> Iterator[str]:
-    coverage = summary["candidate_coverage"]
+def _coverage(summary: Summary) -> Iterator[str]:
+    coverage = summary.candidate_coverage
     # Saved predictions and generated values owe nothing to the candidates.
-    if any(coverage["options"].values()):
-        missed = f"; missed {some(coverage['missed'])}" if coverage["missed"] else ""
-        counts = f"{coverage['covered']}/{coverage['total']}"
-        yield f"Candidate coverage: {percent(coverage['value'])} {counts}{missed}."
-    kinds = {"pack_years": "numbers", "quit_date": "dates"}
+    if any(coverage.options.values()):
+        missed = f"; missed {some(coverage.missed)}" if coverage.missed else ""
+        counts = f"{coverage.covered}/{coverage.total}"
+        yield f"Candidate coverage: {percent(coverage.value)} {counts}{missed}."
+    kinds = summary.presentation.option_names()
     if offered := [
-        f"{kinds[question]} median {counts['median']:g}, most {counts['max']}"
-        for question, counts in coverage["options"].items()
+        f"{kinds[question]} median {counts.median:g}, most {counts.max}"
+        for question, counts in coverage.options.items()
         if counts
     ]:
         yield f"Options per question: {'; '.join(offered)}."
-    if coverage["cut"]:
-        yield f"Candidates were cut to fit in {count(len(coverage['cut']), 'note')}: {some(coverage['cut'])}."
+    if coverage.cut:
+        yield f"Candidates were cut to fit in {count(len(coverage.cut), 'note')}: {some(coverage.cut)}."
 
 
-def _screening(name: str, provider: Json) -> Iterator[str]:
-    if provider["screening"] and provider["records"]:
-        parts = [
-            f"{GUIDELINE_NAMES[guideline]} missed {result['missed']:,} of {result['eligible']:,} eligible, "
-            f"wrongly flagged {result['wrongly_flagged']:,}"
-            for guideline, result in provider["screening"].items()
-        ]
-        yield f"Screening{' over all trials' if provider['trials'] else ''}, {name}: {'; '.join(parts)}."
-
-
-def _paired(summary: Json, names: Names) -> Iterator[str]:
-    pairs = [pair for pair in summary["comparisons"] if pair["metrics"]["complete"]["notes"]]
-    subject = all_fields(summary["dataset"]["fields"]).lower()
+def _paired(summary: Summary, names: Names) -> Iterator[str]:
+    pairs = [pair for pair in summary.comparisons if pair.metrics["complete"].notes]
+    subject = all_fields(summary.dataset.fields).lower()
     for pair in pairs[:_MOST_PAIRS]:
-        test = pair["metrics"]["complete"]
+        test = pair.metrics["complete"]
         yield (
-            f"Paired, {subject}: {names[pair['first']]} does better on "
-            f"{count(test['first_better'], 'note')}, {names[pair['second']]} on {test['second_better']:,}; "
+            f"Paired, {subject}: {names[pair.first]} does better on "
+            f"{count(test.first_better, 'note')}, {names[pair.second]} on {test.second_better:,}; "
             f"{p_clause(test)}."
         )
     if len(pairs) > _MOST_PAIRS:
         yield f"report.md has the other {count(len(pairs) - _MOST_PAIRS, 'pair')}."
 
 
-def _trials(name: str, trials: Json | None) -> Iterator[str]:
-    if trials and (spread := trials["metrics"]["complete"])["sd"] is not None:
+def _trials(name: str, trials: Trials | None) -> Iterator[str]:
+    if trials and (spread := trials.metrics["complete"]).sd is not None:
         yield (
-            f"Trials, {name}: complete from {percent(spread['min'])} to {percent(spread['max'])} "
-            f"(SD {100 * spread['sd']:.1f} points); answers flip for {trials['flipped']:,} of "
-            f"{count(trials['patients'], 'patient')}."
+            f"Trials, {name}: complete from {percent(spread.min)} to {percent(spread.max)} "
+            f"(SD {100 * spread.sd:.1f} points); answers flip for {trials.flipped:,} of "
+            f"{count(trials.patients, 'patient')}."
         )
 
 
-def _spend(executed: Json, names: Names) -> Iterator[str]:
+def _spend(executed: dict[str, ProviderWork], names: Names) -> Iterator[str]:
     for spec, done in executed.items():
-        if done.get("calls") or done.get("replayed"):
-            usd = done.get("spent_usd") if done.get("calls") else 0
-            made = f"{count(done.get('calls', 0), 'call')} made"
-            if unknown := done.get("calls_of_unknown_cost"):
-                made += f" ({unknown:,} of unknown cost)"
+        if done.calls or done.replayed:
+            usd = done.spent_usd if done.calls else 0
+            made = f"{count(done.calls or 0, 'call')} made"
+            if done.calls_of_unknown_cost:
+                made += f" ({done.calls_of_unknown_cost:,} of unknown cost)"
             yield (
                 f"Spent this time, {names[spec]}: {'cost unknown' if usd is None else formats.dollars(usd)}; "
-                f"{made}, {done.get('replayed', 0):,} replayed."
+                f"{made}, {done.replayed or 0:,} replayed."
             )

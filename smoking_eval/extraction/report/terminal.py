@@ -8,15 +8,15 @@ from tabulate import SEPARATING_LINE, tabulate
 from smoking_eval.extraction.report.headline import Row, columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
 from smoking_eval.extraction.report.remarks import findings, warnings
+from smoking_eval.extraction.summary import Summary
 from smoking_eval.files.plain import printable
-from smoking_eval.run.formats import Json
 
 WIDTH = 100
 _GAP = 2
 
 
-def render_summary(summary: Json) -> str:
-    names = short_names(summary["providers"])
+def render_summary(summary: Summary) -> str:
+    names = short_names(summary.providers)
     blocks = [
         "\n".join(map(wrap, [title(summary), *legend(names)])),
         *_panels(["", *map(plain, names.values())], headline(summary)),

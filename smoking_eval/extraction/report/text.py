@@ -6,11 +6,11 @@ from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.extraction.report.latex import render_latex
 from smoking_eval.extraction.report.markdown import render_markdown
 from smoking_eval.extraction.report.spreadsheets import errors_csv, predictions_csv
+from smoking_eval.extraction.summary import Summary
 from smoking_eval.run.folder import Run
-from smoking_eval.run.formats import Json
 
 
-def text_reports(run: Run, summary: Json, wrong: Sequence[Mistake]) -> dict[str, str]:
+def text_reports(run: Run, summary: Summary, wrong: Sequence[Mistake]) -> dict[str, str]:
     """File name -> content."""
     return {
         "report.md": render_markdown(summary, run.manifest, wrong),

@@ -32,7 +32,7 @@ class Baseline:
         """Spec -> metric -> (newly wrong - newly right) / patients; None for a metric with no patients."""
         metrics = Scoring.of(run.manifest).metrics
         return {
-            spec: {metric: _drop(pairing.test(metric)["difference"]) for metric in metrics}
+            spec: {metric: _drop(pairing.test(metric).difference) for metric in metrics}
             for (_, spec), pairing in comparison.pair_up(self._run, run, self._where).items()
         }
 

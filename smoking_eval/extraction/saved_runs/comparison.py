@@ -3,17 +3,26 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import astuple
+
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.mistakes import expected, predicted
 from smoking_eval.extraction.privacy import dataset_name
 from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.extraction.summary import calls
+from smoking_eval.extraction.summary import DatasetSummary, calls
 from smoking_eval.extraction.summary.cases import Case, describe_clusters, score, shares
+from smoking_eval.extraction.summary.changes import (
+    Comparison,
+    FieldChange,
+    MetricChange,
+    Pair,
+    PatientChange,
+    Side,
+)
 from smoking_eval.extraction.summary.pairs import PRIMARY, Pairing, paired_tests
 from smoking_eval.run.folder import Run
 from smoking_eval.run.records import Json, Record
 
-FORMAT = 1
 _MOST_NAMED = 5
 
 # patient id -> (key, accepted)
@@ -84,83 +93,70 @@ def pair_up(before: Run, after: Run, where: str) -> dict[tuple[str, str], Pairin
     }
 
 
-def compare(before: Run, after: Run, where: str) -> Json:
-    """What `smoking-eval compare --json` prints."""
-    scoring = Scoring.of(after.manifest)
+def compare(before: Run, after: Run, where: str) -> Comparison:
+    from smoking_eval.tasks.smoking.presentation import SmokingPresentation
+
+    scoring, dataset = Scoring.of(after.manifest), after.manifest.dataset
     pairings = pair_up(before, after, where)
-    tested = paired_tests(pairings, scoring.metrics)
     leads = [later[0] for pairing in pairings.values() for _, later in pairing.notes]
-    return {
-        "format": FORMAT,
-        "dataset": {
-            "name": dataset_name(after.manifest),
-            **{name: getattr(after.manifest.dataset, name) for name in ("notes", "profile", "fields")},
-        },
-        "clusters": describe_clusters(leads, after.manifest.cluster_by),
-        "changed": [*_changed_settings(before, after), *_changed_providers(before, after, pairings)],
-        "unfinished": [
+    pairs = [
+        Pair(
+            _side(before, tests.first, [case for own, _ in pairing.notes for case in own], scoring),
+            _side(after, tests.second, [case for _, own in pairing.notes for case in own], scoring),
+            {metric: MetricChange(*astuple(test)) for metric, test in tests.metrics.items()},
+            _patients(pairing, scoring.fields),
+        )
+        for pairing, tests in zip(pairings.values(), paired_tests(pairings, scoring.metrics), strict=True)
+    ]
+    return Comparison(
+        dataset=DatasetSummary(dataset_name(after.manifest), dataset.notes, dataset.profile, dataset.fields),
+        clusters=describe_clusters(leads, after.manifest.cluster_by),
+        changed=[*_changed_settings(before, after), *_changed_providers(before, after, pairings)],
+        unfinished=[
             side for side, run in (("before", before), ("after", after)) if not run.manifest.finished
         ],
-        "unpaired": {
+        unpaired={
             "before": [spec for spec in before.manifest.providers if all(spec != old for old, _ in pairings)],
             "after": [spec for spec in after.manifest.providers if all(spec != new for _, new in pairings)],
         },
-        "pairs": [
-            _pair(list(zip((before, after), specs, strict=True)), pairing, tests["metrics"], scoring)
-            for (specs, pairing), tests in zip(pairings.items(), tested, strict=True)
-        ],
-    }
+        pairs=pairs,
+        presentation=SmokingPresentation(scoring),
+    )
 
 
-def _pair(specs: Sequence[tuple[Run, str]], pairing: Pairing, tests: Json, scoring: Scoring) -> Json:
-    sides = {
-        side: _side(*specs[index], [case for note in pairing.notes for case in note[index]], scoring)
-        for index, side in enumerate(("before", "after"))
-    }
-    renamed = {"first_better": "broke", "second_better": "fixed"}
-    return {
-        **sides,
-        "metrics": {
-            metric: {renamed.get(name, name): value for name, value in test.items()}
-            for metric, test in tests.items()
-        },
-        "patients": _patients(pairing, scoring.fields),
-    }
-
-
-def _side(run: Run, spec: str, cases: Sequence[Case], scoring: Scoring) -> Json:
+def _side(run: Run, spec: str, cases: Sequence[Case], scoring: Scoring) -> Side:
     records = [case.record for case in cases]
-    return {
-        "provider": spec,
-        "kind": run.manifest.providers[spec].kind,
-        "missing": calls.failures(records)["missing"],
-        "served_models": calls.provenance(records)["served_models"],
-        "metrics": shares(cases, scoring.metrics),
-        "cost": calls.cost(records),
-        "latency_s": calls.latency(records),
-    }
+    return Side(
+        provider=spec,
+        kind=run.manifest.providers[spec].kind,
+        missing=len(calls.missing(records)),
+        served_models=calls.served_models(records),
+        metrics=shares(cases, scoring.metrics),
+        cost=calls.cost(records),
+        latency_s=calls.latency(records),
+    )
 
 
-def _patients(pairing: Pairing, fields: Sequence[str]) -> list[Json]:
-    """Those with a field that went from right to wrong or back. `mixed` leaves `complete` as it was."""
+def _patients(pairing: Pairing, fields: Sequence[str]) -> list[PatientChange]:
+    """Those with a field that went from right to wrong or back."""
     gains = {metric: pairing.gains(metric) for metric in (PRIMARY, *fields)}
     patients = []
     for before, after in pairing.notes:
         record = after[0].record
         moved = {
-            name: {
-                "change": _direction(gain),
-                "expected": expected(record, name),
-                "before": [predicted(case.record, name) for case in before],
-                "after": [predicted(case.record, name) for case in after],
-            }
+            name: FieldChange(
+                _direction(gain),
+                expected(record, name),
+                [predicted(case.record, name) for case in before],
+                [predicted(case.record, name) for case in after],
+            )
             for name in fields
             if (gain := gains[name].get(record.patient_id))
         }
         overall = gains[PRIMARY].get(record.patient_id)
         if moved or overall:
             change = _direction(overall) if overall else "mixed"
-            patients.append({"patient_id": record.patient_id, "change": change, "fields": moved})
+            patients.append(PatientChange(record.patient_id, change, moved))
     return patients
 
 
@@ -169,7 +165,7 @@ def _direction(gain: int) -> str:
 
 
 def _changed_settings(before: Run, after: Run) -> list[str]:
-    def settings(run: Run) -> Json:
+    def settings(run: Run) -> dict[str, object]:
         manifest = run.manifest
         sources = manifest.dataset.sources
         return {

@@ -1,85 +1,166 @@
 """A run's numbers: the whole of `summary.json`, which `docs/reports.md` describes."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from msgspec import to_builtins
+from msgspec import UNSET, Struct, UnsetType, to_builtins
 
 from smoking_eval.extraction.privacy import dataset_name
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.summary import accuracy, calls
-from smoking_eval.extraction.summary.candidates import candidate_coverage
-from smoking_eval.extraction.summary.cases import Case, describe_clusters, score, shares
-from smoking_eval.extraction.summary.confidence import confidence
-from smoking_eval.extraction.summary.pairs import between_providers
-from smoking_eval.extraction.summary.subgroups import subgroup_columns, subgroups
+from smoking_eval.extraction.summary.candidates import Coverage, candidate_coverage
+from smoking_eval.extraction.summary.cases import Case, Clusters, describe_clusters, score, shares
+from smoking_eval.extraction.summary.confidence import Confidence, confidence
+from smoking_eval.extraction.summary.pairs import PairTests, between_providers
+from smoking_eval.extraction.summary.subgroups import Subgroups, subgroup_columns, subgroups
 from smoking_eval.run.folder import Run
-from smoking_eval.run.manifest import Manifest
-from smoking_eval.run.records import Json
+from smoking_eval.run.gates import GateResult
+from smoking_eval.run.manifest import Execution, Manifest, ScoringInfo
+from smoking_eval.stats.classes import ClassScores
+from smoking_eval.stats.deviations import NumberError
+from smoking_eval.stats.shares import Score, Share
+
+if TYPE_CHECKING:
+    from smoking_eval.extraction.report.presentation import Presentation
 
 FORMAT = 1
 
 
-def summarize(run: Run) -> Json:
-    """A pure function of the run. What differs between a recording and its replay is under `execution`."""
-    manifest = run.manifest
+class DatasetSummary(Struct):
+    name: str
+    notes: int
+    profile: str
+    fields: list[str]
+    bundled: bool | UnsetType = UNSET
+
+
+class ProviderSummary(Struct):
+    kind: str
+    records: int
+    missing: int
+    missing_ids: list[calls.MissingAnswer]
+    refused: int
+    cut_off: int
+    invalid: int
+    stale: int
+    retries: int
+    metrics: dict[str, Score]
+    cost: calls.Cost
+    latency_s: calls.Latency
+    tokens: dict[str, int] | None
+    with_tokens: int
+    served_models: dict[str, int]
+    mixed_models: bool
+    called: calls.Called | None
+    decisions: Mapping[str, Struct] | UnsetType  # the task's own account of its derived decisions
+    before_normalization: dict[str, Share]
+    overrides: accuracy.Overrides
+    labels: dict[str, ClassScores]
+    numbers: dict[str, NumberError]
+    subgroups: Subgroups
+    calibration: Confidence | None
+    trials: accuracy.Trials | None
+
+
+class Summary(Struct):
+    finished: bool
+    dataset: DatasetSummary
+    scoring: ScoringInfo
+    method: str
+    trials: int
+    clusters: Clusters
+    candidate_coverage: Coverage
+    providers: dict[str, ProviderSummary]
+    comparisons: list[PairTests]
+    gates: list[GateResult]
+    execution: Execution  # all that differs between a recording and its replay
+    presentation: "Presentation"
+
+    def as_json(self) -> dict[str, object]:
+        content = to_builtins(self, enc_hook=str)
+        del content["presentation"]
+        providers = {spec: self.presentation.as_stored(each) for spec, each in content["providers"].items()}
+        return {"format": FORMAT, **content, "providers": providers}
+
+
+def summarize(run: Run) -> Summary:
+    from smoking_eval.tasks.smoking.presentation import SmokingPresentation
+
+    manifest, dataset = run.manifest, run.manifest.dataset
     scoring = Scoring.of(manifest)
+    presentation = SmokingPresentation(scoring)
     cases = score(run.records, scoring, manifest.cluster_by)
     by_provider: dict[str, list[Case]] = {spec: [] for spec in manifest.providers}
     for case in cases:
         by_provider[case.record.provider].append(case)
     columns = subgroup_columns(run.records, manifest.cluster_by)
-    return {
-        "format": FORMAT,
-        "finished": manifest.finished,
-        "dataset": {
-            "name": dataset_name(manifest),
-            **{name: getattr(manifest.dataset, name) for name in ("notes", "profile", "fields", "bundled")},
+    return Summary(
+        finished=manifest.finished,
+        dataset=DatasetSummary(
+            dataset_name(manifest), dataset.notes, dataset.profile, dataset.fields, dataset.bundled
+        ),
+        scoring=manifest.scoring,
+        method=manifest.method,
+        trials=manifest.trials,
+        clusters=describe_clusters(cases, manifest.cluster_by),
+        candidate_coverage=candidate_coverage(run.records, presentation.option_names()),
+        providers={
+            spec: _provider(spec, own, manifest, presentation, columns) for spec, own in by_provider.items()
         },
-        "scoring": to_builtins(manifest.scoring),
-        "method": manifest.method,
-        "trials": manifest.trials,
-        "clusters": describe_clusters(cases, manifest.cluster_by),
-        "candidate_coverage": candidate_coverage(run.records),
-        "providers": {
-            spec: _provider(spec, own, manifest, scoring, columns) for spec, own in by_provider.items()
-        },
-        "comparisons": between_providers(by_provider, scoring.metrics),
-        "gates": to_builtins(manifest.gates),
-        "execution": to_builtins(manifest.execution),
-    }
+        comparisons=between_providers(by_provider, scoring.metrics),
+        gates=manifest.gates,
+        execution=manifest.execution,
+        presentation=presentation,
+    )
 
 
-def measures(summary: Json, spec: str) -> dict[str, float | None]:
+def measures(summary: Summary, spec: str) -> dict[str, float | None]:
     """Everything of one provider that a gate can name."""
-    provider = summary["providers"][spec]
+    provider = summary.providers[spec]
     return {
-        **{name: metric["value"] for name, metric in provider["metrics"].items()},
-        **{name: provider["cost"][name] for name in ("usd", "usd_per_1000")},
-        **{f"latency_{name}": provider["latency_s"][name] for name in ("mean", "median", "p95")},
-        "coverage": summary["candidate_coverage"]["value"],
-        "stale": provider["stale"],
+        **{name: metric.value for name, metric in provider.metrics.items()},
+        "usd": provider.cost.usd,
+        "usd_per_1000": provider.cost.usd_per_1000,
+        "latency_mean": provider.latency_s.mean,
+        "latency_median": provider.latency_s.median,
+        "latency_p95": provider.latency_s.p95,
+        "coverage": summary.candidate_coverage.value,
+        "stale": provider.stale,
     }
 
 
 def _provider(
-    spec: str, cases: Sequence[Case], manifest: Manifest, scoring: Scoring, columns: Sequence[str]
-) -> Json:
-    records = [case.record for case in cases]
-    return {
-        "kind": manifest.providers[spec].kind,
-        "records": len(records),
-        **calls.failures(records),
-        "metrics": shares(cases, scoring.metrics),
-        "cost": {**calls.cost(records), "from_tokens": bool(manifest.providers[spec].from_tokens)},
-        "latency_s": calls.latency(records),
-        "tokens": calls.tokens(records),
-        "with_tokens": sum(record.usage is not None for record in records),
-        **calls.provenance(records),
-        "screening": accuracy.screening(cases, scoring),
-        **accuracy.normalization(cases, scoring),
-        "labels": accuracy.labels(cases, scoring),
-        "pack_year_error": accuracy.pack_year_error(records) if "pack_years" in scoring.fields else None,
-        "subgroups": subgroups(cases, columns, scoring.fields),
-        "calibration": confidence(cases, scoring),
-        "trials": accuracy.trials(cases, scoring, manifest.trials) if manifest.trials > 1 else None,
-    }
+    spec: str, cases: Sequence[Case], manifest: Manifest, presentation: "Presentation", columns: Sequence[str]
+) -> ProviderSummary:
+    scoring, records = presentation.scoring, [case.record for case in cases]
+    outcomes = Counter(record.outcome for record in records)
+    missing, served = calls.missing(records), calls.served_models(records)
+    before_normalization, overrides = accuracy.normalization(cases, scoring)
+    return ProviderSummary(
+        kind=manifest.providers[spec].kind,
+        records=len(records),
+        missing=len(missing),
+        missing_ids=missing,
+        refused=outcomes["refused"],
+        cut_off=outcomes["cut_off"],
+        invalid=outcomes["invalid"],
+        stale=sum(record.stale for record in records),
+        retries=sum(record.retries for record in records),
+        metrics=shares(cases, scoring.metrics),
+        cost=calls.cost(records, bool(manifest.providers[spec].from_tokens)),
+        latency_s=calls.latency(records),
+        tokens=calls.tokens(records),
+        with_tokens=sum(record.usage is not None for record in records),
+        served_models=served,
+        mixed_models=len(served) > 1,
+        called=calls.called(records),
+        decisions=presentation.decision_errors(cases),
+        before_normalization=before_normalization,
+        overrides=overrides,
+        labels=accuracy.labels(cases, scoring),
+        numbers=presentation.number_errors(records),
+        subgroups=subgroups(cases, columns, scoring.fields, presentation.age_bands),
+        calibration=confidence(cases, scoring),
+        trials=accuracy.trials(cases, scoring, manifest.trials) if manifest.trials > 1 else None,
+    )

@@ -4,48 +4,62 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from smoking_eval.run.records import MISSING, UNUSABLE, Json, Record
+from msgspec import UNSET, Struct, UnsetType
+
+from smoking_eval.run.records import MISSING, Record
 from smoking_eval.stats.descriptive import mean, percentile
 
 
-def failures(records: Sequence[Record]) -> Json:
-    outcomes = Counter(record.outcome for record in records)
-    return {
-        "missing": outcomes[MISSING],
-        "missing_ids": [
-            {"patient_id": record.patient_id, "trial": record.trial, "error": record.error}
-            for record in records
-            if record.outcome == MISSING
-        ],
-        **{outcome: outcomes[outcome] for outcome in UNUSABLE},
-        "stale": sum(record.stale for record in records),
-        "retries": sum(record.retries for record in records),
-    }
+class MissingAnswer(Struct):
+    patient_id: str
+    trial: int
+    error: str | None
 
 
-def cost(records: Sequence[Record]) -> Json:
+class Cost(Struct):
+    usd: float | None
+    usd_per_1000: float | None
+    priced: int
+    unpriced: int
+    from_tokens: bool | UnsetType = UNSET
+
+
+class Latency(Struct):
+    mean: float | None
+    median: float | None
+    p95: float | None
+    timed: int
+    untimed: int
+
+
+class Called(Struct):
+    first: str
+    last: str
+
+
+def missing(records: Sequence[Record]) -> list[MissingAnswer]:
+    return [
+        MissingAnswer(each.patient_id, each.trial, each.error) for each in records if each.outcome == MISSING
+    ]
+
+
+def cost(records: Sequence[Record], from_tokens: bool | UnsetType = UNSET) -> Cost:
     # A call that brought no answer and no bill must not thin out the price of those that did.
     made = [record.usd for record in records if record.outcome != MISSING or record.usd]
     known = [usd for usd in made if usd is not None]
-    total = math.fsum(known)
-    return {
-        "usd": _fine(total) if known else None,
-        "usd_per_1000": _fine(1000 * total / len(known)) if known else None,
-        "priced": len(known),
-        "unpriced": len(made) - len(known),
-    }
+    total, unknown = math.fsum(known), len(made) - len(known)
+    if not known:
+        return Cost(None, None, 0, unknown, from_tokens)
+    return Cost(_fine(total), _fine(1000 * total / len(known)), len(known), unknown, from_tokens)
 
 
-def latency(records: Sequence[Record]) -> Json:
+def latency(records: Sequence[Record]) -> Latency:
     answered = [record.latency_s for record in records if record.outcome != MISSING]
     times = sorted(time for time in answered if time is not None)
-    return {
-        "mean": _fine(mean(times)) if times else None,
-        "median": _fine(percentile(times, 0.5)) if times else None,
-        "p95": _fine(percentile(times, 0.95)) if times else None,
-        "timed": len(times),
-        "untimed": len(answered) - len(times),
-    }
+    if not times:
+        return Latency(None, None, None, 0, len(answered))
+    median, p95 = (_fine(percentile(times, share)) for share in (0.5, 0.95))
+    return Latency(_fine(mean(times)), median, p95, len(times), len(answered) - len(times))
 
 
 def tokens(records: Sequence[Record]) -> dict[str, int] | None:
@@ -56,14 +70,13 @@ def tokens(records: Sequence[Record]) -> dict[str, int] | None:
     return dict(sorted(totals.items())) or None
 
 
-def provenance(records: Sequence[Record]) -> Json:
-    models = Counter(record.served_model for record in records if record.served_model)
+def served_models(records: Sequence[Record]) -> dict[str, int]:
+    return dict(sorted(Counter(record.served_model for record in records if record.served_model).items()))
+
+
+def called(records: Sequence[Record]) -> Called | None:
     times = [record.called_at for record in records if record.called_at]
-    return {
-        "served_models": dict(sorted(models.items())),
-        "mixed_models": len(models) > 1,
-        "called": {"first": min(times), "last": max(times)} if times else None,
-    }
+    return Called(min(times), max(times)) if times else None
 
 
 def _fine(value: float) -> float:

@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.run.records import Json, Record
+from smoking_eval.run.records import Record
 from smoking_eval.stats.descriptive import rounded
 from smoking_eval.stats.intervals import clustered_interval
+from smoking_eval.stats.shares import Score
 
 
 @dataclass(slots=True)
@@ -15,6 +18,12 @@ class Case:
     record: Record
     cluster: str
     right: dict[str, bool]  # for each metric whose denominator holds the record
+
+
+class Clusters(Struct):
+    column: str | None
+    count: int
+    independent: bool  # whether each note is a cluster of its own
 
 
 def cluster_of(record: Record, column: str | None) -> str:
@@ -33,22 +42,15 @@ def clusters_of(cases: Sequence[Case]) -> list[str]:
     return clusters if len(set(clusters)) > 1 else [case.record.person for case in cases]
 
 
-def describe_clusters(cases: Sequence[Case], column: str | None) -> Json:
+def describe_clusters(cases: Sequence[Case], column: str | None) -> Clusters:
     count = len(set(clusters_of(cases)))
     groups = {case.cluster for case in cases}
     grouped = len(groups) > 1 and any(group.startswith("group ") for group in groups)
-    return {
-        "column": column if grouped else None,
-        "count": count,
-        "independent": count == len({case.record.patient_id for case in cases}),
-    }
+    notes = len({case.record.patient_id for case in cases})
+    return Clusters(column if grouped else None, count, count == notes)
 
 
-def share(correct: int, total: int) -> Json:
-    return {"correct": correct, "total": total, "value": correct / total if total else None}
-
-
-def shares(cases: Sequence[Case], metrics: Iterable[str]) -> dict[str, Json]:
+def shares(cases: Sequence[Case], metrics: Iterable[str]) -> dict[str, Score]:
     """Each metric's share of right cases, with its interval."""
     everyone = _Sample(cases)
     result = {}
@@ -67,11 +69,12 @@ class _Sample:
         self.sizes = Counter(self.clusters)
         self.people = len({case.record.person for case in cases})
 
-    def share(self, metric: str) -> Json:
+    def share(self, metric: str) -> Score:
         if not self.cases:
-            return {**share(0, 0), "ci95": None}
+            return Score(0, 0, None)
         placed = zip(self.cases, self.clusters, strict=True)
         wrong = Counter([cluster for case, cluster in placed if not case.right[metric]])
         tallies = [(size - wrong.get(cluster, 0), size) for cluster, size in self.sizes.items()]
         interval = [rounded(end) for end in clustered_interval(tallies, self.people)]
-        return {**share(len(self.cases) - wrong.total(), len(self.cases)), "ci95": interval}
+        correct = len(self.cases) - wrong.total()
+        return Score(correct, len(self.cases), correct / len(self.cases), interval)

@@ -4,11 +4,25 @@ from collections.abc import Sequence
 
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.summary.cases import Case
-from smoking_eval.run.records import Json, Record
-from smoking_eval.stats.calibration import Forecast, calibration, review_curve
+from smoking_eval.run.records import Record
+from smoking_eval.stats.calibration import (
+    Calibration,
+    CalibrationScores,
+    Forecast,
+    ReviewPoint,
+    calibration,
+    review_curve,
+)
 
 
-def confidence(cases: Sequence[Case], scoring: Scoring) -> Json | None:
+class Confidence(Calibration):
+    """Over every field, and then for each."""
+
+    fields: dict[str, CalibrationScores]
+    review: list[ReviewPoint]
+
+
+def confidence(cases: Sequence[Case], scoring: Scoring) -> Confidence | None:
     """None for a provider that gives no probabilities."""
     if not any(case.record.probabilities or case.record.confidence for case in cases):
         return None
@@ -30,14 +44,9 @@ def confidence(cases: Sequence[Case], scoring: Scoring) -> Json | None:
     if not pooled:
         return None
     fields = {name: calibration(forecasts) for name, forecasts in by_field.items() if forecasts}
-    return {
-        **calibration(pooled),
-        "fields": {
-            name: {part: scores[part] for part in ("answers", "ece", "brier")}
-            for name, scores in fields.items()
-        },
-        "review": review_curve(notes),
-    }
+    scores = {name: CalibrationScores(each.answers, each.ece, each.brier) for name, each in fields.items()}
+    overall = calibration(pooled)
+    return Confidence(overall.answers, overall.ece, overall.brier, overall.bins, scores, review_curve(notes))
 
 
 def _chance(record: Record, field: str) -> float | None:

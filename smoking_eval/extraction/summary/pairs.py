@@ -4,13 +4,32 @@ import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
 
 from smoking_eval.extraction.summary.cases import Case, clusters_of
-from smoking_eval.run.records import Json
 from smoking_eval.stats.descriptive import significant
 from smoking_eval.stats.paired import holm, sign_flip_test
 
 PRIMARY = "complete"
+
+
+class PairedTest(Struct):
+    notes: int
+    first_better: int
+    second_better: int
+    difference: float | None  # the second side's score minus the first's
+    test: Literal["mcnemar", "sign_flip"]
+    clusters: int
+    p: float | None
+    p_holm: float | None = None
+
+
+class PairTests(Struct):
+    first: str
+    second: str
+    metrics: dict[str, PairedTest]
 
 
 class Pairing:
@@ -28,8 +47,7 @@ class Pairing:
             if any(case.right != after[0].right for case in (*before, *after[1:]))
         ]
 
-    def test(self, metric: str) -> Json:
-        """`difference` is the second side's score minus the first's."""
+    def test(self, metric: str) -> PairedTest:
         held = [case for case in self._leads if metric in case.right]
         clusters = dict(zip((case.record.patient_id for case in held), clusters_of(held), strict=True))
         gains = self.gains(metric)
@@ -37,15 +55,15 @@ class Pairing:
         for note, gain in gains.items():
             by_cluster[clusters[note]] += gain
         count = len(set(clusters.values()))
-        return {
-            "notes": len(held),
-            "first_better": sum(gain < 0 for gain in gains.values()),
-            "second_better": sum(gain > 0 for gain in gains.values()),
-            "difference": sum(gains.values()) / (self._scale * len(held)) if held else None,
-            "test": "mcnemar" if count == len(held) and self._scale == 1 else "sign_flip",
-            "clusters": count,
-            "p": sign_flip_test(by_cluster.values()) if held else None,
-        }
+        return PairedTest(
+            notes=len(held),
+            first_better=sum(gain < 0 for gain in gains.values()),
+            second_better=sum(gain > 0 for gain in gains.values()),
+            difference=sum(gains.values()) / (self._scale * len(held)) if held else None,
+            test="mcnemar" if count == len(held) and self._scale == 1 else "sign_flip",
+            clusters=count,
+            p=sign_flip_test(by_cluster.values()) if held else None,
+        )
 
     def gains(self, metric: str) -> dict[str, int]:
         """Each note that the second side gets right more often (positive) or less often (negative)."""
@@ -59,28 +77,24 @@ class Pairing:
         return sum(case.right[metric] for case in trials) * self._scale // len(trials)
 
 
-def paired_tests(pairings: Mapping[tuple[str, str], Pairing], metrics: Sequence[str]) -> list[Json]:
+def paired_tests(pairings: Mapping[tuple[str, str], Pairing], metrics: Sequence[str]) -> list[PairTests]:
     """Holm's correction treats the tests of `complete` as one family, and all the others as a second."""
-    tested: list[Json] = [
-        {
-            "first": first,
-            "second": second,
-            "metrics": {metric: {**pairing.test(metric), "p_holm": None} for metric in metrics},
-        }
-        for (first, second), pairing in pairings.items()
+    tested = [
+        PairTests(*specs, {metric: pairing.test(metric) for metric in metrics})
+        for specs, pairing in pairings.items()
     ]
     families = defaultdict(list)
     for pair in tested:
-        for metric, test in pair["metrics"].items():
-            if test["p"] is not None:
-                families[metric == PRIMARY].append(test)
-    for tests in families.values():
-        for test, adjusted in zip(tests, holm([test["p"] for test in tests]), strict=True):
-            test.update(p=significant(test["p"]), p_holm=significant(adjusted))
+        for metric, test in pair.metrics.items():
+            if test.p is not None:
+                families[metric == PRIMARY].append((test, test.p))
+    for family in families.values():
+        for (test, p), adjusted in zip(family, holm([p for _, p in family]), strict=True):
+            test.p, test.p_holm = significant(p), significant(adjusted)
     return tested
 
 
-def between_providers(cases: Mapping[str, Sequence[Case]], metrics: Sequence[str]) -> list[Json]:
+def between_providers(cases: Mapping[str, Sequence[Case]], metrics: Sequence[str]) -> list[PairTests]:
     pairs = itertools.combinations(cases, 2)
     return paired_tests({pair: Pairing(cases[pair[0]], cases[pair[1]]) for pair in pairs}, metrics)
 

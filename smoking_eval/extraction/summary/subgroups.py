@@ -1,10 +1,11 @@
 """Accuracy by sex, age band and the key's categorical audit columns."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from smoking_eval.extraction.summary.cases import Case, shares
-from smoking_eval.run.records import Json, Record
+from smoking_eval.run.records import Record
+from smoking_eval.stats.shares import Score
 
 SEX, AGE_BAND = "sex", "age_band"
 BLANK = "(none)"
@@ -12,10 +13,19 @@ MOST_VALUES = 100
 LONGEST_VALUE = 60
 # Known to quote the note, however short or repetitive they are.
 _FREE_TEXT = ("evidence", "comment", "quote", "snippet", "excerpt")
-# The screening guidelines cover ages 50 to 80.
-_AGE_BANDS = ((49, "under 50"), (59, "50-59"), (69, "60-69"), (80, "70-80"))
-_OLDEST_BAND = "over 80"
-_ORDER = {name: rank for rank, name in enumerate([*(name for _, name in _AGE_BANDS), _OLDEST_BAND], 1)}
+
+# name -> the oldest age in it, youngest band first
+AgeBands = Mapping[str, float]
+
+
+class GroupScore(Score, kw_only=True):
+    """The `complete` score of a group."""
+
+    wrong_fields: dict[str, int]
+
+
+# column -> group -> its score
+Subgroups = dict[str, dict[str, GroupScore]]
 
 
 def subgroup_columns(records: Sequence[Record], cluster_by: str | None) -> list[str]:
@@ -26,32 +36,34 @@ def subgroup_columns(records: Sequence[Record], cluster_by: str | None) -> list[
     return known + [name for name in audit if _categorical(notes, name, chosen=name == cluster_by)]
 
 
-def groups_of(record: Record, column: str) -> Collection[str]:
+def groups_of(record: Record, column: str, bands: AgeBands) -> Collection[str]:
     """The groups of one column that hold this record: several when its cell lists `;` tags."""
     if column == SEX and record.inputs.get("sex") is not None:
         return (record.inputs["sex"],)
     if column == AGE_BAND and (age := record.inputs.get("age")) is not None:
-        return (next((name for oldest, name in _AGE_BANDS if age <= oldest), _OLDEST_BAND),)
+        return (next((name for name, oldest in bands.items() if age <= oldest), BLANK),)
     return _tags(record.audit.get(column, "")) or (BLANK,)
 
 
-def subgroups(cases: Sequence[Case], columns: Sequence[str], fields: Sequence[str]) -> Json:
-    """Column -> group -> the `complete` score, and the count of errors in each field."""
+def subgroups(
+    cases: Sequence[Case], columns: Sequence[str], fields: Sequence[str], bands: AgeBands
+) -> Subgroups:
     result = {}
     for column in columns:
         groups = defaultdict(list)
         for case in cases:
-            for name in groups_of(case.record, column):
+            for name in groups_of(case.record, column, bands):
                 groups[name].append(case)
-        ordered = sorted(groups, key=lambda name: (name == BLANK, _ORDER.get(name, 0), name))
+        ordered = sorted(groups, key=lambda name: (name == BLANK, bands.get(name, 0), name))
         result[column] = {name: _score(groups[name], fields) for name in ordered}
     return result
 
 
-def _score(cases: Sequence[Case], fields: Sequence[str]) -> Json:
+def _score(cases: Sequence[Case], fields: Sequence[str]) -> GroupScore:
     failed = [case.right for case in cases if not case.right["complete"]]
     wrong = {name: count for name in fields if (count := sum(not right[name] for right in failed))}
-    return {**shares(cases, ["complete"])["complete"], "wrong_fields": wrong}
+    score = shares(cases, ["complete"])["complete"]
+    return GroupScore(score.correct, score.total, score.value, score.ci95, wrong_fields=wrong)
 
 
 def _any_input(notes: Sequence[Record], name: str) -> bool:

@@ -9,12 +9,12 @@ from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions, code_of
 from smoking_eval.extraction.report.names import Names
 from smoking_eval.extraction.report.page.evidence import highlighted, quotes
-from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.report.presentation import Presentation
+from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.subgroups import groups_of
 from smoking_eval.files.plain import printable
 from smoking_eval.run.folder import Run
-from smoking_eval.run.formats import Json
-from smoking_eval.run.records import Record
+from smoking_eval.run.records import Json, Record
 from smoking_eval.tasks.smoking.fields import LABELS, Value, show
 
 
@@ -27,12 +27,12 @@ class _Pool(dict[Hashable, int]):
 
 
 def browser_data(
-    run: Run, summary: Json, names: Names, wrong: Sequence[Mistake], sheets: Mapping[str, Questions] | None
+    run: Run, summary: Summary, names: Names, wrong: Sequence[Mistake], sheets: Mapping[str, Questions] | None
 ) -> Json:
     """`report.js` names the parts of each list."""
     private = run.manifest.private
-    columns = list(next(iter(summary["providers"].values()))["subgroups"])
-    packer = _Packer(Scoring.of(run.manifest), columns, {} if private else sheets or {}, list(names))
+    columns = list(next(iter(summary.providers.values())).subgroups)
+    packer = _Packer(summary.presentation, columns, {} if private else sheets or {}, list(names))
     by_record = itertools.groupby(wrong, key=lambda mistake: id(mistake.record))
     cases = [packer.case(list(mistakes)) for _, mistakes in by_record]
     return {
@@ -50,9 +50,14 @@ def browser_data(
 
 class _Packer:
     def __init__(
-        self, scoring: Scoring, columns: Sequence[str], sheets: Mapping[str, Questions], specs: list[str]
+        self,
+        presentation: Presentation,
+        columns: Sequence[str],
+        sheets: Mapping[str, Questions],
+        specs: list[str],
     ) -> None:
-        self.scoring = scoring
+        self.scoring = presentation.scoring
+        self._bands = presentation.age_bands
         self.notes: list[Json] = []
         self._note_numbers = _Pool()
         self.groups = _Pool()
@@ -92,7 +97,7 @@ class _Packer:
             "groups": [
                 self.groups[printable(column), printable(name)]
                 for column in self._columns
-                for name in sorted(groups_of(record, column))
+                for name in sorted(groups_of(record, column, self._bands))
             ],
             "parts": parts,
             "unplaced": list(map(printable, unplaced)),

@@ -4,15 +4,26 @@ import contextlib
 from pathlib import Path
 
 from smoking_eval.errors import StorageError
+from smoking_eval.extraction.summary import ProviderSummary as ProviderSummary
+from smoking_eval.extraction.summary import Summary
+from smoking_eval.extraction.summary.calls import Cost as Cost
+from smoking_eval.extraction.summary.calls import Latency as Latency
+from smoking_eval.extraction.summary.cases import Clusters as Clusters
+from smoking_eval.extraction.summary.changes import Comparison as Comparison
+from smoking_eval.extraction.summary.changes import Pair as Pair
+from smoking_eval.extraction.summary.changes import PatientChange as PatientChange
+from smoking_eval.extraction.summary.changes import Side as Side
+from smoking_eval.extraction.summary.pairs import PairedTest as PairedTest
 from smoking_eval.files.atomic import write_atomic
-from smoking_eval.run.formats import Json
+from smoking_eval.run.gates import GateResult as GateResult
+from smoking_eval.stats.shares import Score as Score
 
 _FOLDER = "plots"
 _NAMES = ("accuracy", "cost", "latency", "accuracy_vs_cost")
 _FORMATS = ("png", "svg", "pdf")
 
 
-def write_plots(run_folder: Path, summary: Json) -> None:
+def write_plots(run_folder: Path, summary: Summary) -> None:
     from smoking_eval.extraction.report.plots import canvas, rows, tradeoff
 
     charts = (rows.accuracy, rows.cost, rows.latency, tradeoff.accuracy_against_cost)

@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 
 from smoking_eval.extraction.report.headline import title
 from smoking_eval.extraction.report.names import short_names
-from smoking_eval.extraction.report.remarks import is_circular
 from smoking_eval.extraction.report.terminal import plain
+from smoking_eval.extraction.summary import ProviderSummary, Summary
 from smoking_eval.files.plain import printable
-from smoking_eval.run.formats import Json
+from smoking_eval.stats.shares import Score
 
 _MUTED = "#555555"
 # The text width of a page, in inches.
@@ -62,7 +62,7 @@ class Series:
     label: str
     colour: str
     marker: str
-    figures: Json
+    figures: ProviderSummary
 
 
 def house_style() -> AbstractContextManager[None]:
@@ -70,24 +70,26 @@ def house_style() -> AbstractContextManager[None]:
     return style.context(["default", _STYLE])
 
 
-def series_of(summary: Json) -> list[Series]:
-    names = short_names(summary["providers"], _LONGEST_NAME)
+def series_of(summary: Summary) -> list[Series]:
+    names = short_names(summary.providers, _LONGEST_NAME)
     looks = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
     return [
         Series(_lines(names[spec], _LONGEST_NAME + len("[10] ")), *next(looks), figures)
-        for spec, figures in summary["providers"].items()
+        for spec, figures in summary.providers.items()
     ]
 
 
-def new_figure(summary: Json, height: float, *remarks: str, scores: bool = False) -> Figure:
+def new_figure(summary: Summary, height: float, *remarks: str, scores: bool = False) -> Figure:
     """`height` leaves out the caption, which lets a plot be read away from its report."""
     sentences = [f"{title(summary)}.", *remarks]
-    names = short_names(summary["providers"], _LONGEST_NAME)
+    names = short_names(summary.providers, _LONGEST_NAME)
     sentences += [f"{name} is {spec}." for spec, name in names.items() if "..." in name]
-    if not summary["finished"]:
+    if not summary.finished:
         sentences.insert(0, "UNFINISHED RUN.")
-    if scores and any(is_circular(summary, spec) for spec in summary["providers"]):
-        sentences.append("The score of rules is circular: it and this cohort come from one project.")
+    for spec, provider in summary.providers.items() if scores else ():
+        bundled = bool(summary.dataset.bundled)
+        if caveat := summary.presentation.caveat(names[spec], provider, bundled=bundled, brief=True):
+            sentences.append(caveat)
     caption = _lines(" ".join(sentences), _CAPTION_LINE)
     figure = Figure(figsize=(_WIDTH, height + 0.12 * len(caption.splitlines())), layout="constrained")
     figure.supxlabel(caption, x=0.01, ha="left", fontsize=6.5, color=_MUTED)
@@ -113,9 +115,9 @@ def amount_axis(axes: Axes, values: Sequence[float], label: str) -> None:
     axes.set_xlabel(label)
 
 
-def score_limits(metrics: Iterable[Json]) -> tuple[float, float]:
+def score_limits(metrics: Iterable[Score]) -> tuple[float, float]:
     """Percentages from below the lowest interval up to 100, with room for a marker at either end."""
-    lowest = min((100 * metric["ci95"][0] for metric in metrics if metric["ci95"]), default=0)
+    lowest = min((100 * metric.ci95[0] for metric in metrics if metric.ci95), default=0)
     floor = min(5 * math.floor(lowest / 5), 95)
     room = (100 - floor) / 50
     return floor - room, 100 + room

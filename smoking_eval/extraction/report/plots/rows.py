@@ -1,11 +1,11 @@
 """The plots with a named row for each provider, and its figures written beside it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from smoking_eval.extraction.report.headline import metric_sections
 from smoking_eval.extraction.report.plots.canvas import (
     Series,
     amount_axis,
@@ -14,40 +14,37 @@ from smoking_eval.extraction.report.plots.canvas import (
     series_of,
 )
 from smoking_eval.extraction.report.remarks import intervals
+from smoking_eval.extraction.summary import Summary
+from smoking_eval.extraction.summary.calls import Cost, Latency
 from smoking_eval.run import formats
-from smoking_eval.run.formats import Json
-
-# These have denominators of their own, and stay in the table.
-_PARTIAL = ("pack_years_smokers", "quit_date_dated")
 
 
-def accuracy(summary: Json) -> Figure:
+def accuracy(summary: Summary) -> Figure:
     series = series_of(summary)
-    section = metric_sections(summary["dataset"]["fields"], series[0].figures["metrics"])[0]
-    panels = {metric: label for metric, label in section.items() if metric not in _PARTIAL}
+    panels = summary.presentation.plotted()
     height = 0.5 + len(panels) * (0.36 + _rows_height(series))
-    figure = new_figure(summary, height, intervals(summary["clusters"], summary["trials"]), scores=True)
+    figure = new_figure(summary, height, intervals(summary.clusters, summary.trials), scores=True)
     stack = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
     for axes, (metric, label) in zip(stack, panels.items(), strict=True):
-        scores = [each.figures["metrics"][metric] for each in series]
+        scores = [each.figures.metrics[metric] for each in series]
         for row, (each, score) in enumerate(zip(series, scores, strict=True)):
-            if score["ci95"]:
-                _span(axes, row, each, 100 * score["value"], [100 * end for end in score["ci95"]])
+            if score.ci95 and score.value is not None:
+                _span(axes, row, each, 100 * score.value, [100 * end for end in score.ci95])
         _name_rows(axes, series, [formats.estimate(score) for score in scores])
         axes.set_title(label, y=1, pad=3)
-    stack[-1].set_xlim(score_limits(each.figures["metrics"][metric] for each in series for metric in panels))
+    stack[-1].set_xlim(score_limits(each.figures.metrics[metric] for each in series for metric in panels))
     stack[-1].set_xlabel("Accuracy, %, with 95% interval")
     return figure
 
 
-def cost(summary: Json) -> Figure:
+def cost(summary: Summary) -> Figure:
     series = series_of(summary)
-    costs = [each.figures["cost"] for each in series]
+    costs = [each.figures.cost for each in series]
     figure = new_figure(
         summary, 0.7 + 1.3 * _rows_height(series), "Cost is for one trial, as first recorded."
     )
     axes = figure.subplots()
-    amounts = [each["usd_per_1000"] or 0 for each in costs]
+    amounts = [each.usd_per_1000 or 0 for each in costs]
     bars = axes.barh(range(len(series)), amounts, height=0.6, color=[each.colour for each in series])
     axes.bar_label(bars, [_price(each) for each in costs], padding=4)
     # A bar's length means nothing on a logarithmic axis, so this one always holds zero.
@@ -56,17 +53,17 @@ def cost(summary: Json) -> Figure:
     return figure
 
 
-def latency(summary: Json) -> Figure:
+def latency(summary: Summary) -> Figure:
     series = series_of(summary)
-    times = [each.figures["latency_s"] for each in series]
+    times = [each.figures.latency_s for each in series]
     remark = "The marker is the median, and its line runs to the 95th percentile (p95)."
     figure = new_figure(summary, 0.7 + 1.3 * _rows_height(series), remark)
     axes = figure.subplots()
-    scale, unit = (
-        (1000, "milliseconds") if all((time["p95"] or 0) < 0.01 for time in times) else (1, "seconds")
-    )
+    scale, unit = (1000, "milliseconds") if all((time.p95 or 0) < 0.01 for time in times) else (1, "seconds")
     spans = {
-        row: [scale * time["median"], scale * time["p95"]] for row, time in enumerate(times) if time["timed"]
+        row: [scale * time.median, scale * time.p95]
+        for row, time in enumerate(times)
+        if time.median is not None and time.p95 is not None
     }
     for row, span in spans.items():
         _span(axes, row, series[row], span[0], span)
@@ -75,13 +72,13 @@ def latency(summary: Json) -> Figure:
     return figure
 
 
-def _price(cost: Json) -> str:
-    return _as_known(formats.dollars(cost["usd_per_1000"]), cost["priced"], cost["unpriced"])
+def _price(cost: Cost) -> str:
+    return _as_known(formats.dollars(cost.usd_per_1000), cost.priced, cost.unpriced)
 
 
-def _timing(time: Json) -> str:
-    written = f"{formats.seconds(time['median'])}, p95 {formats.seconds(time['p95'])}"
-    return _as_known(written, time["timed"], time["untimed"])
+def _timing(time: Latency) -> str:
+    written = f"{formats.seconds(time.median)}, p95 {formats.seconds(time.p95)}"
+    return _as_known(written, time.timed, time.untimed)
 
 
 def _as_known(written: str, known: int, unknown: int) -> str:
@@ -104,7 +101,11 @@ def _name_rows(axes: Axes, series: Sequence[Series], figures: Sequence[str] = ()
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
-    beside: Json = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points", "va": "center"}
+    beside: dict[str, Any] = {
+        "xycoords": ("axes fraction", "data"),
+        "textcoords": "offset points",
+        "va": "center",
+    }
     for row, each in enumerate(series):
         axes.annotate(each.label, (0, row), (-6, 0), ha="right", **beside)
     for row, written in enumerate(figures):

@@ -16,13 +16,13 @@ from smoking_eval.extraction.report.plots.canvas import (
     series_of,
 )
 from smoking_eval.extraction.report.remarks import intervals
-from smoking_eval.run.formats import Json
+from smoking_eval.extraction.summary import Summary
 
 _FREE, _PRICED, _UNKNOWN = "No charge", "priced", "Cost unknown"
 _LEGEND_LINE = 90  # characters
 
 
-def accuracy_against_cost(summary: Json) -> Figure:
+def accuracy_against_cost(summary: Summary) -> Figure:
     """Zero has no place on a logarithmic axis, nor an unknown cost on any: each gets a strip of its own."""
     series = series_of(summary)
     panels = {
@@ -30,8 +30,8 @@ def accuracy_against_cost(summary: Json) -> Figure:
         for kind in (_FREE, _PRICED, _UNKNOWN)
         if (members := [each for each in series if _kind(each) == kind])
     }
-    remarks = [intervals(summary["clusters"], summary["trials"]).replace("Brackets hold", "Lines are")]
-    if any(each.figures["cost"]["unpriced"] for each in panels.get(_PRICED, ())):
+    remarks = [intervals(summary.clusters, summary.trials).replace("Brackets hold", "Lines are")]
+    if any(each.figures.cost.unpriced for each in panels.get(_PRICED, ())):
         remarks.append("Some requests have no known cost, and are left out of it.")
     columns = max(1, min(len(series), _LEGEND_LINE // (5 + max(len(each.label) for each in series))))
     figure = new_figure(summary, 3.2 + 0.17 * math.ceil(len(series) / columns), *remarks, scores=True)
@@ -40,8 +40,8 @@ def accuracy_against_cost(summary: Json) -> Figure:
     for axes, (kind, members) in zip(row, panels.items(), strict=True):
         _panel(axes, kind, members)
         axes.tick_params(left=axes is row[0])
-    row[0].set_ylim(score_limits(each.figures["metrics"]["complete"] for each in series))
-    row[0].set_ylabel(f"{all_fields(summary['dataset']['fields'])} right, %")
+    row[0].set_ylim(score_limits(each.figures.metrics["complete"] for each in series))
+    row[0].set_ylabel(f"{all_fields(summary.dataset.fields)} right, %")
     keys = [Line2D([], [], color=each.colour, marker=each.marker, linestyle="") for each in series]
     legend = figure.legend(
         keys, ["-"] * len(series), loc="outside upper center", ncols=columns, handletextpad=0.2
@@ -53,13 +53,13 @@ def accuracy_against_cost(summary: Json) -> Figure:
 
 
 def _kind(series: Series) -> str:
-    usd = series.figures["cost"]["usd_per_1000"]
+    usd = series.figures.cost.usd_per_1000
     return _UNKNOWN if usd is None else _PRICED if usd else _FREE
 
 
 def _panel(axes: Axes, kind: str, members: Sequence[Series]) -> None:
     if kind == _PRICED:
-        places = [each.figures["cost"]["usd_per_1000"] for each in members]
+        places = [each.figures.cost.usd_per_1000 or 0 for each in members]
         amount_axis(axes, places, "Estimated cost per 1,000 notes, USD")
         axes.grid()
     else:
@@ -69,8 +69,8 @@ def _panel(axes: Axes, kind: str, members: Sequence[Series]) -> None:
         axes.tick_params(bottom=False)
         axes.grid(axis="y")
     for place, each in zip(places, members, strict=True):
-        score = each.figures["metrics"]["complete"]
-        if score["ci95"]:
-            ends = [100 * end for end in score["ci95"]]
+        score = each.figures.metrics["complete"]
+        if score.ci95 and score.value is not None:
+            ends = [100 * end for end in score.ci95]
             axes.plot([place, place], ends, color=each.colour, marker="_", markersize=4, linewidth=1.1)
-            axes.plot(place, 100 * score["value"], color=each.colour, marker=each.marker, clip_on=False)
+            axes.plot(place, 100 * score.value, color=each.colour, marker=each.marker, clip_on=False)

@@ -3,9 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from msgspec import convert
+
 from smoking_eval.extraction.report.terminal import table, wrap
 from smoking_eval.files.plain import one_line
-from smoking_eval.run.formats import Json, count, decimal, dollars, percent, points, score, seconds, some
+from smoking_eval.run.formats import count, decimal, dollars, percent, points, score, seconds, some
+from smoking_eval.run.records import Json
+from smoking_eval.stats.shares import Score
 from smoking_eval.suites.symptomcheck.prompts import MOST_MESSAGES
 from smoking_eval.suites.symptomcheck.records import DOCTOR, JUDGE, OFFLINE, UNREADABLE, Consultation, Run
 from smoking_eval.suites.symptomcheck.summary import TOPS, gave_no_diagnosis
@@ -49,8 +53,8 @@ def render_agreement(agreement: Json) -> str:
     earlier = one_line(agreement["earlier_judge"] or "the file's own judge")
     lines = [
         f"Agreement with {earlier}:",
-        f"  Same position: {score(agreement['position'])}",
-        f"  Same verdict, correct or not: {score(agreement['top5'])}",
+        f"  Same position: {score(convert(agreement['position'], Score))}",
+        f"  Same verdict, correct or not: {score(convert(agreement['top5'], Score))}",
         f"  Correct only for the earlier judge: {agreement['only_earlier_correct']:,};"
         f" only for this one: {agreement['only_later_correct']:,}",
     ]
@@ -92,7 +96,7 @@ def _accuracy(run: Run, summary: Json) -> Iterator[str]:
     yield f"Accuracy{_label(run)}, with 95% intervals that count each vignette once:"
     for name, top in TOPS.items():
         metric = summary["metrics"][name]
-        line = f"  Top-{top}: {score(metric)}"
+        line = f"  Top-{top}: {score(convert(metric, Score))}"
         if spread := metric["spread"]:
             line += (
                 f"; by experiment {percent(spread['min'])} to {percent(spread['max'])},"

@@ -1,0 +1,143 @@
+"""The words and sections that reports have for smoking history."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar, cast
+
+from smoking_eval.extraction.notes import ACCEPTED_RANGES
+from smoking_eval.extraction.report.blocks import Block, Table
+from smoking_eval.extraction.report.field_tables import Providers, class_tables, error_table
+from smoking_eval.extraction.report.headline import all_fields
+from smoking_eval.extraction.report.presentation import Presentation, Section
+from smoking_eval.extraction.summary import ProviderSummary
+from smoking_eval.extraction.summary.cases import Case
+from smoking_eval.extraction.summary.subgroups import AgeBands
+from smoking_eval.run.formats import some
+from smoking_eval.run.records import Record
+from smoking_eval.stats.deviations import NumberError, number_error
+from smoking_eval.tasks.smoking.fields import FIELDS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
+from smoking_eval.tasks.smoking.screening import Screening, screening
+
+_GUIDELINES = {"uspstf2021": "USPSTF 2021", "acs2023": "ACS 2023"}
+# These have denominators of their own, and stay out of the plot.
+_PARTIAL = {
+    "pack_years_smokers": "Pack-years, current and former",
+    "quit_date_dated": "Quit date, former with a date",
+}
+
+
+class SmokingPresentation(Presentation):
+    # The screening guidelines cover ages 50 to 80.
+    age_bands: ClassVar[AgeBands] = {
+        "under 50": 49,
+        "50-59": 59,
+        "60-69": 69,
+        "70-80": 80,
+        "over 80": math.inf,
+    }
+    own_providers: ClassVar[Mapping[str, str]] = {
+        "rules": "the shared parser's own answers, which use neither a model nor the policy"
+    }
+
+    def option_names(self) -> dict[str, str]:
+        # The three number questions share their options.
+        return {"pack_years": "numbers", "quit_date": "dates"}
+
+    def number_errors(self, records: Sequence[Record]) -> dict[str, NumberError]:
+        """Among patients with positive pack-years, how far each is from what the answer key accepts."""
+        if "pack_years" not in self.scoring.fields:
+            return {}
+        errors = []
+        for record in records:
+            low, high = record.accepted.get("pack_years") or [record.key["pack_years"] or 0] * 2
+            if high > 0:
+                value = (record.prediction or {}).get("pack_years")
+                errors.append(None if value is None else value - min(max(value, low), high))
+        return {"pack_years": number_error(errors)}
+
+    def decision_errors(self, cases: Sequence[Case]) -> dict[str, Screening]:
+        return screening(cases, self.scoring)
+
+    def as_stored(self, provider: dict[str, object]) -> dict[str, object]:
+        names = {"decisions": "screening", "numbers": "pack_year_error"}
+        stored = {names.get(name, name): value for name, value in provider.items() if name != "lists"}
+        return {**stored, "pack_year_error": cast(dict[str, object], provider["numbers"]).get("pack_years")}
+
+    def scored_on(self) -> str:
+        scored = super().scored_on()
+        if self.scoring.profile == ACCEPTED_RANGES:
+            return f"{scored} with accepted ranges"
+        return scored if len(self.scoring.fields) == len(FIELDS) else f"{scored} of the ten"
+
+    def matching(self) -> str:
+        rules = self.scoring
+        numbers = f"Numbers match within {rules.tolerance:g}"
+        if rules.profile == ACCEPTED_RANGES:
+            return f"{numbers} of the key's range, and dates by year; labels and nulls match exactly"
+        return f"{numbers}, and dates to the {rules.date_precision}; labels and nulls match exactly"
+
+    def metric_sections(self) -> list[Section]:
+        """The headline, the other fields, then screening. No two rows must always agree."""
+        fields = self.scoring.fields
+        main = {"smoking_status": "Smoking status"}
+        for name, label, kind, group in (
+            ("pack_years", "Pack-years", "pack-year ", PACK_YEAR_FIELDS),
+            ("quit_date", "Quit date", "quit-date ", QUIT_DATE_FIELDS),
+        ):
+            scored = [field for field in group if field in fields]
+            main |= {f"{name}_all": all_fields(scored, kind)} if len(scored) > 1 else {name: label}
+        if len(fields) > 1:
+            main["complete"] = all_fields(fields)
+        others = {name: name for name in fields if name not in main}
+        decisions = {name: f"{label} decision" for name, label in _GUIDELINES.items()}
+        return self.supported(main | _PARTIAL, others, decisions)
+
+    def plotted(self) -> Section:
+        return {
+            metric: label for metric, label in self.metric_sections()[0].items() if metric not in _PARTIAL
+        }
+
+    def findings(self, name: str, provider: ProviderSummary) -> Iterator[str]:
+        parts = [
+            f"{guideline} missed {result.missed:,} of {result.eligible:,} eligible, "
+            f"wrongly flagged {result.wrongly_flagged:,}"
+            for guideline, result in _screening(provider)
+        ]
+        if parts and provider.records:
+            yield f"Screening{' over all trials' if provider.trials else ''}, {name}: {'; '.join(parts)}."
+
+    def field_details(self, providers: Providers, *, brief: bool) -> dict[str, Iterable[Block]]:
+        wrong = [
+            [name, guideline, *(some(ids, 10) or "none" for ids in lists)]
+            for name, provider in providers.items()
+            for guideline, result in _screening(provider)
+            if any(lists := (result.missed_ids, result.wrongly_flagged_ids))
+        ]
+        heads = ["Provider", "Guideline", "Eligible, and missed", "Wrongly flagged"]
+        labels = [(name, *each) for name, provider in providers.items() for each in provider.labels.items()]
+        status = {name: scores for name, field, scores in labels if field == "smoking_status"}
+        others = {f"{name}: {field}": scores for name, field, scores in labels if field != "smoking_status"}
+        errors = {name: error for name, provider in providers.items() for error in provider.numbers.values()}
+        return {
+            "Screening errors": [Table(heads, wrong)] if wrong else (),
+            "Smoking status by class": class_tables(status),
+            "Other labels by class": () if brief else class_tables(others),
+            "Pack-year error": error_table(
+                "In pack-years, where the key has more than 0.", "Provider", errors
+            ),
+        }
+
+    def caveat(self, name: str, provider: ProviderSummary, *, bundled: bool, brief: bool) -> str | None:
+        if provider.kind != "rules" or not bundled:
+            return None
+        if brief:
+            return f"The score of {name} is circular: it and this cohort come from one project."
+        return (
+            f"The score of {name} is circular: it and the bundled cohort come from the same project, so "
+            "the score says nothing about other notes."
+        )
+
+
+def _screening(provider: ProviderSummary) -> list[tuple[str, Screening]]:
+    results = (provider.decisions or {}).items()
+    return [(_GUIDELINES[name], result) for name, result in results if isinstance(result, Screening)]
