@@ -1,10 +1,8 @@
 """CSV and its relatives with semicolons, tabs or bars."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.table import (
@@ -16,23 +14,29 @@ from smoking_eval.files.table import (
     find_header,
     start_table,
 )
-from smoking_eval.files.text import MEGABYTE, unix_lines
+from smoking_eval.files.text import lines, unix_lines
 
-MAX_CELL_CHARACTERS = 2 * MEGABYTE
+MAX_CELL_CHARACTERS = 2_000_000
 _SEPARATORS = ",\t;|"
 _SAMPLE = 100_000  # characters in which to look for the header
+# Excel's `sep=;` line, which its rows do not count.
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 # Code fences, and the rules and row counts that SQL clients print.
 _DECORATION = re.compile(r"```\w*|\(\d+ rows?(?: affected)?\)|--[-+|: ]*")
 _QUOTING = 'put the whole cell in quotes and double each quote inside it ("")'
+_BROKEN = (
+    "a quote is not closed where its cell ends, or a cell is longer than the limit of "
+    f"{MAX_CELL_CHARACTERS:,} characters, so the rest cannot be read; {_QUOTING}"
+)
 
 
 def sniff(text: str, recognize: Recognize) -> tuple[str, list[NumberedRow], int]:
-    """The separator, the first rows, and the index of the header among them."""
+    """The separator that gives the best header, the first rows, and the index of the header among them."""
+    # csv.Sniffer goes by how often each mark occurs, which the commas and line breaks of notes mislead.
     sample = unix_lines(text[:_SAMPLE])
     trials = []
     for separator in _SEPARATORS:
-        reader = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(lines(sample), delimiter=separator, skipinitialspace=True)
         rows = list(islice((row for row in enumerate(reader, 1) if _has_content(row[1])), HEADER_WITHIN))
         trials.append((*find_header(rows, recognize), separator, rows))
     _, index, separator, rows = max(trials, key=lambda trial: trial[0])
@@ -45,43 +49,35 @@ def read_delimited(text: str, where: str, recognize: Recognize) -> Table:
         text = text[declared.end() :]
     separator = declared[1] if declared and declared[1] in _SEPARATORS else sniff(text, recognize)[0]
     check_size(where, rows=0 if '"' in text else text.count("\n"), cells=text.count(separator))
-    rows, broken = _split(text, where, separator, quoted=True)
-    if broken and separator == "\t":
+    rows, broken_row = _split(text, where, separator, quoted=True)
+    if broken_row and separator == "\t":
         # Databases write tab-separated text with no quoting, so a quote there is only a character.
-        plain, _ = _split(text, where, separator, quoted=False)
-        if len({len(cells) for _, cells in plain}) == 1:
-            rows, broken = plain, None
+        unquoted, broken_too = _split(text, where, separator, quoted=False)
+        if not broken_too and len({len(cells) for _, cells in unquoted}) == 1:
+            rows, broken_row = unquoted, None
     if not rows:
         raise InputError(
-            f"{where}, row {broken[0]}: {broken[1]}" if broken else f"{where}: the file is empty"
+            f"{where}, row {broken_row}: {_BROKEN}" if broken_row else f"{where}: the file is empty"
         )
     table, body = start_table(where, "delimited", rows, recognize)
-    # Spare separators are harmless when they are the file's habit, and a sign of shifted cells when not.
-    widths = {len(table.header), len(rows[len(rows) - len(body) - 1][1])}
-    body_widths = {len(cells) for _, cells in body}
-    if len(body_widths) == 1:
-        widths |= body_widths
+    # Spare separators are harmless when the header or every row has them, and else a sign of shifted cells.
+    widths = {len(cells) for _, cells in body}
+    usual_widths = {len(rows[-len(body) - 1][1]), *(widths if len(widths) == 1 else ())}
     for number, cells in body:
-        if cause := _misshapen(cells, len(table.header), widths) or _swallowed(cells, separator):
+        if cause := _wrong_width(cells, len(table.header), usual_widths) or _stray_quote(cells, separator):
             table.unreadable.append((number, cause))
         else:
-            table.numbers.append(number)
-            table.rows.append(cells)
-    if broken:
-        table.unreadable.append(broken)
+            table.add(number, cells)
+    if broken_row:
+        table.unreadable.append((broken_row, _BROKEN))
     return table
 
 
-def _split(
-    text: str, where: str, separator: str, *, quoted: bool
-) -> tuple[list[NumberedRow], tuple[int, str] | None]:
-    """The rows with content, and the number and fault of the row at which reading had to stop."""
+def _split(text: str, where: str, separator: str, *, quoted: bool) -> tuple[list[NumberedRow], int | None]:
+    """The rows with content, and the number of the row at which reading had to stop, if it did."""
+    quotechar = '"' if quoted else None
     reader = csv.reader(
-        chain.from_iterable(_runs_of_lines(text)),
-        delimiter=separator,
-        skipinitialspace=True,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        lines(text), delimiter=separator, quotechar=quotechar, skipinitialspace=True, strict=True
     )
     rows: list[NumberedRow] = []
     number = 0
@@ -91,39 +87,19 @@ def _split(
             check_size(where, rows=number)
             if _has_content(cells):
                 rows.append((number, cells))
-    except csv.Error as error:
-        cause = f"a quote is not closed where its cell ends, so the rest cannot be read; {_QUOTING}"
-        if "field limit" in str(error):
-            cause = (
-                f"a cell is longer than the limit of {MAX_CELL_CHARACTERS:,} characters, or its quote is "
-                "never closed"
-            )
-        return rows, (number + 1, cause)
+    except csv.Error:
+        return rows, number + 1
     finally:
         csv.field_size_limit(previous_limit)
     return rows, None
 
 
-def _runs_of_lines(text: str) -> Iterator[Iterable[str]]:
-    """One StringIO for the whole text would copy it at four bytes a character."""
-    start = 0
-    while start < len(text):
-        if end := text.rfind("\n", start, start + _SAMPLE) + 1:
-            yield io.StringIO(text[start:end])
-        else:
-            end = text.find("\n", start) + 1 or len(text)
-            yield [text[start:end]]
-        start = end
-
-
 def _has_content(cells: list[str]) -> bool:
-    if cells and cells[0][:1].isalnum():  # the usual row, settled at once
-        return True
     return any(cell.strip() and not _DECORATION.fullmatch(cell) for cell in cells)
 
 
-def _misshapen(cells: list[str], columns: int, widths: set[int]) -> str | None:
-    if len(cells) == columns or (len(cells) > columns and len(cells) in widths and not any(cells[columns:])):
+def _wrong_width(cells: list[str], columns: int, usual: set[int]) -> str | None:
+    if len(cells) == columns or (len(cells) > columns and len(cells) in usual and not any(cells[columns:])):
         return None
     count = f"{len(cells):,} cell{'s' * (len(cells) > 1)} where the header names {columns:,}"
     if len(cells) > columns:
@@ -131,8 +107,8 @@ def _misshapen(cells: list[str], columns: int, widths: set[int]) -> str | None:
     return f"{count}; give every column a cell, and put quotes around a cell that holds a line break"
 
 
-def _swallowed(cells: list[str], separator: str) -> str | None:
-    """Spots two stray quotes that pair up: the lines between them are then whole rows."""
+def _stray_quote(cells: list[str], separator: str) -> str | None:
+    """Two stray quotes make valid CSV in which one cell holds other patients' rows. Look for such rows."""
     for position, cell in enumerate(cells if len(cells) > 1 else ()):
         if "\n" not in cell:
             continue
@@ -146,7 +122,7 @@ def _swallowed(cells: list[str], separator: str) -> str | None:
         is_prose = f"{separator} " in (last if position else first) or re.search(r"\d,\d{3}\b", last)
         if (
             all(line.count(separator) == len(cells) - 1 for line in middle)
-            and re.sub(r"\d+", "0", own) == re.sub(r"\d+", "0", other)
+            and re.sub(r"\d+", "0", own) == re.sub(r"\d+", "0", other)  # ids of one shape
             and not is_prose
         ):
             return f"a stray quote in column {position + 1} swallows the rows below it; {_QUOTING}"

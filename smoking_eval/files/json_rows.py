@@ -3,18 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from smoking_eval.errors import MOST_PROBLEMS_SHOWN, InputError
-from smoking_eval.files.structured import numbered_lines, parse_json
+from smoking_eval.files.structured import load_json, parse_json
 from smoking_eval.files.table import Nested, Table, check_size
-
-_START = re.compile(r'\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*"')
-_SPREAD_OBJECT = re.compile(r"\s*\{[ \t]*[\r\n]")
+from smoking_eval.files.text import lines, unix_lines
 
 
 def looks_like_json(text: str) -> bool:
-    return _START.match(text) is not None
+    return re.match(r'\s*(?:```\w*\s*)?(?:\[\s*)?\{\s*"', text) is not None
 
 
 def read_json_rows(text: str, where: str, *, private: bool) -> Table:
@@ -25,8 +22,7 @@ def read_json_rows(text: str, where: str, *, private: bool) -> Table:
     for number, value in _values(text, table, private):
         if isinstance(value, dict):
             columns.update(dict.fromkeys(value))
-            objects.append(value)
-            table.numbers.append(number)
+            objects.append((number, value))
         else:
             table.unreadable.append((number, 'not a JSON object ({"name": value, ...})'))
         rows = len(objects) + len(table.unreadable)
@@ -34,41 +30,36 @@ def read_json_rows(text: str, where: str, *, private: bool) -> Table:
     if not objects:
         causes = [f"{where}, {table.unit} {number}: {cause}" for number, cause in table.unreadable]
         raise InputError(*causes or [f"{where}: the file is empty"])
-    if (
-        len(objects) == 1
-        and objects[0]
-        and all(isinstance(cell, dict | list) for cell in objects[0].values())
-    ):
+    table.header = list(columns)
+    for number, row in objects:
+        table.add(number, [_cell(row[name]) if name in row else None for name in columns])
+    if len(objects) == 1 and {type(cell) for cell in table.rows[0]} == {Nested}:
         raise InputError(
             f"{where}: the rows are nested inside one object; write one object a line "
             '(in pandas, orient="records", lines=True)'
         )
-    table.header = list(columns)
-    table.rows = [[_cell(row[name]) if name in row else None for name in columns] for row in objects]
     return table
 
 
-def _values(text: str, table: Table, private: bool) -> Iterator[tuple[int, Any]]:
-    is_list = re.match(r"\s*\[\s*[{\]]", text)
-    if is_list or _SPREAD_OBJECT.match(text):
+def _values(text: str, table: Table, private: bool) -> Iterator[tuple[int, object]]:
+    if re.match(r"\s*(?:\[\s*[{\]]|\{[ \t]*[\r\n])", text):  # a list, or one object over several lines
         table.unit = "item"
         value = parse_json(text, table.where, private=private)
-        yield from enumerate(value if is_list else [value], 1)
+        yield from enumerate(value if isinstance(value, list) else [value], 1)
         return
-    for number, line in numbered_lines(text):
-        if line.startswith("```"):
-            continue
+    for number, padded in enumerate(lines(unix_lines(text)), 1):
+        check_size(table.where, rows=number)
+        line = padded.lstrip("\ufeff").strip()  # joined files keep each part's byte-order mark
         try:
-            yield number, parse_json(line, "", private=private)
-        except InputError as error:
-            table.unreadable.append((number, str(error).removeprefix(": ")))
+            if line and not line.startswith("```"):
+                yield number, load_json(line, private=private)
+        except ValueError as error:
+            table.unreadable.append((number, str(error)))
             if len(table.unreadable) > MOST_PROBLEMS_SHOWN:
                 return
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, (dict, list)):
+def _cell(value: object) -> str:
+    if isinstance(value, dict | list):
         return Nested(json.dumps(value, ensure_ascii=False))
     return "" if value is None else str(value)

@@ -27,13 +27,17 @@ class Table:
     header: list[str]
     unit: str = "row"
     numbers: list[int] = field(default_factory=list)  # of each row, as its user would count
-    rows: list[Sequence[str | None]] = field(default_factory=list)  # None where JSON has no such key
+    rows: list[Sequence[str | None]] = field(default_factory=list)  # None where JSON lacks the name
     unreadable: list[tuple[int, str]] = field(default_factory=list)  # number and cause of rows left out
     warnings: list[str] = field(default_factory=list)
 
+    def add(self, number: int, cells: Sequence[str | None]) -> None:
+        self.numbers.append(number)
+        self.rows.append(cells)
+
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell and not cell.isspace())
+    return sum(1 for cell in cells if cell.strip())
 
 
 def find_header(rows: Sequence[NumberedRow], recognize: Recognize) -> tuple[tuple[int, int], int]:
@@ -62,7 +66,7 @@ def start_table(
     table = Table(where, kind, header)
     if count > 2 and any(filled(above) > max(2, count // 2) for _, above in rows[:index]):
         table.warnings.append(f"{where}: the header is row {number}, and the rows above it were not read")
-    return table, [row for row in rows[index + 1 :] if row[1][1:] != cells[1:] or not _repeats(row[1], cells)]
+    return table, [row for row in rows[index + 1 :] if not _repeats(row[1], cells)]
 
 
 def check_size(where: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
@@ -76,4 +80,4 @@ def check_size(where: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -
 
 def _repeats(cells: list[str], header: list[str]) -> bool:
     # Joined exports keep each part's byte-order mark.
-    return cells[0].lstrip("\ufeff").strip('"') == header[0]
+    return cells[1:] == header[1:] and cells[0].lstrip("\ufeff").strip('"') == header[0]

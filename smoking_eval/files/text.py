@@ -6,6 +6,7 @@ import io
 import json
 import re
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -13,7 +14,7 @@ from smoking_eval.errors import InputError
 
 MEGABYTE = 1_000_000
 DEFAULT = 256 * MEGABYTE
-_NAME_IT = "save it as UTF-8, or for notes and tables pass --encoding=NAME, such as mac-roman"
+_NAME_IT = "save it as UTF-8 or, for notes, answer keys and predictions, pass --encoding=NAME"
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -59,7 +60,7 @@ def decode(data: bytes, where: str, encoding: str | None = None, warnings: list[
         except UnicodeError:
             raise _not_text(where, encoding) from None
         if warnings is not None and not encoding:
-            warnings.append(f"{where}: not UTF-8, so read as Windows-1252; if it is not that, {_NAME_IT}")
+            warnings.append(f"{where}: not UTF-8, so read as Windows-1252; if that is wrong, {_NAME_IT}")
     # Fixed-width exports pad with NULs; binary files have other control characters too.
     if "\0" in text and re.search("[\x01-\x08]", text):
         raise _not_text(where, encoding)
@@ -78,6 +79,12 @@ def encoding_name(name: str) -> str:
 def unix_lines(text: str) -> str:
     """Every line end as LF. A CRLF that was converted twice, CR CR LF, is still one."""
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def lines(text: str) -> Iterator[str]:
+    """One at a time, with their LF. Unlike `splitlines`, this leaves U+2028 and form feeds inside a line."""
+    # StringIO would copy the text at four bytes a character.
+    return io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="\n")
 
 
 def too_large(where: str, limit: int) -> InputError:

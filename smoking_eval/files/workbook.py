@@ -3,25 +3,22 @@
 import io
 import re
 import warnings
-import zipfile
 from datetime import datetime, time
-from typing import Any
+from typing import IO, Any
 
-from openpyxl import load_workbook
-from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+from lxml import etree
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.table import NumberedRow, Recognize, Table, check_size, filled, start_table
 from smoking_eval.files.text import DEFAULT, too_large
 
 _EXCEL_CELL_LIMIT = 32_767
+_EXCEL_ROW_LIMIT = 1_048_576
 _NO_VALUE = "#UNCALCULATED!"
-# openpyxl's streaming reader reports neither of these, and each would read as an empty cell.
-_MERGED = re.compile(rb'<mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_UNCALCULATED = re.compile(
-    rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
 
 
 def read_workbook(data: bytes, where: str, recognize: Recognize) -> list[Table]:
@@ -44,42 +41,57 @@ def read_workbook(data: bytes, where: str, recognize: Recognize) -> list[Table]:
 
 
 def _read_sheets(data: bytes, where: str) -> dict[str, list[NumberedRow]]:
-    archive = zipfile.ZipFile(io.BytesIO(data))
+    # What `load_workbook` runs. Read-only, it streams rows, where a full load keeps an object a cell.
+    reader: Any = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     # zipfile never returns more than a member declares.
-    if sum(member.file_size for member in archive.infolist()) > DEFAULT:
+    if sum(member.file_size for member in reader.archive.infolist()) > DEFAULT:
         raise too_large(f"{where}, unzipped", DEFAULT)
-    book: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    reader.read()
+    members = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
     sheets = {}
     size = 0
-    for sheet in book.worksheets:
+    for sheet in reader.wb.worksheets:
         if sheet.sheet_state != "visible":
             continue
-        xml = archive.read(sheet._worksheet_path)
-        check_size(where, rows=xml.count(b"<row "), cells=xml.count(b"<c "))
+        uncalculated, merged = _formulas_and_merges(reader.archive.open(members[sheet.title]), where)
         sheet.reset_dimensions()  # some writers declare the wrong size
         rows = {}
         for number, cells in enumerate(sheet.iter_rows(), 1):
             size += len(cells)
             if cells:
                 rows[number] = [_shown(cell) for cell in cells]
-            check_size(where, rows=number if number > 1 << 20 else len(rows), cells=size)
-        _fill_gaps(rows, xml, where)
+            check_size(where, rows=number if number > _EXCEL_ROW_LIMIT else len(rows), cells=size)
+        for number, column in map(coordinate_to_tuple, uncalculated):
+            rows[number][column - 1] = _NO_VALUE
+        _fill_merged(rows, merged, where)
         if content := [(number, cells) for number, cells in rows.items() if filled(cells)]:
             sheets[sheet.title] = content
     return sheets
 
 
-def _fill_gaps(rows: dict[int, list[str]], xml: bytes, where: str) -> None:
-    for reference in _UNCALCULATED.findall(xml) if b"<f" in xml else ():
-        number, column = coordinate_to_tuple(reference.decode())
-        rows[number][column - 1] = _NO_VALUE
-    size = 0
-    for reference in _MERGED.findall(xml):
-        column, top, _, bottom = (bound or 0 for bound in range_boundaries(reference.decode()))
-        size += (bottom - top) * column
-        check_size(where, cells=size)
-        value = rows.get(top, [])[column - 1 : column]
-        for number in range(top + 1, bottom + 1):
+def _formulas_and_merges(xml: IO[bytes], where: str) -> tuple[list[str], list[CellRange]]:
+    """Formulas with no saved value, and merged ranges: streaming, openpyxl gives both as empty cells."""
+    uncalculated, merged = [], []
+    rows = cells = 0
+    for _, element in etree.iterparse(xml, tag=("{*}row", "{*}mergeCell"), resolve_entities=False):
+        if reference := element.get("ref"):
+            merged.append(CellRange(reference))
+        else:
+            rows, cells = rows + 1, cells + len(element)
+        check_size(where, rows=rows, cells=cells)
+        for cell in (formula.getparent() for formula in element.iter("{*}f")):
+            if not cell.findtext("{*}v") and cell.get("t") not in ("str", "inlineStr"):
+                uncalculated.append(cell.get("r"))
+        element.clear()
+    return uncalculated, merged
+
+
+def _fill_merged(rows: dict[int, list[str]], merged: list[CellRange], where: str) -> None:
+    check_size(where, cells=sum((area.max_row - area.min_row) * area.min_col for area in merged))
+    for area in merged:
+        column = area.min_col
+        value = rows.get(area.min_row, [])[column - 1 : column]
+        for number in range(area.min_row + 1, area.max_row + 1):
             if value and filled(cells := rows.get(number, [])):
                 cells.extend([""] * (column - len(cells)))
                 cells[column - 1] = value[0]
@@ -90,7 +102,7 @@ def _shown(cell: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return unescape(value) if "_x" in value else value
+        return unescape(value)
     if isinstance(value, datetime):
         return _date_shown(value, cell.number_format)
     if isinstance(value, float):
@@ -114,8 +126,7 @@ def _table(where: str, rows: list[NumberedRow], recognize: Recognize) -> Table:
     check_size(where, rows=len(body), cells=len(body) * width)
     for number, cells in body:
         if filled(cells[:width]):
-            table.numbers.append(number)
-            table.rows.append(cells[:width] + [""] * (width - len(cells)))
+            table.add(number, cells[:width] + [""] * (width - len(cells)))
     if full := [number for number, cells in body if _EXCEL_CELL_LIMIT in map(len, cells)]:
         table.warnings.append(
             f"{where}, row {full[0]}: a cell has {_EXCEL_CELL_LIMIT:,} characters, the most that Excel "

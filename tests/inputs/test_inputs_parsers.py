@@ -2,6 +2,10 @@
 
 import contextlib
 import csv
+import io
+import re
+import warnings
+import zipfile
 from datetime import date
 
 import pytest
@@ -48,9 +52,37 @@ def test_jsonl_round_trips(rows):
     assert read(as_jsonl([HEADER, *rows]).replace("\\u2028", "\u2028").encode()).rows == rows
 
 
-def test_a_line_longer_than_the_readers_window_keeps_its_neighbours():
+def test_cells_longer_than_the_csv_modules_own_limit_are_read():
     rows = [["p1", "a" * 150_000 + "\nb", "c"], ["p2", "d\n" * 80_000 + "e", "f"]]
     assert read(as_csv([HEADER, *rows]).encode().rstrip()).rows == rows
+
+
+def test_a_cell_past_the_limit_does_not_drop_the_rest_of_a_tab_separated_file():
+    table = read(b"id\ttext\np1\ta\np2\t" + b"b" * 2_000_001 + b"\np3\tc\n")
+    assert [number for number, _ in table.unreadable] == [3]
+
+
+def test_merges_and_uncalculated_formulas_are_seen_whatever_the_xml_prefix():
+    rows = [HEADER, ["p1", "=1+1", "north"], ["p2", "b", None]]
+    plain = zipfile.ZipFile(io.BytesIO(as_xlsx(rows, lambda book: book.active.merge_cells("C2:C3"))))
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as prefixed:  # as the Open XML SDK writes sheets
+        for name in plain.namelist():
+            xml = plain.read(name)
+            if "worksheets/" in name:
+                xml = re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+            prefixed.writestr(name, xml)
+    assert read(data.getvalue()).rows == [["p1", "#UNCALCULATED!", "north"], ["p2", "b", "north"]]
+
+
+@pytest.mark.parametrize(
+    "data", [as_csv(NOTES).encode(), b'id,text\np1,"open', as_xlsx(NOTES), as_xlsx(NOTES)[:900]], ids=range(4)
+)
+def test_reading_leaves_the_interpreters_settings_as_they_were(data):
+    before = csv.field_size_limit(), list(warnings.filters)
+    with contextlib.suppress(InputError):
+        read(data)
+    assert (csv.field_size_limit(), warnings.filters) == before
 
 
 @given(

@@ -25,10 +25,10 @@ GRID = [list(ROWS[0]), *(list(row.values()) for row in ROWS)]
 CONTENT = "".join(json.dumps(row) + "\n" for row in ROWS).encode()
 
 
-def read(path):
+def read(path, warned=0):
     warnings = []
     vignettes = read_vignettes(Path(path), warnings.append)
-    assert warnings == []
+    assert len(warnings) == warned, warnings
     return vignettes
 
 
@@ -65,9 +65,10 @@ def workbook():
         pytest.param(workbook(), id="xlsx"),
     ],
 )
-def test_every_way_of_saving_gives_the_same_vignettes_and_cassette_names(content):
+def test_every_way_of_saving_gives_the_same_vignettes_and_cassette_names(content, request):
     Path("saved").write_bytes(content)
-    assert read("saved") == read(write_vignettes(ROWS))
+    is_windows_1252 = request.node.callspec.id == "European Excel"
+    assert read("saved", warned=is_windows_1252) == read(write_vignettes(ROWS))
     assert read("saved")[0].diagnosis == "Ménière disease"
 
 
