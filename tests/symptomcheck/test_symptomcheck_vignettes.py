@@ -69,7 +69,7 @@ def test_every_way_of_saving_gives_the_same_vignettes_and_cassette_names(content
     Path("saved").write_bytes(content)
     is_windows_1252 = request.node.callspec.id == "European Excel"
     assert read("saved", warned=is_windows_1252) == read(write_vignettes(ROWS))
-    assert read("saved")[0].diagnosis == "Ménière disease"
+    assert read("saved", warned=is_windows_1252)[0].diagnosis == "Ménière disease"
 
 
 def test_age_and_sex_can_stand_for_demographics():
