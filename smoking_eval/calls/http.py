@@ -39,7 +39,10 @@ class NoResponse(Enum):
     UNREACHABLE = "could not connect"
     UNTRUSTED = "the TLS connection failed (for a private certificate authority, set REQUESTS_CA_BUNDLE)"
     BAD_PROXY = "the proxy cannot be used; check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
-    INTERCEPTED = "a vcrpy cassette is open in this process, and would record the key and the note"
+    INTERCEPTED = (
+        "a vcrpy cassette, or a patch of HTTP or the clock, is active in this process and would record the"
+        " API key and the note, or fake the reply; record with `smoking-eval run` first"
+    )
     TIMED_OUT = "timed out (--call-timeout allows longer)"
     DROPPED = "the connection dropped before the reply was whole"
     OVERSIZED = f"the reply is over {MOST_REPLY_BYTES // 1024**2} MB"

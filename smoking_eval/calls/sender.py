@@ -79,7 +79,7 @@ class Sender:
     def _attempt(self, kind: type, body: bytes, worst_usd: float, result: SendResult) -> _Failure | None:
         budget = self._context.budget
         # The slot is held until the reply is judged, so that no new call slips out after a refusal.
-        with self._throttle.slot() as sent_in, self._context.in_flight.track():
+        with self._throttle.slot() as sent_in, self._context.in_flight.track() as unpatched:
             held_usd = None if self.stopped else budget.reserve(worst_usd)
             if held_usd is None:
                 self._stop(
@@ -91,7 +91,7 @@ class Sender:
                 if reason := self.stopped or self._context.halt_reason:
                     return _Failure(f"not called: {reason}")
                 result.called_at = now()
-                outcome = self._client.post(body)
+                outcome = self._client.post(body) if unpatched else NoResponse.INTERCEPTED
                 if outcome is NoResponse.UNTRUSTED and self._reached:
                     outcome = NoResponse.DROPPED  # TLS has worked here, so no setting is to blame
                 if isinstance(outcome, NoResponse):

@@ -1,17 +1,17 @@
 """The `smoking-eval` command. Each command is a module with `main(argv) -> int`, imported only when run."""
 
 import argparse
-import atexit
-import gc
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit, InputError, StorageError
 from smoking_eval.files.plain import printable
+from smoking_eval.run.tuning import tuned
 from smoking_eval.version import __version__
 
 COMMANDS = {
@@ -25,18 +25,27 @@ COMMANDS = {
     "i2b2": "score i2b2 2014 cardiac risk or de-identification files",
     "symptomcheck": "run or show SymptomCheck consultations",
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    if argv is None:
-        # The process is ours, and nearly all that it makes lives until the end: collecting is wasted work.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A legacy Windows code page cannot print every character of a note.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    """With `argv` the process is the caller's, and is left as it was."""
+    with ExitStack() as restore:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            restore.callback(sys.stdout.reconfigure, errors=sys.stdout.errors)
+            # A legacy Windows code page cannot print every character of a note.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        if argv is not None:
+            return _run(argv)
+        try:
+            with tuned(then_exit=True):
+                return _run(sys.argv[1:])
+        except BrokenPipeError:
+            # The reader (`| head`) has gone; Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return Exit.FAILED
+
+
+def _run(arguments: Sequence[str]) -> int:
     try:
         command = _parser().parse_args(arguments[:1]).command
         status = int(importlib.import_module(f"{__name__}.{command}").main(arguments[1:]))
@@ -47,10 +56,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return Exit.INTERRUPTED
-    except BrokenPipeError:
-        # The reader (`| head`) has gone; Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.FAILED
     return status
 
 

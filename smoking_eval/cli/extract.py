@@ -114,10 +114,11 @@ def _write(text: str, out: Path | None, form: str) -> None:
     if out:
         # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
         write_atomic(out, "\ufeff" + text if form == "csv" and not text.isascii() else text)
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-    sys.stdout.write(text)
+    elif isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+    else:
+        sys.stdout.write(text)
 
 
 def _parser() -> Parser:

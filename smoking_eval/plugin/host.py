@@ -83,10 +83,8 @@ class Host:
     def result(self, suite: str, key: JobId) -> Json:
         if (suite, key) not in self._results:
             self.start(suite, ())
-            was_held = self.in_flight.release()
-            self._results[suite, key] = msgspec.to_builtins(self.started[suite].result(key))
-            if was_held:
-                self.in_flight.hold()
+            with self.in_flight.awaited():
+                self._results[suite, key] = msgspec.to_builtins(self.started[suite].result(key))
         return self._results[suite, key]
 
     @cached_property

@@ -224,7 +224,7 @@ def test_a_call_asked_for_inside_a_teams_cassette_is_refused(project, server):
         "import pytest\n"
         "@pytest.mark.vcr\n"
         "def test_own(smoking_lookup):\n"
-        "    assert 'would record the key' in smoking_lookup('P1').error\n",
+        "    assert 'would record the API key' in smoking_lookup('P1').error\n",
     )
     assert (
         "1 passed" in project.pytest("cases/test_own.py", "--provider=openai", "--record-mode=once").last_line
