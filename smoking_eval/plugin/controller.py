@@ -1,24 +1,20 @@
-"""Sees the evaluations through a session: starts them, stops them and sets the exit status."""
+"""The role that owns the run: it starts the evaluations, hands out results, and sets the exit status."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
 
 import pytest
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
-from smoking_eval.plugin.host import Host
-from smoking_eval.plugin.link import CHANNEL, serve
+from smoking_eval.plugin.cases import AnySuite, Plan, Result, Selection, Suite
+from smoking_eval.plugin.evaluations import Evaluations
 from smoking_eval.plugin.outcome import Outcome
-from smoking_eval.plugin.suite import CASE
-from smoking_eval.plugin.terminal import Voice
-from smoking_eval.plugin.tuning import is_plain
-from smoking_eval.run.evaluation import Conclusion
+from smoking_eval.plugin.report import Messages
+from smoking_eval.run.evaluation import Conclusion, JobId
 from smoking_eval.run.gates import judge
 from smoking_eval.run.interrupts import NOTICE, Interrupts
-
-Status = pytest.ExitCode
 
 
 @contextmanager
@@ -30,126 +26,107 @@ def as_usage_error() -> Iterator[None]:
 
 
 class Controller:
-    def __init__(self, config: pytest.Config, host: Host, voice: Voice, outcome: Outcome) -> None:
+    """xdist's controller, which runs no test. `Single` adds what running tests needs."""
+
+    def __init__(self, config: pytest.Config, suites: Sequence[AnySuite]) -> None:
+        self.messages = Messages(config)
+        self.outcome = Outcome()
+        self.alone = self.begun = False
         self._config = config
-        self._host = host
-        self._voice = voice
-        self._outcome = outcome
+        self._evaluations = evaluations = Evaluations(config, suites, self.messages.say)
+        self._in_flight = evaluations.in_flight
+        self._selections: dict[str, Selection] = {}
+        self._results: dict[tuple[AnySuite, JobId], object] = {}
+        self._error: InputError | None = None  # met while collecting, where it cannot end the session
         self._interrupts = Interrupts()
-        self._cleanup = ExitStack()
-        self._begun = False
-        self._pending: set[str] = set()
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionstart(self) -> None:
-        """What was typed is checked before anything is collected or a worker is started."""
+        self._handling_signals = False
+        self._interrupted = False
+        self._only_looking = any(config.getoption(name, False) for name in ("--collect-only", "--setup-only"))
+        # What was typed is checked before anything is collected or a worker is started.
         with as_usage_error():
-            for suite in self._host.suites:
-                if self._host.asked or self._host.typed_gates(suite):
-                    self._host.open(suite)
+            for suite in evaluations.suites:
+                if evaluations.asked or evaluations.typed_gates(suite):
+                    evaluations.open(suite)
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[CHANNEL] = channel = node.gateway.newchannel()
-        serve(channel, self._host)
+    def plan(self, suite: Suite[Plan, Any]) -> Plan | None:
+        if suite not in self._evaluations.suites or self._error:
+            return None
+        try:
+            return self._evaluations.open(suite).plan()
+        except InputError as error:
+            self._error = error
+            return None
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_node_collection_finished(self) -> None:
-        self._begin()
+    def select(self, selections: dict[str, Selection], alone: bool) -> None:
+        # xdist sees to it that every worker collects the same cases.
+        self._selections, self.alone = selections, alone
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> None:
-        if self._config.pluginmanager.has_plugin("dsession"):
-            return
-        if self._config.getoption("tx", None) and self._host.selections:
-            self._voice.say("warning: --tx does nothing without -d; running on this machine")
-        broken = session.testsfailed and not self._config.option.continue_on_collection_errors
-        if self._host.error or not broken:
-            self._begin()
+    def result(self, suite: Suite[Any, Result], job: JobId) -> Result:
+        if (suite, job) not in self._results:
+            self._results[suite, job] = self._wait_for(suite, job)
+        return cast(Result, self._results[suite, job])
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> None:
-        """A team's tests patch HTTP, sockets and clocks, so no call is in flight while one runs."""
-        if not self._host.started:
-            return
-        suite, case = item.stash.get(CASE, (None, None))
-        if case and is_plain(item):
-            self._host.in_flight.release()
-            return
-        if suite and case:
-            with suppress(InputError):  # its fixture will say so
-                self._host.result(suite, case.key)
-        self._host.in_flight.hold()
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when != "setup":
-            self._pending.discard(report.nodeid)
-
-    def pytest_keyboard_interrupt(self) -> None:
-        """By session finish it would be too late: xdist first waits for its workers."""
-        if self._interrupts.seen:
-            self._voice.say(NOTICE)
-            self._voice.flush()
-            for evaluation in self._host.started.values():
-                evaluation.cancel()
-
-    # First, so that other plugins see the status that the gates decided, and can still fail the session.
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        with self._cleanup:
-            self._interrupts.hold()
-            self._host.in_flight.release()
-            for suite in self._host.suites:
-                self._conclude(suite, exitstatus)
-        self._voice.flush()
-        if self._interrupts.seen:
-            session.exitstatus = Status.INTERRUPTED
-        elif self._outcome.conclusions:
-            session.exitstatus = self._status(session, exitstatus)
-
-    def _begin(self) -> None:
+    def begin(self) -> None:
         """Never from collection itself, or --collect-only would spend money."""
-        if self._begun:
+        if self.begun:
             return
-        self._begun = True
-        with as_usage_error(), self._voice.at_once():
-            if self._host.error:
-                raise self._host.error
-            if self._only_looking() or not self._host.selections:
-                return
-            self._cleanup.enter_context(self._interrupts)
-            for suite, selection in self._host.selections.items():
-                self._host.start(suite, None if selection["whole"] else selection["keys"])
-                self._pending.update(selection["nodeids"])
-                if selection["whole"] and self._host.started[suite].gates:
-                    self._outcome.gated.update(selection["nodeids"])
+        self.begun = True
+        with as_usage_error(), self.messages.at_once():
+            if self._error:
+                raise self._error
+            for suite in () if self._only_looking else self._evaluations.suites:
+                if selection := self._selections.get(suite.name):
+                    self._handle_signals(True)
+                    evaluation = self._evaluations.start(suite, None if selection.whole else selection.jobs)
+                    self.outcome.expect(selection.nodeids, gated=selection.whole and bool(evaluation.gates))
 
-    def _only_looking(self) -> bool:
-        return any(self._config.getoption(name, False) for name in ("collectonly", "setuponly", "setupplan"))
+    def interrupt(self) -> None:
+        """By session finish it would be too late: xdist first waits for its workers."""
+        self._interrupted = True
+        if self._evaluations.started:
+            self.messages.say(NOTICE)
+            self.messages.flush()
+        for evaluation in self._evaluations.started.values():
+            evaluation.cancel()
 
-    def _conclude(self, suite: str, exitstatus: int) -> None:
-        selection = self._host.selections.get(suite, {"nodeids": (), "whole": False})
-        usable = exitstatus not in (Status.USAGE_ERROR, Status.INTERNAL_ERROR)
-        if suite in self._host.started:
+    def finish(self, session: pytest.Session, exitstatus: int) -> None:
+        self._interrupts.hold()
+        self._handle_signals(bool(self._evaluations.started))
+        self._in_flight.release()
+        try:
+            with self._in_flight.awaited():
+                for suite in self._evaluations.suites:
+                    self._conclude(suite, exitstatus)
+        finally:
+            self._handle_signals(False)
+        self.messages.flush()
+        if self._interrupts.seen:
+            session.exitstatus = pytest.ExitCode.INTERRUPTED
+        elif self.outcome.conclusions and not self._interrupted:
+            session.exitstatus = self.outcome.exit_status(session, exitstatus)
+
+    def _wait_for(self, suite: Suite[Any, Result], job: JobId) -> Result:
+        evaluation = self._evaluations.start(suite, ())
+        with self._in_flight.awaited():
+            return evaluation.result(job)
+
+    def _handle_signals(self, ours: bool) -> None:
+        if ours != self._handling_signals:
+            self._handling_signals = ours
+            (self._interrupts.__enter__ if ours else self._interrupts.__exit__)()
+
+    def _conclude(self, suite: AnySuite, exitstatus: int) -> None:
+        selection = self._selections.get(suite.name, Selection([], [], whole=False))
+        usable = exitstatus not in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR)
+        if evaluation := self._evaluations.started.get(suite):
             # Ctrl-C leaves an unfinished run, which is reported. -x leaves a partial one.
-            cut_short = not self._interrupts.seen and not self._pending.isdisjoint(selection["nodeids"])
-            partial = cut_short or not selection["whole"] or not usable
-            conclusion = self._host.started[suite].finish(partial=partial)
+            interrupted = self._interrupted or self._interrupts.seen
+            cut_short = not interrupted and not self.outcome.pending.isdisjoint(selection.nodeids)
+            partial = cut_short or not selection.whole or not usable
+            conclusion = evaluation.finish(partial=partial)
             if usable:
-                self._outcome.add(self._host.suites[suite], conclusion, selection["nodeids"], partial=partial)
-        if usable and self._begun and not selection["nodeids"] and not self._only_looking():
-            gates = [judge(gate, gate.provider, None) for gate in self._host.typed_gates(suite)]
+                self.outcome.add(suite, conclusion, selection.nodeids, partial=partial)
+        if usable and self.begun and not selection.nodeids and not self._only_looking:
+            gates = [judge(gate, gate.provider, None) for gate in self._evaluations.typed_gates(suite)]
             if gates:
-                self._outcome.add(self._host.suites[suite], Conclusion("", gates, True), (), partial=False)
-
-    def _status(self, session: pytest.Session, exitstatus: int) -> int:
-        # xdist reports -x as an interruption.
-        stopped_by_failures = 0 < (self._config.option.maxfail or 0) <= session.testsfailed
-        if exitstatus == Status.INTERRUPTED and not stopped_by_failures:
-            return exitstatus
-        if session.testsfailed > self._outcome.excused or not self._outcome.passed:
-            return Status.TESTS_FAILED
-        if stopped_by_failures and (session.shouldfail or exitstatus == Status.INTERRUPTED):
-            # Other tests may have been left unrun, and that must not pass.
-            return Status.TESTS_FAILED
-        return Status.OK if self._outcome.excused and exitstatus == Status.TESTS_FAILED else exitstatus
+                self.outcome.add(suite, Conclusion("", gates, True), (), partial=False)

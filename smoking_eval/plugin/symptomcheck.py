@@ -6,15 +6,14 @@ from typing import Any
 import pytest
 
 from smoking_eval.errors import InputError
-from smoking_eval.plugin.suite import Case, Suite, fetch
-from smoking_eval.plugin.verdicts import Missing, Wrong
+from smoking_eval.plugin.cases import Case, Suite, fetch
+from smoking_eval.plugin.outcome import Missing, Wrong
 from smoking_eval.run.evaluation import Evaluation, Json, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.settings import CallSettings
 from smoking_eval.suites.symptomcheck import settings
 from smoking_eval.suites.symptomcheck.records import MOST_DIAGNOSES, NO_DIAGNOSIS, NO_MATCH, UNREADABLE
 
-NAME = "SymptomCheck"
 _MISSES = {
     NO_MATCH: "none of the doctor's diagnoses matches",
     NO_DIAGNOSIS: "the doctor gave no diagnosis",
@@ -53,7 +52,7 @@ class Consultation:
 @pytest.fixture
 def symptomcheck_case(request: pytest.FixtureRequest) -> Consultation:
     """Runs the test for each vignette and experiment, when --doctor_llm is given."""
-    return Consultation(fetch(request.config, NAME, request.param.key))
+    return Consultation(fetch(request.config, SUITE, request.param.job))
 
 
 def _cases(plan: Json) -> Iterator[Case]:
@@ -66,7 +65,7 @@ def _cases(plan: Json) -> Iterator[Case]:
 
 def _open(
     typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say
-) -> Evaluation[object, object]:
+) -> Evaluation[Json, Json]:
     from smoking_eval.suites.symptomcheck.evaluation import SymptomCheckEvaluation
 
     if typed.get("smoking_private"):
@@ -74,12 +73,14 @@ def _open(
     return SymptomCheckEvaluation(settings.settle_settings(typed, calls, gates), say)
 
 
-SUITE = Suite(
-    name=NAME,
+SUITE: Suite[Json, Json] = Suite(
+    name="SymptomCheck",
     options=settings.OPTIONS,
     asked_by=settings.DOCTOR_OPTIONS,
     has_metric=settings.has_metric,
     example_gate="top5=0.8",
     open=_open,
+    plan_type=dict,
+    result_type=dict,
     fixtures={"symptomcheck_case": _cases},
 )

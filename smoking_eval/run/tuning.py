@@ -17,7 +17,7 @@ OPEN_FILES = 8192
 
 @contextmanager
 def tuned(*, then_exit: bool) -> Iterator[None]:
-    """Restores each setting. Freezing cannot be undone in part, so it is only for a process that ends next."""
+    """Restores each setting. Freezing cannot be undone in part, so is for a process that ends next."""
     with ExitStack() as restore:
         restore.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(SWITCH_INTERVAL_S)

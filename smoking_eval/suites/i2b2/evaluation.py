@@ -1,18 +1,18 @@
 """One i2b2 run as cases: each system's file for each document."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from smoking_eval.errors import InputError
 from smoking_eval.run.configuration import Configuration, settle
-from smoking_eval.run.evaluation import Conclusion, JobId, Json
+from smoking_eval.run.evaluation import Conclusion, JobId
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import Option, one_of, path, yes_or_no
 from smoking_eval.suites.i2b2.filters import parse_filter
+from smoking_eval.suites.i2b2.measures import Counts
 from smoking_eval.suites.i2b2.metrics import judge_gates
-from smoking_eval.suites.i2b2.report.as_json import document_report
 from smoking_eval.suites.i2b2.report.official import official_report
-from smoking_eval.suites.i2b2.scoring import TRACKS, Scores, Settings, score, score_system
+from smoking_eval.suites.i2b2.scoring import TRACKS, Mistake, Scores, Settings, score, score_system
 
 OPTIONS = (
     Option("i2b2-system", "PATH", "a system's i2b2 XML file, or a folder; repeatable", path, repeats=True),
@@ -25,6 +25,20 @@ OPTIONS = (
         "i2b2-compat", None, "give the official script's numbers where it departs from its README", yes_or_no
     ),
 )
+
+
+class Plan(NamedTuple):
+    documents: list[tuple[str, str]]  # (system, document)
+
+
+class DocumentResult(NamedTuple):
+    """What one pytest case is given."""
+
+    system: str
+    name: str
+    missing: bool  # the system has no file for it
+    sections: dict[str, Counts]
+    mistakes: list[Mistake]
 
 
 def settle_settings(typed: Mapping[str, Any], configuration: Configuration) -> Settings:
@@ -47,7 +61,7 @@ def settle_settings(typed: Mapping[str, Any], configuration: Configuration) -> S
 
 
 class I2b2Evaluation:
-    """Implements `run.evaluation.Evaluation`. Its keys are (system, document).
+    """Implements `run.evaluation.Evaluation`. Its jobs are (system, document).
 
     Checking the files is most of the work of scoring them, so everything is scored at once.
     """
@@ -64,8 +78,8 @@ class I2b2Evaluation:
         }
         self._asked: set[JobId] = set()
 
-    def plan(self) -> Json:
-        return {"keys": list(self._documents)}
+    def plan(self) -> Plan:
+        return Plan(list(self._documents))
 
     def preview(self) -> None:
         """Nothing is bought, so there is nothing to estimate."""
@@ -73,10 +87,12 @@ class I2b2Evaluation:
     def start(self, keys: Sequence[JobId] | None) -> None:
         """Nothing is left to begin."""
 
-    def result(self, key: JobId) -> Json:
+    def result(self, key: JobId) -> DocumentResult:
         system, name = key
         self._asked.add((system, name))
-        return document_report(self._scores.track, system, self._documents[system, name])
+        document = self._documents[system, name]
+        sections = dict(zip(self._scores.track.sections, document.counts, strict=True))
+        return DocumentResult(system, name, document.missing, sections, document.mistakes)
 
     def cancel(self) -> None:
         """Nothing is in flight."""

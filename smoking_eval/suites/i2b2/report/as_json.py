@@ -7,7 +7,6 @@ from typing import Any
 from smoking_eval.run.gates import GateResult
 from smoking_eval.suites.i2b2.measures import Counts, Summary, measure
 from smoking_eval.suites.i2b2.scoring import DocumentScore, Scores, SystemScore
-from smoking_eval.suites.i2b2.track import Track
 from smoking_eval.version import __version__
 
 Json = dict[str, Any]
@@ -27,24 +26,13 @@ def json_report(scores: Scores, gates: Sequence[GateResult], *, documents: bool,
     }
 
 
-def document_report(track: Track, system: str, document: DocumentScore) -> Json:
-    """What one pytest case is given."""
-    return {
-        "system": system,
-        "name": document.name,
-        "missing": document.missing,
-        "sections": _by_section(track.sections, document),
-        "errors": [mistake._asdict() for mistake in document.mistakes],
-    }
-
-
 def _system(system: SystemScore, documents: bool, errors: bool) -> Json:
     report: Json = {
         "name": system.name,
         "sections": {
             name: _section(totals, len(system.documents)) for name, totals in system.sections.items()
         },
-        "by_tag": {label: _measured(counts) for label, counts in system.by_tag().items()},
+        "by_tag": {label: measured(counts) for label, counts in system.by_tag().items()},
     }
     if documents:
         report["documents"] = {
@@ -60,7 +48,7 @@ def _system(system: SystemScore, documents: bool, errors: bool) -> Json:
 
 
 def _by_section(sections: Iterable[str], document: DocumentScore) -> Json:
-    return dict(zip(sections, map(_measured, document.counts), strict=True))
+    return dict(zip(sections, map(measured, document.counts), strict=True))
 
 
 def _section(totals: Summary, documents: int) -> Json:
@@ -74,9 +62,9 @@ def _section(totals: Summary, documents: int) -> Json:
     }
 
 
-def _measured(counts: Counts) -> Json:
+def measured(counts: Counts) -> dict[str, float]:
     return {**_named(counts), **measure(counts)._asdict()}
 
 
-def _named(counts: Counts) -> Json:
+def _named(counts: Counts) -> dict[str, int]:
     return dict(zip(("tp", "fp", "fn"), counts, strict=True))

@@ -1,20 +1,20 @@
-"""Holds a session's evaluations. Only the controlling process has one, so there is one budget."""
+"""Turns pytest's options into the suites' evaluations. Workers have none, so there is one budget."""
 
 import dataclasses
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
-import msgspec
 import pytest
 
 from smoking_eval.calls.context import DISABLED
 from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.settings import typed_gates
-from smoking_eval.plugin.suite import Suite
+from smoking_eval.plugin.cases import AnySuite, Plan, Result, Suite
 from smoking_eval.run.configuration import Configuration, find_configuration, read_configuration
-from smoking_eval.run.evaluation import Evaluation, JobId, Json, Say
+from smoking_eval.run.evaluation import Evaluation, JobId, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import RECORD_MODE
 from smoking_eval.run.settings import CallSettings
@@ -23,69 +23,45 @@ from smoking_eval.run.settings import CallSettings
 _PRIVATE_HOSTS = r"localhost$|::1$|(10\.\d+|127\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$"
 
 
-class Host:
-    """Implements `Source`. Nothing is read until a suite is asked for or one of its cases is collected."""
+class Evaluations:
+    """Nothing is read until a suite is opened."""
 
-    def __init__(self, config: pytest.Config, suites: Sequence[Suite], say: Say) -> None:
+    def __init__(self, config: pytest.Config, suites: Sequence[AnySuite], say: Say) -> None:
         self._config = config
         self._say = say
         self._typed = {**vars(config.option), RECORD_MODE.dest: config.getoption("--record-mode", None)}
         self.asked = [suite for suite in suites if any(self._typed[each.dest] for each in suite.asked_by)]
-        self.suites = {suite.name: suite for suite in self.asked or suites[:1]}
-        self.evaluations: dict[str, Evaluation[object, object]] = {}
-        self.started: dict[str, Evaluation[object, object]] = {}
-        self.selections: Mapping[str, Json] = {}
+        self.suites = self.asked or suites[:1]
+        self.started: dict[AnySuite, Evaluation[Any, Any]] = {}
         self.in_flight = InFlight()
-        self.error: InputError | None = None  # met while collecting, where it cannot end the session
-        self._results: dict[tuple[str, JobId], Json] = {}
+        self._opened: dict[AnySuite, Evaluation[Any, Any]] = {}
         self._lock = threading.RLock()
 
-    def open(self, suite: str) -> Evaluation[object, object]:
+    def open(self, suite: Suite[Plan, Result]) -> Evaluation[Plan, Result]:
         with self._lock:
             if suite not in self.suites:
-                raise InputError(f"{suite} is not in this run, since only another suite was asked for")
-            if suite not in self.evaluations:
-                gates = self.typed_gates(suite)
-                self.evaluations[suite] = self.suites[suite].open(self._typed, self._calls, gates, self._say)
-            return self.evaluations[suite]
+                raise InputError(f"{suite.name} is not in this run, since only another suite was asked for")
+            if suite not in self._opened:
+                self._opened[suite] = suite.open(self._typed, self._calls, self.typed_gates(suite), self._say)
+            return self._opened[suite]
 
-    def typed_gates(self, suite: str) -> list[Gate]:
-        """A gate that no suite knows goes to the first, which refuses it."""
-        suites = list(self.suites.values())
-        return [
-            gate
-            for gate in typed_gates(self._typed)
-            if next((each for each in suites if each.has_metric(gate.metric)), suites[0]).name == suite
-        ]
-
-    def start(self, suite: str, keys: Sequence[JobId] | None) -> None:
+    def start(self, suite: Suite[Plan, Result], jobs: Sequence[JobId] | None) -> Evaluation[Plan, Result]:
         with self._lock:
             if suite not in self.started:
                 evaluation = self.open(suite)
                 if evaluation.preview() is not None:
                     raise InputError("under pytest, give --dry-run or --show-request on the command line")
-                evaluation.start(keys)
+                evaluation.start(jobs)
                 self.started[suite] = evaluation
+            return self.started[suite]
 
-    def plan(self, suite: str) -> Json | None:
-        if suite not in self.suites or self.error:
-            return None
-        try:
-            return dict(msgspec.to_builtins(self.open(suite).plan()))
-        except InputError as error:
-            self.error = error
-            return None
-
-    def select(self, selections: Mapping[str, Json]) -> None:
-        # xdist sees to it that every worker collects the same cases.
-        self.selections = selections
-
-    def result(self, suite: str, key: JobId) -> Json:
-        if (suite, key) not in self._results:
-            self.start(suite, ())
-            with self.in_flight.awaited():
-                self._results[suite, key] = msgspec.to_builtins(self.started[suite].result(key))
-        return self._results[suite, key]
+    def typed_gates(self, suite: AnySuite) -> list[Gate]:
+        """A gate that no suite knows goes to the first, which refuses it."""
+        return [
+            gate
+            for gate in typed_gates(self._typed)
+            if next((each for each in self.suites if each.has_metric(gate.metric)), self.suites[0]) is suite
+        ]
 
     @cached_property
     def _calls(self) -> CallSettings:
@@ -105,7 +81,7 @@ class Host:
 def _configuration(config: pytest.Config) -> Configuration:
     """The file named by -c if it has our sections, else the one that `smoking-eval run` would find."""
     start, file = config.invocation_params.dir, config.inipath
-    if file and config.option.inifilename and file.suffix != ".toml":
+    if file and config.getoption("--config-file") and file.suffix != ".toml":
         named = read_configuration(file)
         if named.options or named.providers:
             return named
