@@ -6,22 +6,23 @@ from pathlib import Path
 
 from smoking_eval import bundled
 from smoking_eval.extraction.dataset import ReadOptions, load_folder
-from smoking_eval.extraction.questions import Questions, choice_task, code_of
+from smoking_eval.extraction.questions import CHOOSE, Prompting, Questions, code_of
 from smoking_eval.providers.openai import OpenAI
+from smoking_eval.tasks.smoking.task import SMOKING
 
 
 def write_jobs(cohort: Path, path: Path) -> None:
-    policy, wire = bundled.POLICY.read_text("utf-8"), OpenAI()
+    prompting, wire = Prompting(SMOKING, bundled.POLICY.read_text("utf-8"), CHOOSE), OpenAI()
     with path.open("w", encoding="utf-8") as stream:
-        for patient in load_folder(cohort, ReadOptions()).patients:
-            sheet = Questions(patient.note)
+        for patient in load_folder(cohort, ReadOptions(SMOKING)).notes:
+            sheet = Questions(SMOKING, patient.note)
             options = {
                 field: {code_of(index): value for index, value in enumerate(values)}
                 for field, values in sheet.options.items()
             }
-            body = wire.body(choice_task(policy, sheet), str(wire.default_model), {})
+            body = wire.body(prompting.prompt(sheet), str(wire.default_model), {})
             print(
-                json.dumps({"id": patient.id, "body": body, "options": options, "key": patient.key}),
+                json.dumps({"id": patient.note.id, "body": body, "options": options, "key": patient.key}),
                 file=stream,
             )
 

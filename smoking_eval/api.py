@@ -18,8 +18,11 @@ def extract(
     sex: str | None = None,
     encounter_date: date | str | None = None,
     provider: str = "rules",
+    task: str | Path | None = None,
 ) -> dict[str, Any]:
     """One note's ten fields, `uspstf2021`, `acs2023` and `evidence`. Not clinically validated.
+
+    With `task`, the path of a task file, its fields and decisions instead.
 
     Relative dates need `encounter_date`, and the decisions need `age`. A provider other than `rules` uses the
     nearest configuration and its cassettes. Raises InputError for bad input, and NoAnswerError when the
@@ -28,12 +31,13 @@ def extract(
     from smoking_eval.extraction.dataset.single import one_note
     from smoking_eval.extraction.findings import findings
     from smoking_eval.extraction.questions import Questions
+    from smoking_eval.tasks import find_task
 
     checked = one_note(note, age, sex, encounter_date)
-    if provider != "rules":
-        return _ask(provider, checked)
-    sheet = Questions(checked)
-    return findings(sheet.reading.values, sheet)
+    if task is not None or provider != "rules":
+        return _ask(provider, checked, task)
+    questions = Questions(find_task(None), checked)
+    return findings(questions.task.own_providers()[provider]().answer(questions, 1), questions)
 
 
 def vcr_config() -> dict[str, Any]:
@@ -43,22 +47,21 @@ def vcr_config() -> dict[str, Any]:
     return cassettes.vcr_config()
 
 
-def _ask(provider: str, note: "Note") -> dict[str, Any]:
-    from smoking_eval.extraction.dataset import NoteRow
+def _ask(provider: str, note: "Note", task: str | Path | None) -> dict[str, Any]:
     from smoking_eval.extraction.extract import Extraction
-    from smoking_eval.extraction.questions import inputs_of
     from smoking_eval.extraction.settings import settle_settings
     from smoking_eval.files.plain import printable
     from smoking_eval.run.configuration import find_configuration
     from smoking_eval.run.settings import CallSettings
+    from smoking_eval.tasks import find_task
 
     calls = CallSettings.of({}, find_configuration(Path()))
     if calls.dry_run:
         raise InputError("the configuration sets dry-run, so no provider is called")
-    settings = settle_settings({"smoking_provider": [provider]}, calls)
-    extraction = Extraction(
-        settings, [NoteRow("1", "1", note)], lambda line: print(printable(line), file=sys.stderr)
+    settings = settle_settings(
+        {"smoking_provider": [provider], "smoking_task": str(task or "smoking")}, calls, find_task
     )
+    extraction = Extraction(settings, [note], lambda line: print(printable(line), file=sys.stderr))
     extraction.start()
     try:
         row = extraction.row(extraction.jobs[0])
@@ -66,4 +69,4 @@ def _ask(provider: str, note: "Note") -> dict[str, Any]:
         extraction.answering.close()
     if "error" in row:
         raise NoAnswerError(f"{provider}: {row['error']}")
-    return {name: value for name, value in row.items() if name not in ("patient_id", *inputs_of(note))}
+    return {name: value for name, value in row.items() if name not in ("patient_id", *note.inputs)}

@@ -12,6 +12,7 @@ from smoking_eval.extraction.inventory import Entry, Inventory, Standing
 from smoking_eval.extraction.settings import ALL_OPTIONS, settle_settings
 from smoking_eval.files.plain import printable
 from smoking_eval.run.formats import count, dollars
+from smoking_eval.tasks import find_task
 
 _COUNTED = (Standing.USED, Standing.STALE, Standing.UNUSED)
 
@@ -28,7 +29,7 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument(
         "--other-models",
         action="store_true",
-        help="with --prune, also delete the smoking recordings of every other model, address and parameters",
+        help="with --prune, also delete this task's recordings of every other model, address and parameters",
     )
     parser.add_argument(
         "--other-notes",
@@ -39,7 +40,7 @@ def main(argv: Sequence[str]) -> int:
     reach = {name: typed[name] for name in ("other_models", "other_notes")}
     if any(reach.values()) and not typed["prune"]:
         raise InputError("--other-models and --other-notes need --prune")
-    inventory = Inventory(settle_settings(typed, calls), say)
+    inventory = Inventory(settle_settings(typed, calls, find_task), say)
     print(printable("\n".join(_listing(inventory))), flush=True)
     if typed["prune"] and calls.dry_run:
         print("Dry run: nothing was deleted.")

@@ -1,4 +1,4 @@
-"""`smoking-eval extract`: the ten fields and both decisions for notes that have no key."""
+"""`smoking-eval extract`: a task's fields and decisions, for notes that have no answer key."""
 
 import dataclasses
 import io
@@ -17,9 +17,10 @@ from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import printable
 from smoking_eval.run.formats import count
 from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, path
+from smoking_eval.tasks import find_task
 
 if TYPE_CHECKING:
-    from smoking_eval.extraction.dataset import NoteRow
+    from smoking_eval.extraction.notes import Note
 
 _OPTIONS = (
     *declared.PROVIDER_OPTIONS,
@@ -43,8 +44,8 @@ def main(argv: Sequence[str]) -> int:
     source = _source(typed["notes"])
     # Notes leave the machine only for a provider that is named here, whatever the configuration evaluates.
     here = parser.parse_args(argv)
-    asked = {"smoking_notes": here.notes, "smoking_provider": here.smoking_provider or ["rules"]}
-    settings = declared.settle_settings({**typed, **asked}, calls)
+    asked = {"smoking_notes": here.notes, "smoking_provider": here.smoking_provider or []}
+    settings = declared.settle_settings({**typed, **asked}, calls, find_task)
     settings = settings if here.smoking_limit else dataclasses.replace(settings, limit=None)
     warnings: list[str] = []
     notes = _with_inputs(load_notes(source, read_options(settings), warnings), here.age, here.encounter_date)
@@ -57,7 +58,7 @@ def main(argv: Sequence[str]) -> int:
     with awaited(extraction.start, extraction.cancel, extraction.jobs, extraction.wait, "note") as interrupts:
         rows = [extraction.row(job) for job in extraction.jobs]
         extraction.answering.close()
-    _write(render_extracted(rows, form), out, form)
+    _write(render_extracted(settings.task, rows, form), out, form)
     if failed := [row for row in rows if "error" in row]:
         say(f"no answer for {len(failed):,} of {len(rows):,} notes; the first: {failed[0]['error']}")
     if out:
@@ -67,20 +68,16 @@ def main(argv: Sequence[str]) -> int:
     return Exit.FAILED if failed or extraction.lost_replies else Exit.PASSED
 
 
-def _with_inputs(notes: "list[NoteRow]", age: str | None, visit: str | None) -> "list[NoteRow]":
-    from smoking_eval.extraction.dataset import NoteRow
+def _with_inputs(notes: "list[Note]", age: str | None, visit: str | None) -> "list[Note]":
     from smoking_eval.extraction.dataset.single import one_note
 
     if age is None and visit is None:
         return notes
     if len(notes) != 1:
         raise InputError("--age and --encounter-date are for one note; give several theirs in a table")
-    row, note = notes[0], notes[0].note
-    return [
-        NoteRow(
-            row.id, row.person, one_note(note.text, age or note.age, note.sex, visit or note.encounter_date)
-        )
-    ]
+    note = notes[0]
+    told = one_note(note.text, age or note.age, note.sex, visit or note.encounter_date)
+    return [dataclasses.replace(told, id=note.id, patient_id=note.patient_id)]
 
 
 def _source(notes: str) -> Path | None:
@@ -124,8 +121,8 @@ def _write(text: str, out: Path | None, form: str) -> None:
 def _parser() -> Parser:
     parser = Parser(
         prog="smoking-eval extract",
-        description="Write each note's ten fields, screening decisions and evidence, in a form that can be"
-        " corrected and used as a key. Not clinically validated.",
+        description="Write each note's fields (for smoking, with screening decisions and evidence), in a form"
+        " that can be corrected and used as an answer key. Not clinically validated.",
     )
     add = parser.add_argument
     add(

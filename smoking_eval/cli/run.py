@@ -6,6 +6,7 @@ from smoking_eval.cli.arguments import parse_run, say
 from smoking_eval.cli.driving import drive
 from smoking_eval.cli.parser import Parser
 from smoking_eval.extraction.settings import ALL_OPTIONS, settle_settings, typed_gates
+from smoking_eval.tasks import find_task
 
 
 def main(argv: Sequence[str]) -> int:
@@ -18,7 +19,7 @@ def main(argv: Sequence[str]) -> int:
     # Imported after parsing, so that --help and a mistyped option answer at once.
     from smoking_eval.extraction.evaluation import SmokingEvaluation
 
-    evaluation = SmokingEvaluation(settle_settings(typed, calls, typed_gates(typed)), say)
+    evaluation = SmokingEvaluation(settle_settings(typed, calls, find_task, typed_gates(typed)), say)
     # Providers work side by side, so progress follows the patients.
     order = {name: index for index, name in enumerate(evaluation.plan().patients)}
     jobs = sorted(evaluation.jobs, key=lambda job: (job.trial, order[job.note_id]))

@@ -16,7 +16,7 @@ from smoking_eval.extraction.questions import Questions
 from smoking_eval.files.plain import dollars
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.evaluation import Json
-from smoking_eval.run.records import MISSING
+from smoking_eval.run.records import MISSING, Prediction
 
 # They read the next notes while calls are in flight. The caller still keeps to --workers.
 _SPARE_THREADS = 12
@@ -37,7 +37,7 @@ class Answering:
         self._sheets = sheets
         self._calling = calling
         self._lock = threading.RLock()
-        self._futures: dict[Job, Future[Json]] = {}
+        self._futures: dict[Job, Future[Prediction]] = {}
         self._pools: dict[str, ThreadPoolExecutor] = {}
         self._started = time.perf_counter()
         self._last_answer: dict[str, float] = {}
@@ -110,7 +110,7 @@ class Answering:
             if self.extractors[job.provider].waits(self._sheets[job.note_id], job.trial):
                 self.answer(job)
 
-    def answer(self, job: Job) -> "Future[Json]":
+    def answer(self, job: Job) -> "Future[Prediction]":
         with self._lock:
             if job not in self._futures:
                 if self.extractors[job.provider].waits(self._sheets[job.note_id], job.trial):
@@ -151,11 +151,11 @@ class Answering:
             self._pools[spec] = ThreadPoolExecutor(threads, "smoking-eval")
         return self._pools[spec]
 
-    def _ask(self, job: Job) -> Json:
+    def _ask(self, job: Job) -> Prediction:
         extractor, sheet = self.extractors[job.provider], self._sheets[job.note_id]
         reason = self._calling.context.halt_reason
         if reason and job.provider not in self.models and extractor.waits(sheet, job.trial):
-            return {"outcome": MISSING, "error": f"not called: {reason}"}
+            return Prediction(outcome=MISSING, error=f"not called: {reason}")
         answer = extractor.answer(sheet, job.trial)
         self._last_answer[job.provider] = time.perf_counter()
         return answer

@@ -1,4 +1,4 @@
-"""One smoking-history run: dataset, answers, records, summary, gates and reports."""
+"""One extraction run: dataset, answers, records, summary, gates and reports."""
 
 import importlib
 import time
@@ -10,7 +10,6 @@ from smoking_eval.calls.context import RECORD_AGAIN, now
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.extraction.answering import Answering, Job
 from smoking_eval.extraction.extractors.specs import (
-    RULES_POLICY_SHA256,
     load_policy,
     make_extractors,
     unsupplied,
@@ -18,6 +17,7 @@ from smoking_eval.extraction.extractors.specs import (
 from smoking_eval.extraction.gating import Gating
 from smoking_eval.extraction.manifests import default_folder, describe_run, locate_inputs
 from smoking_eval.extraction.marking import describe_result, make_record
+from smoking_eval.extraction.questions import try_team_code
 from smoking_eval.extraction.results import MarkedAnswer, Plan
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.selection import select
@@ -40,16 +40,21 @@ class SmokingEvaluation:
         self._selection = selection = select(settings)
         self._calling = calling = Calling(settings.calls, say, private=settings.private)
         policy = load_policy(settings.policy)
-        extractors = make_extractors(settings, calling, policy, selection.all_sheets)
+        extractors = make_extractors(settings, calling, policy, selection.all_notes)
         self.answering = Answering(extractors, selection.sheets, calling)
         self._manifest = describe_run(settings, selection, self.answering, policy, calling.prices)
-        self._scoring = Scoring.of(self._manifest)
+        self._scoring = Scoring.of(self._manifest, settings.task)
         self._folder = settings.out or default_folder(settings.calls.configuration.root, self._manifest)
         locate_inputs(self._manifest, settings, self._folder)
-        for warning in (*selection.dataset.warnings, *unsupplied(extractors, self._scoring.fields)):
+        for warning in (
+            *selection.dataset.warnings,
+            *unsupplied(extractors, settings.task, self._scoring.fields),
+        ):
             say(f"warning: {warning}")
-        if policy.sha256 != RULES_POLICY_SHA256 and not self.answering.models:
+        if not settings.task.is_own_policy(policy.sha256) and not self.answering.models:
             say(f"warning: {' and '.join(extractors)} ignores the policy, so the edit changes no score here")
+        for name, labelled in selection.patients.items() if settings.task.runs_team_code else ():
+            try_team_code(name, selection.sheets[name], labelled.key)
         self._gating = Gating(settings, self._scoring, selection.patients.values(), say)
         trials = range(1, settings.trials + 1)
         self.jobs = [
@@ -109,17 +114,17 @@ class SmokingEvaluation:
 
     def result(self, key: JobId) -> MarkedAnswer:
         job = self._job(*key)
-        patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
-        return describe_result(
-            self.record(job), patient, sheet, self._scoring, private=self._settings.private
-        )
+        questions = self._selection.sheets[job.note_id]
+        return describe_result(self.record(job), questions, self._scoring, private=self._settings.private)
 
     def record(self, job: Job) -> Record:
         """Waits for the answer."""
         if job not in self._records:
             answer = self.answering.answer(job).result()
             patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
-            self._records[job] = make_record(job.provider, patient, job.trial, sheet, answer, self._scoring)
+            self._records[job] = make_record(
+                job.provider, job.trial, patient, sheet, answer, self._scoring, private=self._settings.private
+            )
         return self._records[job]
 
     def cancel(self) -> None:

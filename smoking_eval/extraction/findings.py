@@ -1,14 +1,25 @@
-"""What `extract` says of one note: the fields, both screening decisions and the text behind them."""
+"""What `extract` says of one note: the fields, the task's decisions and the text behind them."""
 
+from smoking_eval.extraction.marking import normalized
+from smoking_eval.extraction.privacy import hide_text
 from smoking_eval.extraction.questions import Questions
-from smoking_eval.run.records import Json
-from smoking_eval.tasks.smoking.eligibility import decide
-from smoking_eval.tasks.smoking.fields import Values
-from smoking_eval.tasks.smoking.normalize import normalize
+from smoking_eval.extraction.task import TaskError
+from smoking_eval.run.records import Prediction, Values
 
 
-def findings(raw: Values, sheet: Questions, *, evidence: bool = True) -> Json:
-    values, note = normalize(raw), sheet.note
-    decisions = decide(values, note.age, note.encounter_date.year if note.encounter_date else None)
-    quoted = {"evidence": " | ".join(" ".join(text.split()) for text in sheet.evidence())} if evidence else {}
-    return {**values, **decisions, **quoted}
+def findings(prediction: Prediction, questions: Questions, *, private: bool = False) -> Values:
+    """A note that got no usable answer has an `error` alone."""
+    task, note = questions.task, questions.note
+    if prediction.unreadable:
+        # An empty cell in the output would pass for null.
+        return {"error": "; ".join(f"{name}: {cause}" for name, cause in prediction.unreadable.items())}
+    try:
+        if (values := normalized(task, prediction)) is None:
+            return {"error": prediction.error or prediction.outcome}
+        decisions = task.derive(values, note.inputs)
+    except TaskError as error:
+        return {"error": str(error)}
+    if private:
+        return {**hide_text(task, values, note), **decisions}
+    quotes = " | ".join(" ".join(text.split()) for text in questions.evidence())
+    return {**values, **decisions, **({"evidence": quotes} if task.quotes_evidence else {})}

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from smoking_eval.calls.cassettes import Recording, read_cassette
 from smoking_eval.calls.misses import SUBJECT, changed_parts
 from smoking_eval.errors import InputError, StorageError
-from smoking_eval.extraction.extractors.model import SUITE, Model
+from smoking_eval.extraction.extractors.model import Model
 from smoking_eval.extraction.extractors.specs import load_policy, make_extractors
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.selection import select
@@ -28,7 +28,7 @@ class Standing(Enum):
     STALE = "stale"  # and used all the same
     UNUSED = "unused"  # by the provider that it belongs to
     OTHER_MODEL = "other model"
-    FOREIGN = "foreign"  # another suite's, or a copy that someone put in a folder of their own
+    FOREIGN = "foreign"  # another suite's or task's, or a copy that someone put in a folder of their own
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,22 @@ class Entry:
 class Inventory:
     def __init__(self, settings: Settings, say: Say) -> None:
         # A run on a part of the dataset must not make the rest look unused.
-        sheets = select(dataclasses.replace(settings, limit=None, sample=None)).all_sheets
+        selection = select(dataclasses.replace(settings, limit=None, sample=None))
+        self._suite = settings.task.suite
         calling = Calling(settings.calls, say)
         specs = [spec for spec in settings.provider if not spec.startswith(("file:", "python:"))]
-        extractors = make_extractors(
-            dataclasses.replace(settings, provider=specs), calling, load_policy(settings.policy), sheets
+        extractors = (
+            make_extractors(
+                dataclasses.replace(settings, provider=specs),
+                calling,
+                load_policy(settings.policy),
+                selection.all_notes,
+            )
+            if specs
+            else {}
         )
         self._owners = [
-            _Owner(each, list(sheets.values()), settings.trials)
+            _Owner(each, list(selection.sheets.values()), settings.trials)
             for each in extractors.values()
             if isinstance(each, Model)
         ]
@@ -83,7 +91,7 @@ class Inventory:
     def _judge(self, path: Path, recording: Recording) -> Entry:
         name = f"{path.parent.name} at {urlsplit(recording.url).netloc}"
         entry = Entry(path, name, recording.usd, recording.called_at, Standing.OTHER_MODEL)
-        if recording.suite != SUITE:
+        if recording.suite != self._suite:
             return dataclasses.replace(entry, owner=f"{name}, {recording.suite}", standing=Standing.FOREIGN)
         owner = next((each for each in self._owners if each.owns(recording)), None)
         folder = path.parent.name

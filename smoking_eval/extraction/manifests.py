@@ -1,6 +1,5 @@
 """The manifest of a run that is about to start, and the folder that it goes to."""
 
-import dataclasses
 import os
 import platform
 from pathlib import Path
@@ -11,8 +10,8 @@ from smoking_eval import bundled
 from smoking_eval.calls.pricing import PriceList
 from smoking_eval.extraction.answering import Answering
 from smoking_eval.extraction.extractors.specs import Policy
+from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.privacy import dataset_name
-from smoking_eval.extraction.scoring import DEFAULT_TOLERANCE
 from smoking_eval.extraction.selection import Selection
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.files.hashing import digest_json
@@ -24,21 +23,16 @@ from smoking_eval.run.manifest import (
     Manifest,
     PolicyInfo,
     PricingInfo,
-    ProviderInfo,
     ScoringInfo,
 )
-from smoking_eval.tasks.smoking import normalize
 from smoking_eval.version import __version__
 
 
 def describe_run(
     settings: Settings, selection: Selection, answering: Answering, policy: Policy, prices: PriceList
 ) -> Manifest:
-    dataset = selection.dataset
-    providers = {spec: ProviderInfo(**each.describe()) for spec, each in answering.extractors.items()}
-    for spec, model in answering.models.items():
-        price = model.caller.endpoint.price
-        providers[spec].price = dataclasses.asdict(price) if price else None
+    dataset, task = selection.dataset, settings.task
+    providers = {spec: each.describe() for spec, each in answering.extractors.items()}
     return Manifest(
         version=__version__,
         dataset=DatasetInfo(
@@ -58,17 +52,18 @@ def describe_run(
             ],
         ),
         scoring=ScoringInfo(
-            DEFAULT_TOLERANCE[dataset.profile] if settings.tolerance is None else settings.tolerance,
+            task.default_tolerance(dataset.profile) if settings.tolerance is None else settings.tolerance,
             settings.date_precision,
         ),
         providers=providers,
-        policy=PolicyInfo(shown_path(policy.path or bundled.POLICY), policy.sha256, policy.text),
+        policy=PolicyInfo(shown_path(policy.path) if policy.path else None, policy.sha256, policy.text),
         pricing=msgspec.convert(prices.provenance, PricingInfo, from_attributes=True),
         method=settings.method,
         trials=settings.trials,
         private=settings.private,
         cluster_by=selection.cluster_by,
-        normalization=normalize.REVISION,
+        task=msgspec.to_builtins(task.definition) if isinstance(task, OwnTask) else None,
+        normalization=task.normalization,
         libraries={"python": platform.python_version()},
     )
 

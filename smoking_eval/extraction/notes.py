@@ -1,37 +1,35 @@
-"""Notes, and the patients and datasets that pair them with an answer key."""
+"""Notes, and the datasets that pair them with an answer key."""
 
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
-from smoking_eval.tasks.smoking.fields import Values
+from smoking_eval.run.records import Accepted, Inputs, Values
 
-TEN_FIELDS = "ten_fields"
-ACCEPTED_RANGES = "accepted_ranges"
-INPUTS = ("age", "sex", "encounter_date")  # what a Note holds beside its text
+INPUTS = ("age", "sex", "encounter_date")  # what a provider is told beside the text
 
 
 @dataclass(frozen=True)
 class Note:
-    """All that a provider may see of a patient."""
-
     text: str
     age: int | None = None
     sex: str | None = None
     encounter_date: date | None = None
+    id: str = "1"  # `note_id` where the files have one, else `patient_id`
+    patient_id: str = "1"  # which several notes may share
+
+    @property
+    def inputs(self) -> Inputs:
+        visit = self.encounter_date.isoformat() if self.encounter_date else None
+        return {"age": self.age, "sex": self.sex, "encounter_date": visit}
 
 
 @dataclass(frozen=True)
 class LabelledNote:
-    """One note with its answers."""
+    """A note with its row of the answer key, which no provider sees."""
 
-    id: str  # `note_id` where the files have one, else `patient_id`
-    person: str  # `patient_id`, which several notes may share
     note: Note
     key: Values  # the scored fields only
-    # What else the key accepts: "pack_years" and "quit_year" as [min, max] or None, and each
-    # guideline as a list of decisions.
-    accepted: dict[str, Any] = field(default_factory=dict)
+    accepted: Accepted = field(default_factory=dict)
     audit: dict[str, str] = field(default_factory=dict)
 
 
@@ -47,8 +45,8 @@ class Source:
 @dataclass(frozen=True)
 class Dataset:
     name: str
-    patients: tuple[LabelledNote, ...]
-    fields: tuple[str, ...]  # the scored fields, in the order of FIELDS
-    profile: str  # TEN_FIELDS or ACCEPTED_RANGES
+    notes: tuple[LabelledNote, ...]
+    fields: tuple[str, ...]  # the scored fields, in the task's order
+    profile: str  # which kind of answer key it has
     sources: tuple[Source, ...]
     warnings: tuple[str, ...] = ()  # never hold note text or patient ids

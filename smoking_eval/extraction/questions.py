@@ -1,135 +1,162 @@
-"""What every provider is asked about a note: the same document, options and ten questions."""
+"""What every model is asked about a note: the same document, questions and options."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from smoking_eval.calls.endpoint import hash_parts
+from smoking_eval.errors import InputError
+from smoking_eval.extraction.fields import Field, show
 from smoking_eval.extraction.notes import Note
+from smoking_eval.extraction.task import Proposal, Task, TaskError
 from smoking_eval.providers.base import Choose, Generate, Json, Option, Question
-from smoking_eval.tasks.smoking.fields import FIELDS, LABELS, NUMBER_FIELDS, Value, show
-from smoking_eval.tasks.smoking.reading import Reading, read_note
+from smoking_eval.run.records import Options, Values
 
 CHOOSE, GENERATE = "choose", "generate"
+_INPUT_LABELS = {"age": "Age", "sex": "Sex", "encounter_date": "Visit date"}
 
-_QUESTIONS = {
-    "smoking_status": "What is the patient's cigarette smoking status at this visit?",
-    "pack_years": "What is the patient's pack-year total?",
-    "pack_years_lower": "What lower bound on pack-years does the note document?",
-    "pack_years_upper": "What upper bound on pack-years does the note document?",
-    "pack_years_kind": "What kind of value is the pack-year total?",
-    "pack_years_basis": "Where does the pack-year total come from?",
-    "quit_date": "When did the patient last quit smoking?",
-    "quit_date_precision": "How precise is the quit date?",
-    "quit_date_basis": "Where does the quit date come from?",
-    "quit_date_status": "Is a quit date documented?",
-}
+
+@dataclass(frozen=True)
+class _Offer:
+    proposal: Proposal
+    seconds: float
+    options: Options
+
+
+class Questions:
+    """One note and the options offered for it. They are proposed once, when first needed."""
+
+    def __init__(self, task: Task, note: Note) -> None:
+        self.task = task
+        self.note = note
+        self._offer: _Offer | None = None
+
+    @property
+    def proposal(self) -> Proposal:
+        return self._offered().proposal
+
+    @property
+    def proposing_s(self) -> float:
+        return self._offered().seconds
+
+    @property
+    def options(self) -> Options:
+        """Empty for a task that offers none."""
+        return self._offered().options
+
+    def meanings(self, field: str) -> list[str]:
+        """Each option as a model sees it, with how it was derived."""
+        if field not in self.proposal.candidates:
+            return [show(value) for value in self.options[field]]
+        return [
+            f"{show(each.value)} ({each.derivation})" if each.derivation else show(each.value)
+            for each in self.proposal.candidates[field]
+        ]
+
+    def evidence(self) -> list[str]:
+        return [self.note.text[start:end].strip() for start, end in self.proposal.evidence]
+
+    def _offered(self) -> _Offer:
+        # Not a cached_property, whose lock before Python 3.12 would make all notes wait for each other.
+        if self._offer is None:
+            started = time.perf_counter()
+            proposal = self.task.propose(self.note)
+            seconds = time.perf_counter() - started
+            options = {
+                name: field.options or [each.value for each in proposal.candidates[name]]
+                for name, field in (self.task.fields.items() if self.task.offers_options else ())
+            }
+            self._offer = _Offer(proposal, seconds, options)
+        return self._offer
+
+
+@dataclass(frozen=True)
+class Prompting:
+    """One way of asking a model: a task, under a policy, by a method."""
+
+    task: Task
+    policy: str
+    method: str
+
+    def parts(self, note: Note, trial: int) -> dict[str, str]:
+        """Our part of a request's identity. It hashes the inputs, not our rendering of them."""
+        return {**self._shared_parts, **hash_parts(note={**note.inputs, "text": note.text}, trial=trial)}
+
+    def prompt(self, questions: Questions) -> Choose | Generate:
+        instructions, text = self.task.instructions(self.policy), document(questions.note)
+        if self.method == GENERATE:
+            return Generate(instructions, text, self.schema)
+        asked = tuple(
+            self._fixed_questions.get(name) or _question(field, questions.meanings(name))
+            for name, field in self.task.fields.items()
+        )
+        return Choose(instructions, text, asked)
+
+    @property
+    def outline(self) -> Choose | Generate:
+        """What every note's prompt has in common, to check against a provider's limits."""
+        if self.method == GENERATE:
+            return Generate("", "", self.schema)
+        fixed = self._fixed_questions
+        return Choose("", "", tuple(fixed.get(name) or Question(name, "", ()) for name in self.task.fields))
+
+    @cached_property
+    def schema(self) -> Json:
+        return {
+            "type": "object",
+            "properties": {name: field.schema() for name, field in self.task.fields.items()},
+            "required": list(self.task.fields),
+            "additionalProperties": False,
+        }
+
+    @cached_property
+    def _shared_parts(self) -> dict[str, str]:
+        return hash_parts(policy=self.policy, method=self.method, **self.task.request_parts())
+
+    @cached_property
+    def _fixed_questions(self) -> dict[str, Question]:
+        return {
+            name: _question(field, [show(value) for value in field.options])
+            for name, field in self.task.fields.items()
+            if field.options
+        }
+
+
+def try_team_code(note_id: str, questions: Questions, key: Values | None = None) -> None:
+    """Run a team's own functions on a note and its right answers, so that a fault costs no call."""
+    task = questions.task
+    try:
+        _ = questions.options
+        if key is not None and key.keys() == task.fields.keys():
+            task.derive(task.normalize(key), questions.note.inputs)
+            task.derive(key, questions.note.inputs)
+    except TaskError as error:
+        raise InputError(f"{task.place}, on the note {note_id}: {error}") from None
+
+
+def document(note: Note) -> str:
+    facts = [f"{_INPUT_LABELS[name]}: {value}" for name, value in note.inputs.items() if value is not None]
+    return "\n".join([*facts, "Note:", note.text])
 
 
 def code_of(index: int) -> str:
     return f"c{index + 1}"
 
 
-def _coded(meanings: Sequence[str]) -> tuple[Option, ...]:
-    return tuple(Option(code_of(index), meaning) for index, meaning in enumerate(meanings))
+def decode(choices: Mapping[str, object], options: Options) -> Values:
+    """The values that the codes stand for. Raises ValueError for one that was not offered."""
+    values = {}
+    for name, offered in options.items():
+        codes: list[object] = [code_of(index) for index in range(len(offered))]
+        if choices.get(name) not in codes:
+            raise ValueError(
+                f"{name}: {'an option that was not offered' if name in choices else 'no answer'}"
+            )
+        values[name] = offered[codes.index(choices[name])]
+    return values
 
 
-_LABEL_QUESTIONS = {
-    name: Question(name, _QUESTIONS[name], _coded([show(label) for label in labels]))
-    for name, labels in LABELS.items()
-}
-_LABEL_OPTIONS: dict[str, list[Value]] = {name: list(labels) for name, labels in LABELS.items()}
-
-
-@dataclass(frozen=True)
-class _Proposal:
-    reading: Reading
-    reading_s: float
-    options: dict[str, list[Value]]
-
-
-class Questions:
-    """One note and the options proposed for it. It is read once, when first needed."""
-
-    def __init__(self, note: Note) -> None:
-        self.note = note
-        self._proposal: _Proposal | None = None
-
-    @property
-    def reading(self) -> Reading:
-        return self._proposed().reading
-
-    @property
-    def reading_s(self) -> float:
-        return self._proposed().reading_s
-
-    @property
-    def options(self) -> dict[str, list[Value]]:
-        """The code of a field's n-th option is `cn`."""
-        return self._proposed().options
-
-    def meanings(self, field: str) -> list[str]:
-        """Each option as a model sees it, with how it was derived."""
-        if field in LABELS:
-            return [option.meaning for option in _LABEL_QUESTIONS[field].options]
-        candidates = self.reading.quit_dates if field == "quit_date" else self.reading.pack_years
-        derivations: dict[Value, str] = {candidate.value: candidate.derivation for candidate in candidates}
-        derivations |= {None: "none documented, or not applicable", 0.0: "never smoked"}
-        return [f"{show(value)} ({derivations[value]})" for value in self.options[field]]
-
-    def evidence(self) -> list[str]:
-        return [self.note.text[start:end].strip() for start, end in self.reading.evidence]
-
-    def _proposed(self) -> _Proposal:
-        if self._proposal is None:
-            self._proposal = _propose(self.note)
-        return self._proposal
-
-
-def _propose(note: Note) -> _Proposal:
-    started = time.perf_counter()
-    reading = read_note(note)
-    elapsed = time.perf_counter() - started
-    numbers: list[Value] = [None, *sorted({0.0, *(float(each.value) for each in reading.pack_years)})]
-    dates: list[Value] = [None, *(str(each.value) for each in reading.quit_dates)]
-    options = {**_LABEL_OPTIONS, **dict.fromkeys(NUMBER_FIELDS, numbers), "quit_date": dates}
-    return _Proposal(reading, elapsed, {name: options[name] for name in FIELDS})
-
-
-def inputs_of(note: Note) -> Json:
-    """What a provider is told beside the text."""
-    visit = note.encounter_date.isoformat() if note.encounter_date else None
-    return {"age": note.age, "sex": note.sex, "encounter_date": visit}
-
-
-def document(note: Note) -> str:
-    labels = {"age": "Age", "sex": "Sex", "encounter_date": "Visit date"}
-    facts = [f"{labels[name]}: {value}" for name, value in inputs_of(note).items() if value is not None]
-    return "\n".join([*facts, "Note:", note.text])
-
-
-def choice_task(policy: str, sheet: Questions) -> Choose:
-    numbers, dates = _coded(sheet.meanings("pack_years")), _coded(sheet.meanings("quit_date"))
-    questions = tuple(
-        _LABEL_QUESTIONS.get(name)
-        or Question(name, _QUESTIONS[name], dates if name == "quit_date" else numbers)
-        for name in FIELDS
-    )
-    return Choose(policy, document(sheet.note), questions)
-
-
-def generation_task(policy: str, note: Note) -> Generate:
-    """The ten values with no candidates."""
-    schema = {
-        "type": "object",
-        "properties": {name: {**_value_schema(name), "description": _QUESTIONS[name]} for name in FIELDS},
-        "required": list(FIELDS),
-        "additionalProperties": False,
-    }
-    return Generate(policy, document(note), schema)
-
-
-def _value_schema(field: str) -> Json:
-    if field not in LABELS:
-        return {"anyOf": [{"type": "number" if field in NUMBER_FIELDS else "string"}, {"type": "null"}]}
-    labels = {"type": "string", "enum": [label for label in LABELS[field] if label]}
-    return {"anyOf": [labels, {"type": "null"}]} if None in LABELS[field] else labels
+def _question(field: Field, meanings: Sequence[str]) -> Question:
+    options = tuple(Option(code_of(index), meaning) for index, meaning in enumerate(meanings))
+    return Question(field.name, field.question, options)

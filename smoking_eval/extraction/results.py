@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-Value = str | bool | int | float | list[str] | None
+from smoking_eval.run.records import Value
 
 
 class Plan(Struct, frozen=True):

@@ -1,12 +1,11 @@
-"""The options of a smoking-history run, settled from the command line and the configuration."""
+"""The options of an extraction run, settled from the command line and the configuration."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from smoking_eval import bundled
 from smoking_eval.errors import InputError
 from smoking_eval.files.text import encoding_name
 from smoking_eval.run.configuration import Configuration, refuse_unknown, settle
@@ -25,15 +24,22 @@ from smoking_eval.run.options import (
 )
 from smoking_eval.run.settings import CallSettings
 
+if TYPE_CHECKING:
+    from smoking_eval.extraction.task import Task
+
 MOST_TRIALS = 100
 _COUNT = whole(1, 10**9)
 
+_BUILT_IN = "smoking"
+TASK = Option("task", "FILE", "a TOML file of your own fields (default: smoking, the built-in task)", path)
 PROVIDER_OPTIONS = (
+    TASK,
     Option(
         "provider",
         "SPEC",
-        "rules (default); openai, typesafe, anthropic, openai-decisions, compatible or a configured name,"
-        " each with an optional :MODEL; file:PATH; python:MODULE:CALLABLE. Repeat it to compare",
+        "rules (the default, for smoking only); openai, typesafe, anthropic, openai-decisions, compatible or"
+        " a configured name, each with an optional :MODEL; file:PATH; python:MODULE:CALLABLE. Repeat it to"
+        " compare",
         str.strip,
         repeats=True,
     ),
@@ -43,7 +49,7 @@ PROVIDER_OPTIONS = (
     Option(
         "method",
         "METHOD",
-        "choose (default) among candidates, or generate values",
+        "choose among options (the default, where the task offers them), or generate values",
         one_of("choose", "generate"),
     ),
 )
@@ -64,7 +70,7 @@ _SIZE_OPTIONS = (
 BASELINE = Option("baseline", "DIR", "an earlier run on the same patients, for --max-drop", path)
 _KEY_OPTIONS = (
     Option("cluster-by", "COLUMN", "the key's column that groups similar notes"),
-    Option("tolerance", "N", "pack-years within N are right (default 0.1; 0.5 around ranges)", amount),
+    Option("tolerance", "N", "numbers within N are right (default: the task's own)", amount),
     Option("date-precision", "UNIT", "compare dates by year, month or day", one_of("year", "month", "day")),
     BASELINE,
 )
@@ -86,9 +92,12 @@ ALL_OPTIONS = (*OPTIONS, SEED, *ALL_GATE_OPTIONS, *CALL_OPTIONS, RECORD_MODE)
 @dataclass(frozen=True)
 class Settings:
     calls: CallSettings
+    task: "Task"
     gates: Sequence[Gate] = ()
-    configured_dataset: bool = True  # whether the configured gates are about this run's dataset
-    provider: Sequence[str] = ("rules",)
+    # Whether the configured gates are about this run's task, and its dataset.
+    configured_task: bool = True
+    configured_dataset: bool = True
+    provider: Sequence[str] = ()
     openai_model: str | None = None
     typesafe_model: str | None = None
     policy: Path | None = None
@@ -113,20 +122,32 @@ class Settings:
     show_request: str | None = None
 
 
+class FindTask(Protocol):
+    def __call__(self, file: Path | None, *, private: bool) -> "Task":
+        """The task of a file, or the built-in one for None."""
+
+
 def typed_gates(typed: Mapping[str, Any]) -> list[Gate]:
     return [
         gate for option in ALL_GATE_OPTIONS for gate in parse_gates(option.name, typed.get(option.dest) or ())
     ]
 
 
-def settle_settings(typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate] = ()) -> Settings:
+def settle_settings(
+    typed: Mapping[str, Any], calls: CallSettings, find_task: FindTask, gates: Sequence[Gate] = ()
+) -> Settings:
     """`gates` are those of the command line, which replace the configured ones."""
     configuration = calls.configuration
     refuse_unknown(configuration.options, [option.name for option in ALL_OPTIONS])
-    sources, same_notes, same_key = _sources(typed, configuration)
+    file, configured_file = (_task_file(source, configuration) for source in (typed, {}))
+    task = find_task(file, private=settle(_named("private"), typed, configuration).get("private", False))
+    same_task = _same(file, configured_file)
+    sources, same_notes, same_key = _sources(typed, configuration, task.dataset)
     replaced: list[Option] = [*SOURCE_OPTIONS]
     if any(typed.get(option.dest) is not None for option in _SIZE_OPTIONS):
         replaced += _SIZE_OPTIONS
+    if not same_task:
+        replaced += _named("policy", "method", "column", "tolerance", "date-precision", "baseline")
     if not same_notes:
         replaced += (*READ_OPTIONS, *_KEY_OPTIONS)
     elif not same_key:
@@ -136,32 +157,68 @@ def settle_settings(typed: Mapping[str, Any], calls: CallSettings, gates: Sequen
     values = settle((*OPTIONS, SEED), typed, dataclasses.replace(configuration, options=kept)) | sources
     if "limit" in values and "sample" in values:
         raise InputError("give --limit or --sample, not both")
-    return Settings(calls, gates or _configured_gates(configuration), same_notes and same_key, **values)
+    return Settings(
+        calls,
+        gates=gates or _configured_gates(configuration),
+        configured_task=same_task,
+        configured_dataset=same_notes and same_key,
+        **_for_task(values, task),
+    )
 
 
-def _sources(typed: Mapping[str, Any], configuration: Configuration) -> tuple[dict[str, Any], bool, bool]:
-    """The source options, and whether they name the configured notes and the configured key."""
+def _named(*names: str) -> list[Option]:
+    return [option for option in OPTIONS if option.name in names]
+
+
+def _task_file(typed: Mapping[str, Any], configuration: Configuration) -> Path | None:
+    file: Path | None = settle([TASK], typed, configuration).get("task")
+    return None if file and file.name == _BUILT_IN and not file.is_file() else file
+
+
+def _for_task(values: dict[str, Any], task: "Task") -> dict[str, Any]:
+    """With the defaults that depend on the task."""
+    provider = values.get("provider") or tuple(task.own_providers())[:1]
+    values = {"method": "choose" if task.offers_options else "generate", "policy": task.policy, **values}
+    if values["method"] == "choose" and not task.offers_options:
+        open_field = next(name for name, field in task.fields.items() if not field.options)
+        raise InputError(
+            f"--method=choose: {task.place} has no options to offer for {open_field}; name a propose function"
+            " there, or use --method=generate"
+        )
+    return {**values, "task": task, "provider": provider}
+
+
+def _sources(
+    typed: Mapping[str, Any], configuration: Configuration, bundled: Path | None
+) -> tuple[dict[str, Any], bool, bool]:
+    """The source options, and whether they name the configured notes and the configured answer key."""
     configured = settle(SOURCE_OPTIONS, {}, configuration)
     asked = settle(SOURCE_OPTIONS, typed, Configuration(configuration.root))
     if not asked:
         return configured, True, True
-    notes, gold = _source_files(**configured)
-    if configured and set(asked) == {"gold"}:
-        asked["notes"] = notes  # another key for the same notes
-    asked_notes, asked_gold = (each.resolve() for each in _source_files(**asked))
-    return asked, asked_notes == notes.resolve(), asked_gold == gold.resolve()
+    if not configured and bundled is None:
+        return asked, True, True  # the settings were written for whichever notes are typed
+    notes, gold = _source_files(bundled, **configured)
+    if configured and notes and set(asked) == {"gold"}:
+        asked["notes"] = notes  # another answer key for the same notes
+    asked_notes, asked_gold = _source_files(bundled, **asked)
+    return asked, _same(asked_notes, notes), _same(asked_gold, gold)
 
 
 def _source_files(
-    dataset: Path | None = None, notes: Path | None = None, gold: Path | None = None
-) -> tuple[Path, Path]:
+    bundled: Path | None, dataset: Path | None = None, notes: Path | None = None, gold: Path | None = None
+) -> tuple[Path | None, Path | None]:
     """The same for a dataset whether it is named by its folder or by its two files."""
     from smoking_eval.extraction.dataset.datasets import find_files
 
     # `extract` takes a dataset's folder as its notes.
-    folder = dataset or (notes if notes and notes.is_dir() and not gold else bundled.DATA)
-    found_notes, found_gold = find_files(folder) if folder.is_dir() else (None, None)
+    folder = dataset or (notes if notes and notes.is_dir() and not gold else bundled)
+    found_notes, found_gold = find_files(folder) if folder and folder.is_dir() else (None, None)
     return (found_notes or folder) if notes in (None, folder) else notes, gold or found_gold or folder
+
+
+def _same(first: Path | None, second: Path | None) -> bool:
+    return (first and first.resolve()) == (second and second.resolve())
 
 
 def _configured_gates(configuration: Configuration) -> list[Gate]:

@@ -1,6 +1,7 @@
 """JSON, within limits of size and nesting."""
 
 import json
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -68,3 +69,14 @@ def _is_too_deep(value: object) -> bool:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates)
+
+
+def parse_toml(text: str, where: str) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{where}: not valid TOML: {one_line(str(error))}") from None

@@ -6,15 +6,16 @@ from typing import Any
 import pytest
 
 from smoking_eval.extraction import settings
+from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.results import MarkedAnswer, Plan
 from smoking_eval.files.plain import one_line
 from smoking_eval.plugin.cases import Case, Suite, fetch
 from smoking_eval.plugin.outcome import Missing, Wrong
 from smoking_eval.run.evaluation import Evaluation, Say
-from smoking_eval.run.gates import Gate
+from smoking_eval.run.gates import AMOUNTS, Gate
 from smoking_eval.run.records import MISSING
 from smoking_eval.run.settings import CallSettings
-from smoking_eval.tasks.smoking.fields import show
+from smoking_eval.tasks import find_task
 
 _EVIDENCE_WIDTH = 400
 
@@ -57,10 +58,11 @@ class Result:
         return f"{field}: expected {self._answer.wanted[field]}, got {got}"
 
     def _details(self, wrong: list[str]) -> list[str]:
-        lines = [f"{self.outcome.replace('_', ' ')}: {one_line(self.error)}"] if self.error else []
+        cause = "unreadable" if self.outcome == "ok" else self.outcome.replace("_", " ")
+        lines = [f"{cause}: {one_line(self.error)}"] if self.error else []
         if evidence := self._answer.evidence:
             lines.append(f"note: {one_line(evidence, _EVIDENCE_WIDTH)}")
-        offered: list[Any] = [self._answer.candidates.get(name) for name in wrong]
+        offered = [self._answer.candidates.get(name) for name in wrong]
         return lines + list(
             dict.fromkeys(f"candidates: {', '.join(map(show, each))}" for each in offered if each)
         )
@@ -127,20 +129,14 @@ def _open(
 ) -> Evaluation[Plan, MarkedAnswer]:
     from smoking_eval.extraction.evaluation import SmokingEvaluation
 
-    return SmokingEvaluation(settings.settle_settings(typed, calls, gates), say)
-
-
-def _has_metric(metric: str) -> bool:
-    from smoking_eval.extraction.gating import AMOUNTS, SHARES
-
-    return metric in (*SHARES, *AMOUNTS)
+    return SmokingEvaluation(settings.settle_settings(typed, calls, find_task, gates), say)
 
 
 SUITE: Suite[Plan, MarkedAnswer] = Suite(
     name="smoking history",
     options=settings.OPTIONS,
     asked_by=(*settings.PROVIDER_OPTIONS, *settings.SOURCE_OPTIONS),
-    has_metric=_has_metric,
+    has_metric=AMOUNTS.__contains__,  # and, as the first suite, whatever no other has: a task's fields
     example_gate="complete=0.97",
     open=_open,
     plan_type=Plan,

@@ -24,7 +24,7 @@ class Compatible(OpenAI):
 
     def url(self, base_url: str, model: str) -> str:
         parts = urlsplit(base_url)
-        if _is_azure(base_url) and parts.path.rstrip("/") in ("", "/openai"):
+        if is_azure(base_url) and parts.path.rstrip("/") in ("", "/openai"):
             # Only the resource was given. On Azure the model's name is the deployment's.
             versioned = "api-version" in parse_qs(parts.query)
             path = f"/openai/deployments/{quote(model, safe='')}" if versioned else "/openai/v1"
@@ -34,7 +34,7 @@ class Compatible(OpenAI):
     def headers(self, url: str, api_key: str | None) -> dict[str, str]:
         if not api_key:
             return {}
-        if _is_azure(url):
+        if is_azure(url):
             return {"api-key": api_key}
         if "/openai/v1/" in urlsplit(url).path:
             # Azure's v1 API behind a gateway, or another host with the same path: each reads its own header.
@@ -52,7 +52,7 @@ class Compatible(OpenAI):
         return answer.lstrip() if closed or text.lstrip().startswith("<think>") else text
 
 
-def _is_azure(url: str) -> bool:
+def is_azure(url: str) -> bool:
     parts = urlsplit(url)
     return (
         (parts.hostname or "").endswith(_AZURE_HOSTS)

@@ -10,6 +10,8 @@ from smoking_eval.errors import InputError
 FAIL_UNDER = "fail-under"
 FAIL_OVER = "fail-over"
 MAX_DROP = "max-drop"
+# What a gate can name beside the scores.
+AMOUNTS = ("usd", "usd_per_1000", "latency_mean", "latency_median", "latency_p95", "stale")
 
 # 42/50 must meet 0.84, and 3/50 must meet 6%, whatever the floats say.
 _SLACK = 1e-9

@@ -1,7 +1,6 @@
 """pytest's own settings files, whose `addopts` may hold our options, a budget or --private among them."""
 
 import shlex
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import iniconfig
 
 from smoking_eval.errors import InputError
+from smoking_eval.files.structured import parse_toml
 from smoking_eval.files.text import MEGABYTE, read_text
 
 # In the order that pytest tries them, each with its section. The first four count even when empty.
@@ -40,21 +40,16 @@ def read_addopts(file: Path) -> tuple[str, ...]:
     text = read_text(file, MEGABYTE)
     try:
         if file.suffix == ".toml":
-            options = _toml_section(text, _SECTIONS.get(file.name, "tool.pytest")).get("addopts", "")
+            options = _toml_section(file, text, _SECTIONS.get(file.name, "tool.pytest")).get("addopts", "")
         else:
             options = iniconfig.IniConfig(file, text).get(_SECTIONS.get(file.name, "pytest"), "addopts") or ""
         return tuple(map(str, options) if isinstance(options, list) else shlex.split(str(options)))
-    except (ValueError, RecursionError, iniconfig.ParseError) as error:
+    except (ValueError, iniconfig.ParseError) as error:
         raise InputError(f"{file}: cannot read pytest's addopts: {error}") from None
 
 
-def _toml_section(text: str, title: str) -> Any:
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
-
-    section = tomllib.loads(text)
+def _toml_section(file: Path, text: str, title: str) -> Any:
+    section: Any = parse_toml(text, str(file))
     for name in title.split("."):
         section = section.get(name, {})
     return section.get("ini_options", section)

@@ -1,9 +1,17 @@
 """What a run keeps of each request: enough to score it again with nothing else at hand."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 Json = dict[str, Any]
+
+Value = str | bool | int | float | list[str] | None
+# A field that is absent was not supplied; None is an answer ("null").
+Values = dict[str, Value]
+# By field, the values offered. The code of the n-th is `cn`.
+Options = dict[str, list[Value]]
+# What else an answer key takes for right: [lowest, highest] for a range, or a list of decisions.
+Accepted = dict[str, list[Any] | None]
 
 # The provider answered, and the answer is wrong in every field.
 UNUSABLE = ("refused", "cut_off", "invalid")
@@ -11,35 +19,59 @@ UNUSABLE = ("refused", "cut_off", "invalid")
 MISSING = "missing"
 
 
-@dataclass
-class Record:
-    """One provider's answer for one patient in one trial."""
+class Inputs(TypedDict):
+    """What a provider is told beside a note's text."""
 
-    provider: str  # the spec as typed
-    patient_id: str
-    trial: int  # from 1
-    person: str  # shared by a patient's notes
-    inputs: Json  # what the provider saw beside the text: age, sex, encounter_date
-    key: Json  # field -> expected value, for the scored fields
-    accepted: Json  # ranges and decisions that the key also accepts
-    audit: dict[str, str]
-    # field -> values offered; the code of the n-th is `cn`. Empty when the provider was offered none.
-    options: dict[str, list[Any]]
+    age: int | None
+    sex: str | None
+    encounter_date: str | None
+
+
+class Decision(TypedDict):
+    """One of a task's decisions. The first two are None where there was no answer."""
+
+    predicted: str | None
+    raw: str | None  # from the answer before normalization
+    right: list[str]
+
+
+@dataclass(kw_only=True)
+class Prediction:
+    """What a provider gave for one note, before it meets the answer key."""
+
     outcome: str  # "ok", one of UNUSABLE, or MISSING
     error: str | None = None  # why the outcome is not "ok"
-    candidates_cut: bool = False
-    covered: bool = True  # whether some choice among today's candidates normalizes to the key
+    raw: Values | None = None  # before normalization; None unless the outcome is "ok"
+    unreadable: dict[str, str] = field(default_factory=dict)  # field -> why its saved cell is no value
+    options: Options = field(default_factory=dict)  # empty when the provider was offered none
     choices: dict[str, str] = field(default_factory=dict)  # field -> code chosen
-    raw: Json | None = None  # field -> value before normalization; None unless the outcome is "ok"
-    prediction: Json | None = None  # after normalization; a field that is absent was not supplied
     probabilities: dict[str, dict[str, float]] = field(default_factory=dict)  # field -> code -> p
     confidence: dict[str, float] = field(default_factory=dict)
     fingerprint: str | None = None  # of what the user chose; it names the cassette
     body_sha256: str | None = None  # of the request as it was sent
     stale: bool = False
     served_model: str | None = None
-    usage: dict[str, int] | None = None  # the fields of providers.base.Usage
+    usage: dict[str, int] | None = None  # those fields of providers.base.Usage that are known
     usd: float | None = None  # None when unknown; includes billed failures
     called_at: str | None = None  # UTC, ISO 8601, of the original call
     latency_s: float | None = None
     retries: int = 0
+
+
+@dataclass
+class Record(Prediction):
+    """One provider's prediction for one note in one trial, beside the answer key."""
+
+    provider: str  # the spec as typed
+    patient_id: str  # the note's own id, where it has one
+    trial: int  # from 1
+    person: str  # shared by a patient's notes
+    inputs: Inputs
+    key: Values  # the right value of each scored field
+    accepted: Accepted
+    audit: dict[str, str]
+    prediction: Values | None = None  # after normalization
+    candidates_cut: bool = False
+    covered: bool = True  # whether some choice among today's candidates normalizes to the answer key
+    # Kept so that a report needs none of the task's code. Runs from before there were tasks have none.
+    decisions: dict[str, Decision] = field(default_factory=dict)

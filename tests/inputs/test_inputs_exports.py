@@ -7,9 +7,10 @@ from datetime import date, datetime
 from pathlib import Path
 
 import pytest
+from support.smoking import READ
 from support.their_files import KEY, NOTES, as_csv, as_jsonl, as_objects, as_xlsx, changed, headed, save
 
-from smoking_eval.extraction.dataset import ReadOptions, load_files
+from smoking_eval.extraction.dataset import load_files
 
 
 def cells(rows, change):
@@ -70,12 +71,12 @@ EXPORTS = {
 
 
 def patients(notes=NOTES, key=KEY):
-    return load_files(Path(save("n", notes)), Path(save("k", key)), ReadOptions()).patients
+    return load_files(Path(save("n", notes)), Path(save("k", key)), READ).notes
 
 
 def test_the_clean_files_are_read_as_written(desk):
     first, second, *_ = patients()
-    assert (first.id, first.note.text, first.note.age) == ("001", NOTES[1][4], 61)
+    assert (first.note.id, first.note.text, first.note.age) == ("001", NOTES[1][4], 61)
     assert (first.note.sex, first.note.encounter_date) == ("female", date(2024, 3, 14))
     assert first.key == {"smoking_status": "former", "pack_years": 20, "quit_date": "2015"}
     assert second.key == {"smoking_status": "current", "pack_years": 12.5, "quit_date": None}
@@ -186,6 +187,6 @@ def test_a_folder_of_notes_takes_its_inputs_from_the_key(desk):
     save("study/notes/._001.txt", b"\x00\x05\x16\x07")
     inputs = {name: column for name, *column in zip(*(row[:4] for row in NOTES), strict=True)}
     save("study/answers.csv", changed(KEY, **inputs))
-    found = load_files(Path("study/notes"), Path("study/answers.csv"), ReadOptions()).patients
+    found = load_files(Path("study/notes"), Path("study/answers.csv"), READ).notes
     assert found == patients()
     assert desk.run("--dataset=study", f"--provider=file:{save('p', KEY)}").right() == 4

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 from support.i2b2_files import fact, tag, xml
+from support.smoking import READ
 from support.their_files import save
 
 from smoking_eval import bundled
-from smoking_eval.extraction.dataset import ReadOptions, load_notes
+from smoking_eval.extraction.dataset import load_notes
 
 
 def write(name, *statuses, text="\n\nRecord date: 2134-05-06\n\nQuit smoking 10 years ago."):
@@ -64,8 +65,8 @@ def test_every_bad_file_is_named_unless_the_run_is_private(desk):
 def test_untagged_files_are_notes_but_no_key(desk):
     write("100-01")
     assert "no file has a SMOKER tag" in desk.run("--dataset=gold").said
-    (row,) = load_notes(Path("gold"), ReadOptions())
-    assert (row.id, row.person, row.note.encounter_date) == ("100-01", "100", date(2134, 5, 6))
+    (row,) = load_notes(Path("gold"), READ)
+    assert (row.id, row.patient_id, row.encounter_date) == ("100-01", "100", date(2134, 5, 6))
 
 
 @pytest.mark.parametrize("options", [[], ["--private"]])

@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 from support.their_files import NOTES, as_csv, as_jsonl, as_xlsx
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset import coerce_values
 from smoking_eval.extraction.dataset.ids import pair_ids
 from smoking_eval.files.dates import iso, parse_date
 from smoking_eval.files.formats import read_tables
 from smoking_eval.files.numerals import parse_decimal
 from smoking_eval.tasks.smoking.fields import FIELDS
+from smoking_eval.tasks.smoking.task import SMOKING
 
 HEADER = ["id", "text", "site"]
 DAYS = st.dates(date(1980, 1, 1), date(2035, 12, 31))
@@ -143,10 +143,10 @@ def test_decimals_round_trip(hundredths, mark):
 @example("quit_date", "9999999999000")
 def test_any_value_is_refused_or_reads_back_as_itself(field, text):
     try:
-        values = coerce_values({field: text})
+        values = SMOKING.parse_values({field: text})
     except ValueError:
         return
-    assert coerce_values(values) == values
+    assert SMOKING.parse_values(values) == values
 
 
 @given(st.sets(st.text("01aA.", min_size=1, max_size=3)), st.sets(st.text("01aA.", min_size=1, max_size=3)))

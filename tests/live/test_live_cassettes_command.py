@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.smoking import reword_question
 
 from smoking_eval.calls.cassettes import read_cassette, write_cassette
-from smoking_eval.extraction import questions
 
 pytestmark = pytest.mark.usefixtures("server")
 
@@ -31,7 +31,7 @@ def test_an_empty_folder(project):
 
 def test_the_listing_needs_no_key_and_deletes_nothing(project, monkeypatch):
     project.run("--limit=1")
-    monkeypatch.setitem(questions._QUESTIONS, "quit_date", "A later release's wording?")
+    reword_question(monkeypatch, "A later release's wording?")
     project.run("--provider=openai", "--provider=typesafe")
     project.run("--method=generate", "--limit=2")
     project.run("--trials=2", "--limit=1")
@@ -49,7 +49,7 @@ def test_prune_deletes_only_what_the_named_providers_no_longer_use(project, monk
     kept = record(project, "--provider=openai", "--provider=own", "--provider=typesafe")
     project.write("old.txt", "An earlier policy.")
     assert len(record(project, "--policy=old.txt")) == 4
-    monkeypatch.setitem(questions._QUESTIONS, "quit_date", "Now they are stale, and still in use.")
+    reword_question(monkeypatch, "Now they are stale, and still in use.")
 
     assert "nothing was deleted" in cassettes(project, "--prune", "--dry-run").out
     assert len(project.cassettes()) == 16

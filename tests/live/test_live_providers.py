@@ -6,8 +6,8 @@ import pytest
 from support.live_project import MODELS, number_of
 from support.standin import KEY, StandIn
 
-from smoking_eval import bundled
-from smoking_eval.extraction.extractors.specs import RULES_POLICY_SHA256, load_policy
+from smoking_eval.extraction.extractors.specs import load_policy
+from smoking_eval.tasks.smoking.task import SMOKING
 
 RIGHT = {
     "smoking_status": "former",
@@ -210,4 +210,4 @@ def test_notes_for_a_local_server_never_pass_through_a_proxy(project, server, mo
 
 
 def test_rules_implements_the_bundled_policy():
-    assert load_policy(bundled.POLICY).sha256 == RULES_POLICY_SHA256
+    assert SMOKING.is_own_policy(load_policy(SMOKING.policy).sha256)

@@ -73,7 +73,7 @@ def test_private_runs_hide_an_exception_s_message(project):
         ("None", "returned NoneType"),
         ("'former'", "returned str"),
         ("[RIGHT]", "returned list"),
-        ("{'tobacco': 'former'}", "none of the ten fields"),
+        ("{'tobacco': 'former'}", "none of the fields"),
         ("{'smoking_status': 'sometimes'}", "smoking_status is not current"),
         ("{'pack_years': -1}", "pack_years is negative"),
         ("{'pack_years': float('inf')}", "pack_years "),

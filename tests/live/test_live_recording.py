@@ -12,10 +12,11 @@ import pytest
 import requests
 import vcr
 from support.live_project import MODELS, only_for
+from support.smoking import reword_question
 from support.standin import KEY, faults
 
 from smoking_eval import bundled, vcr_config
-from smoking_eval.extraction import questions
+from smoking_eval.tasks.smoking import task
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "cassettes-format-1"
 
@@ -28,7 +29,7 @@ def test_each_mode_with_a_stale_a_recorded_and_a_new_request(
     project, server, monkeypatch, mode, status, calls, stale
 ):
     project.run("--limit=1")
-    monkeypatch.setitem(questions._QUESTIONS, "quit_date", "A later release's wording?")
+    reword_question(monkeypatch, "A later release's wording?")
     project.run("--limit=2")
     forecast = project.run("--limit=3", f"--record-mode={mode}", "--dry-run").out
     assert project.run("--limit=3", f"--record-mode={mode}").status == status
@@ -42,9 +43,9 @@ def test_a_stale_reply_means_what_it_meant_and_can_be_gated(project, server, mon
     recorded = [(record["raw"], record["options"]) for record in project.records()]
     assert project.run("--fail-over=stale=0").status == 0
 
-    read = questions.read_note
+    read = task.read_note
     monkeypatch.setattr(
-        questions, "read_note", lambda note: dataclasses.replace(read(note), pack_years=(), quit_dates=())
+        task, "read_note", lambda note: dataclasses.replace(read(note), pack_years=(), quit_dates=())
     )
     result = project.run("--record-mode=none", "--fail-over=stale=0")
     assert (result.status, len(server.requests)) == (1, 4)

@@ -15,12 +15,12 @@ from openai.types import DecisionCreateParams
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from pydantic import TypeAdapter, ValidationError
 from support.sdk_clients import sdk_call
+from support.smoking import prompt_for
 from support.standin import KEY, StandIn
 from support.wire_prompts import CHAT, CHOOSE, PAIRS, PROMPTS, body_of, post
 from typesafe_sdk._schemas.models import SystemOneRequest
 
 from smoking_eval.extraction.notes import Note
-from smoking_eval.extraction.questions import Questions, choice_task, generation_task
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.tasks.smoking.fields import NUMBER_FIELDS
 from smoking_eval.tasks.smoking.reading.candidates import MOST as MOST_CANDIDATES
@@ -92,7 +92,7 @@ def test_a_chat_with_no_instructions_has_no_empty_system_text(name):
 
 @pytest.mark.parametrize("name", WIRE_FORMATS)
 def test_the_smoking_questions_keep_to_limits_that_the_types_miss(name):
-    prompt = choice_task("Policy.", Questions(Note("Quit in 2011 after 30 pack-years.")))
+    prompt = prompt_for(Note("Quit in 2011 after 30 pack-years."))
     validate(name, body_of(name, prompt))
     with StandIn() as server:
         post(server, name, prompt)
@@ -107,9 +107,7 @@ def test_the_smoking_questions_keep_to_limits_that_the_types_miss(name):
 @pytest.mark.parametrize("method", ["choose", "generate"])
 def test_the_makers_find_nothing_to_change_in_our_schemas(method):
     note = Note("Quit in 2011 after 30 pack-years.")
-    prompt = (
-        choice_task("Policy.", Questions(note)) if method == "choose" else generation_task("Policy.", note)
-    )
+    prompt = prompt_for(note, method)
 
     def schema():
         return json.loads(json.dumps(body_of("anthropic", prompt)["output_config"]["format"]["schema"]))

@@ -4,20 +4,21 @@ from pathlib import Path
 from statistics import median
 
 import pytest
+from support.smoking import READ, scoring_by
 
-from smoking_eval.extraction.dataset import ReadOptions, load_folder
+from smoking_eval.extraction.dataset import load_folder
 from smoking_eval.extraction.questions import Questions
-from smoking_eval.extraction.scoring import DEFAULT_TOLERANCE, Scoring
 from smoking_eval.tasks.smoking.coverage import covered
+from smoking_eval.tasks.smoking.task import SMOKING
 
 COHORT = Path(__file__).parents[2] / "data"
 
 
 def check(folder, least_right, least_covered):
-    dataset = load_folder(folder, ReadOptions())
-    scoring = Scoring(dataset.profile, dataset.fields, DEFAULT_TOLERANCE[dataset.profile])
-    pairs = [(patient, Questions(patient.note)) for patient in dataset.patients]
-    right = sum(all(scoring.check(sheet.reading.values, p.key, p.accepted).values()) for p, sheet in pairs)
+    dataset = load_folder(folder, READ)
+    scoring = scoring_by(dataset.profile, dataset.fields, SMOKING.default_tolerance(dataset.profile))
+    pairs = [(patient, Questions(SMOKING, patient.note)) for patient in dataset.notes]
+    right = sum(all(scoring.check(sheet.proposal.answer, p.key, p.accepted).values()) for p, sheet in pairs)
     reachable = sum(covered(scoring, sheet.options, p.key, p.accepted) for p, sheet in pairs)
     assert right / len(pairs) >= least_right
     assert reachable / len(pairs) >= least_covered

@@ -10,6 +10,7 @@ from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.report.publish import write_reports
 from smoking_eval.extraction.summary import summarize
+from smoking_eval.tasks.smoking import task
 
 FLAGS = [
     "--disable-gpu",
@@ -55,7 +56,7 @@ def show(browser, tmp_path):
 
 
 def sheet_of(text):
-    return Questions(Note(text, 60, "female", date(2020, 6, 15)))
+    return Questions(task.SMOKING, Note(text, 60, "female", date(2020, 6, 15)))
 
 
 def listed(page):

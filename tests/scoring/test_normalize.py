@@ -3,8 +3,8 @@ import itertools
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.smoking import scoring_by
 
-from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.tasks.smoking.coverage import covered
 from smoking_eval.tasks.smoking.fields import (
@@ -14,7 +14,7 @@ from smoking_eval.tasks.smoking.fields import (
     PACK_YEAR_FIELDS,
     QUIT_DATE_FIELDS,
 )
-from smoking_eval.tasks.smoking.normalize import REVISION, normalize, overrides
+from smoking_eval.tasks.smoking.normalize import REVISION, normalize
 
 OPTIONS = {
     **LABELS,
@@ -78,7 +78,7 @@ def test_the_quit_date_table(status, raw, expected):
 
 def test_a_field_that_is_not_supplied_overrides_nothing():
     raw = {"pack_years": 30.0, "quit_date": "2015"}
-    assert overrides(raw, normalize(raw)) == []
+    assert raw.items() <= normalize(raw).items()
     assert "smoking_status" not in normalize(raw)
     assert normalize({"smoking_status": "former"}) == {"smoking_status": "former"}
 
@@ -103,7 +103,7 @@ def test_no_supplied_field_is_dropped(raw):
 @given(whole_answers)
 def test_whatever_the_options_can_make_is_covered(raw):
     key = normalize(raw)
-    scoring = Scoring("ten_fields", FIELDS, 0.1)
+    scoring = scoring_by("ten_fields", FIELDS, 0.1)
     assert covered(scoring, OPTIONS, key, {})
     if key["quit_date"]:
         assert not covered(scoring, {**OPTIONS, "quit_date": (None, "1999")}, key, {})

@@ -3,15 +3,15 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.smoking import scoring_by
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.gates import FAIL_OVER, FAIL_UNDER, check_gates, judge, parse_gates
 from smoking_eval.tasks.smoking.eligibility import decide
 from smoking_eval.tasks.smoking.fields import CORE_FIELDS, FIELDS
 
-TEN = Scoring("ten_fields", FIELDS, 0.1)
-RANGES = Scoring("accepted_ranges", CORE_FIELDS, 0.5)
+TEN = scoring_by("ten_fields", FIELDS, 0.1)
+RANGES = scoring_by("accepted_ranges", CORE_FIELDS, 0.5)
 
 
 @given(st.integers(0, 30000), st.integers(-30, 30))
@@ -43,7 +43,7 @@ def test_a_missing_prediction_is_wrong_in_null_fields_too():
     ],
 )
 def test_dates_are_compared_no_finer_than_asked(precision, got, right):
-    scoring = Scoring("ten_fields", FIELDS, 0.1, precision)
+    scoring = scoring_by("ten_fields", FIELDS, 0.1, precision)
     assert scoring.matches("quit_date", got, {"quit_date": "2015-06-03"}, {}) == right
 
 

@@ -10,6 +10,7 @@ from smoking_eval.extraction.notes import LabelledNote, Note
 from smoking_eval.extraction.saved_runs.baseline import Baseline
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.folder import save_run
+from smoking_eval.tasks.smoking.task import SMOKING
 
 
 def baseline(folder, before, after):
@@ -78,7 +79,10 @@ def test_another_key_or_other_rules_are_refused_before_and_after_the_calls(tmp_p
     after = run_of(marked("+"))
     earlier = baseline(tmp_path, before, after)
     with pytest.raises(InputError, match=message):
-        earlier.check(Scoring.of(after.manifest), [LabelledNote("P0001", "P0001", Note(""), values())])
+        earlier.check(
+            Scoring.of(after.manifest, SMOKING),
+            [LabelledNote(Note("", id="P0001", patient_id="P0001"), values())],
+        )
     with pytest.raises(InputError, match=message):
         earlier.drops(after)
 

@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support.made_runs import marked, record, run_of, values, varied_run
+from support.smoking import READ, mistakes_in
 
-from smoking_eval.extraction.dataset.columns import ReadOptions
 from smoking_eval.extraction.dataset.predictions import load_predictions
-from smoking_eval.extraction.mistakes import mistakes
 from smoking_eval.extraction.report.markdown_text import table
 from smoking_eval.extraction.report.terminal import render_summary
 from smoking_eval.extraction.report.text import text_reports
@@ -37,7 +36,7 @@ def said(run):
 
 
 def reports(run):
-    return text_reports(run, summarize(run), list(mistakes(run)))
+    return text_reports(run, summarize(run), list(mistakes_in(run)))
 
 
 def awkward_run():
@@ -215,7 +214,7 @@ def test_errors_csv_has_a_row_for_each_wrong_field():
 def test_predictions_csv_loads_again(tmp_path, records):
     path = tmp_path / "predictions.csv"
     path.write_text(reports(run_of(records))["predictions.csv"], "utf-8")
-    loaded = load_predictions(path, [each.patient_id for each in records], ReadOptions())
+    loaded = load_predictions(path, [each.patient_id for each in records], READ)
     answered = {each.patient_id: (each.prediction, each.usd) for each in records if each.prediction}
     assert {name: (normalize(saved.values), saved.usd) for name, saved in loaded.items()} == answered
 

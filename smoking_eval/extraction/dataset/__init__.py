@@ -2,22 +2,18 @@
 
 from smoking_eval.extraction.dataset.columns import ReadOptions, audit_name, names_patient, parse_columns
 from smoking_eval.extraction.dataset.datasets import load_files, load_folder
-from smoking_eval.extraction.dataset.joining import NoteRow
 from smoking_eval.extraction.dataset.keys import Key, KeyRow, load_key
 from smoking_eval.extraction.dataset.matching import Roster
 from smoking_eval.extraction.dataset.predictions import SavedPrediction, load_predictions
 from smoking_eval.extraction.dataset.unscored import load_notes
-from smoking_eval.extraction.dataset.values import coerce_values
 
 __all__ = [
     "Key",
     "KeyRow",
-    "NoteRow",
     "ReadOptions",
     "Roster",
     "SavedPrediction",
     "audit_name",
-    "coerce_values",
     "load_files",
     "load_folder",
     "load_key",

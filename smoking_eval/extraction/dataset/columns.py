@@ -7,19 +7,23 @@ from dataclasses import dataclass, field
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.notes import INPUTS
+from smoking_eval.extraction.task import COMPLETE, Task
+from smoking_eval.files.cells import squeezed
 from smoking_eval.files.dates import Order
 from smoking_eval.files.plain import one_line
-from smoking_eval.tasks.smoking.fields import FIELDS, GUIDELINES
+from smoking_eval.run.gates import AMOUNTS
 
 NOTE = "progress_note"
 IDS = ("patient_id", "note_id")
-RANGES = ("pack_years_min", "pack_years_max", "quit_year_min", "quit_year_max")
 USAGE = ("model", "input_tokens", "output_tokens", "usd", "latency_s", "error")
-
 NOTE_COLUMNS = (*IDS, *INPUTS, NOTE)
-KEY_COLUMNS = (*NOTE_COLUMNS, *FIELDS, *RANGES, *GUIDELINES)
-PREDICTION_COLUMNS = (*IDS, *FIELDS, *USAGE)
-OURS = (*KEY_COLUMNS, *USAGE)
+# No field may be called so: these name columns that we read or write, and metrics.
+RESERVED = (
+    *NOTE_COLUMNS,
+    *USAGE,
+    *("provider", "trial", "outcome", "evidence", "needs_review", "review_reasons"),
+    *(COMPLETE, "coverage", *AMOUNTS),
+)
 
 _ALIASES = {
     "patient_id": "mrn pat_id pt_id pat_mrn_id patient_mrn medical_record_number subject_id person_id "
@@ -30,9 +34,6 @@ _ALIASES = {
     "sex": "patient_sex",
     "encounter_date": "note_date visit_date date_of_service service_date date_of_visit contact_date "
     "chart_date note_datetime encounter_dt enc_date visit_dt note_dt dos",
-    "smoking_status": "smoker_status smoke_status tobacco_status",
-    "pack_years": "pack_year pack_yrs pk_yrs total_pack_years",
-    "quit_date": "date_quit quit_dt smoking_quit_date cessation_date",
     "input_tokens": "prompt_tokens",
     "output_tokens": "completion_tokens",
     "usd": "cost_usd",
@@ -44,24 +45,41 @@ _VAGUE_ALIASES = {
     NOTE: "notes body content narrative",
     "sex": "gender",
     "encounter_date": "date",
-    "smoking_status": "status smoking",
-    "quit_date": "quit_year year_quit",
 }
-# A file may hold right answers and predictions side by side, as `gold_pack_years` and `pred_pack_years`.
-_MARKS = {KEY_COLUMNS: ("gold", "true"), PREDICTION_COLUMNS: ("pred", "predicted")}
 
 
 @dataclass(frozen=True)
 class ReadOptions:
+    task: Task
     columns: Mapping[str, str] = field(default_factory=dict)  # our name -> theirs, or several joined by |
     date_order: Order | None = None
     private: bool = False  # no message holds a cell's text or an id
     encoding: str | None = None  # of the files that are not UTF-8 or UTF-16
+    # How the run is scored, so that no warning advises what has been done.
+    tolerance: float | None = None
+    date_precision: str = "day"
 
 
-def squeezed(name: str) -> str:
-    """`Patient ID`, `patientId` and `patient_id` are one name."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+@dataclass(frozen=True)
+class Layout:
+    """The columns that one kind of file may have."""
+
+    wanted: tuple[str, ...]
+    needed: tuple[str, ...]  # a workbook's sheet with none of these is not the table
+    # A file may hold right answers and predictions side by side, as `gold_grade` and `pred_grade`.
+    marks: tuple[str, ...] = ()
+
+
+NOTES = Layout(NOTE_COLUMNS, (NOTE,))
+
+
+def key_layout(task: Task) -> Layout:
+    answers = (*task.fields, *task.columns.accepted)
+    return Layout((*NOTE_COLUMNS, *answers, *task.decisions), answers, ("gold", "true"))
+
+
+def predictions_layout(task: Task) -> Layout:
+    return Layout((*IDS, *task.fields, *USAGE), tuple(task.fields), ("pred", "predicted"))
 
 
 def audit_name(name: str) -> str:
@@ -69,29 +87,43 @@ def audit_name(name: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).lower()).strip("_")
 
 
-_OUR_NAMES = {squeezed(name): name for name in OURS}
 MAPPED, MARKED, EXACT, ALIAS, VAGUE = range(5)
-_KNOWN = {name: (EXACT, ours) for name, ours in _OUR_NAMES.items()} | {
-    squeezed(alias): (rank, ours)
-    for rank, aliases in ((ALIAS, _ALIASES), (VAGUE, _VAGUE_ALIASES))
-    for ours, names in aliases.items()
-    for alias in names.split()
-}
 
 
-def parse_columns(specs: Sequence[str]) -> dict[str, str]:
+def _our_names(task: Task) -> dict[str, str]:
+    return {squeezed(name): name for name in (*key_layout(task).wanted, *USAGE)}
+
+
+def _known_names(task: Task) -> dict[str, tuple[int, str]]:
+    """A field called `date` or `gender` is no alias of an input, or a provider would be told the answer."""
+    own = task.columns
+    aliases = {
+        squeezed(alias): (rank, ours)
+        for rank, listed in (
+            (VAGUE, {**_VAGUE_ALIASES, **own.vague_aliases}),
+            (ALIAS, {**_ALIASES, **own.aliases}),
+        )
+        for ours, names in listed.items()
+        for alias in names.split()
+    }
+    return aliases | {name: (EXACT, ours) for name, ours in _our_names(task).items()}
+
+
+def parse_columns(specs: Sequence[str], task: Task) -> dict[str, str]:
     """The repeatable `--column OURS=THEIRS`. Files that differ may each have their own THEIRS."""
     columns: dict[str, str] = {}
     owners: dict[str, str] = {}
     problems = []
+    our_names = _our_names(task)
     for spec in specs:
         left, _, right = (part.strip() for part in spec.partition("="))
-        ours, theirs = (left, right) if squeezed(left) in _OUR_NAMES else (right, left)
-        name = _OUR_NAMES.get(squeezed(ours))
+        ours, theirs = (left, right) if squeezed(left) in our_names else (right, left)
+        name = our_names.get(squeezed(ours))
         if not squeezed(left) or not squeezed(right):
             problems.append(f"--column {one_line(spec)}: write OURS=THEIRS, such as {NOTE}=report")
         elif name is None:
-            problems.append(f"--column {one_line(spec)}: neither name is one of ours: {', '.join(OURS)}")
+            listed = ", ".join(our_names.values())
+            problems.append(f"--column {one_line(spec)}: neither name is one of ours: {listed}")
         elif (owner := owners.setdefault(squeezed(theirs), name)) != name:
             problems.append(f"--column {one_line(spec)}: that column is already given as {owner}")
         else:
@@ -104,22 +136,23 @@ def parse_columns(specs: Sequence[str]) -> dict[str, str]:
 class Vocabulary:
     """Tells which of the wanted columns a name stands for, and how surely."""
 
-    def __init__(self, wanted: Sequence[str], options: ReadOptions) -> None:
+    def __init__(self, layout: Layout, options: ReadOptions) -> None:
+        wanted = set(layout.wanted)
         mapped = {
             squeezed(name): (MAPPED, ours)
             for ours, theirs in options.columns.items()
             for name in (theirs, *theirs.split("|"))
             if ours in wanted
         }
-        known = {name: entry for name, entry in _KNOWN.items() if entry[1] in wanted}
+        known = {name: entry for name, entry in _known_names(options.task).items() if entry[1] in wanted}
         marked = {
             spelling: (MARKED, ours)
-            for mark in _MARKS.get(tuple(wanted), ())
+            for mark in layout.marks
             for name, (_, ours) in known.items()
-            if ours in FIELDS
+            if ours in options.task.fields
             for spelling in (mark + name, name + mark)
         }
-        self._names = known | marked | mapped
+        self._names = marked | known | mapped
 
     def meaning(self, name: str) -> tuple[int, str] | None:
         """The rank of the name, lowest best, and our name for it."""
@@ -130,4 +163,4 @@ class Vocabulary:
 
 
 def names_patient(name: str, options: ReadOptions) -> bool:
-    return Vocabulary(["patient_id"], options).meaning(name) is not None
+    return Vocabulary(Layout(("patient_id",), ()), options).meaning(name) is not None

@@ -5,16 +5,19 @@ from datetime import date
 from pathlib import Path
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset.columns import KEY_COLUMNS, MAPPED, ReadOptions
-from smoking_eval.extraction.dataset.doubts import damaged_notes, displaced_answers, unread_columns
+from smoking_eval.extraction.dataset.columns import MAPPED, ReadOptions, key_layout
+from smoking_eval.extraction.dataset.doubts import (
+    damaged_notes,
+    displaced_answers,
+    unread_columns,
+    unscored_fields,
+)
 from smoking_eval.extraction.dataset.joining import join
 from smoking_eval.extraction.dataset.keys import Answers, read_answers
 from smoking_eval.extraction.dataset.notes import Notes, files_in, read_notes
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.notes import Dataset, LabelledNote, Source
 from smoking_eval.files.plain import one_line
-from smoking_eval.tasks.smoking.departures import departures
-from smoking_eval.tasks.smoking.fields import CORE_FIELDS
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz")
 
@@ -29,13 +32,12 @@ def load_folder(folder: Path, options: ReadOptions) -> Dataset:
     notes, gold = find_files(folder)
     if notes and gold:
         return _load(folder.resolve().name, notes, gold, options)
-    if not notes and not gold and files_in(folder, ".xml"):
-        from smoking_eval.tasks.smoking.i2b2 import load_i2b2
-
-        return load_i2b2(folder, options)
+    if not notes and not gold and (own := options.task.load_folder(folder, options)):
+        return own
+    others = f", or {options.task.folder_formats}" if options.task.folder_formats else ""
     raise InputError(
         f"{folder}: a dataset folder holds model_inputs.csv and patient_profiles.csv, or notes/*.txt and "
-        "answers.csv, or i2b2 XML files; name other files with --notes and --gold"
+        f"answers.csv{others}; name other files with --notes and --gold"
     )
 
 
@@ -69,21 +71,21 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
     if problems := [*unknown, *notes.problems, *key.problems]:
         raise InputError(*dict.fromkeys(problems))
     visits: list[date | None] = [None] * len(key)
-    patients = []
-    for row, index in joined:
+    labelled = []
+    for note, index in joined:
         answer = answers.rows[index]
-        visits[index] = row.note.encounter_date
-        patients.append(LabelledNote(row.id, row.person, row.note, answer.key, answer.accepted, answer.audit))
+        visits[index] = note.encounter_date
+        labelled.append(LabelledNote(note, answer.key, answer.accepted, answer.audit))
     warnings = [
         *unused,
         *notes.warnings,
         *key.table.warnings,
         *_doubts(notes, answers, sheets),
-        *departures(key, [answer.key for answer in answers.rows], visits, answers.profile),
+        *options.task.key_warnings(key, [answer.key for answer in answers.rows], visits, answers.profile),
     ]
     sources = (Source("notes", str(notes_path), notes.sha256), Source("gold", str(gold), key.sha256))
     return Dataset(
-        name, tuple(patients), answers.fields, answers.profile, sources, tuple(dict.fromkeys(warnings))
+        name, tuple(labelled), answers.fields, answers.profile, sources, tuple(dict.fromkeys(warnings))
     )
 
 
@@ -110,7 +112,10 @@ def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Note
 def _doubts(notes: Notes, answers: Answers, sheets: list[Sheet]) -> Iterator[str]:
     yield from damaged_notes(notes)
     yield from displaced_answers(answers.sheet, answers.fields)
-    yield from unread_columns(answers.sheet, set(CORE_FIELDS) - set(answers.fields))
+    yield from unread_columns(
+        answers.sheet, set(answers.sheet.options.task.main_fields) - set(answers.fields)
+    )
+    yield from unscored_fields(answers.sheet, answers.fields)
     if not any("encounter_date" in sheet for sheet in sheets):
         for sheet in sheets:
             yield from unread_columns(sheet, ["encounter_date"])
@@ -121,7 +126,7 @@ def _unused_mappings(sheets: list[Sheet], options: ReadOptions) -> tuple[list[st
     problems, warnings = [], []
     for ours, theirs in options.columns.items():
         ranks = [sheet.ranks[ours] for sheet in sheets if ours in sheet]
-        if ours in KEY_COLUMNS and MAPPED not in ranks:
+        if ours in key_layout(options.task).wanted and MAPPED not in ranks:
             cause = f"--column {ours}={one_line(theirs)}: neither the notes nor the key has that column"
             if ranks:
                 warnings.append(f"{cause}, so their own {ours} is read")

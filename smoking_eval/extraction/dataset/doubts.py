@@ -7,18 +7,13 @@ from smoking_eval.extraction.dataset.columns import EXACT, MAPPED, audit_name
 from smoking_eval.extraction.dataset.notes import Notes
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.files.plain import one_line
+from smoking_eval.run.formats import some
 
-# What a column of ours might be called, as `audit_name` spells it, and what follows from going without.
-_LOOKALIKES = {
-    "smoking_status": (r"smok.*stat|(^|_)(smoker|status)$|(tob|smok).*use", "is not scored"),
-    "pack_years": (r"pa?c?k_?y(ea)?r|(^|_)py$", "is not scored"),
-    "quit_date": (r"(?=.*(quit|cessation|stop))(?=.*(date|dt|year|yr))", "is not scored"),
-    "encounter_date": (
-        r"^(?!.*(birth|death|quit|stop|cessation|start|label|review|annot|update|export))"
-        r".*(date|dttm|time$|(^|_)(dt|dos)$)",
-        'is not read, and "5 years ago" needs the date of the visit',
-    ),
-}
+# What the column of the visit's date might be called, as `audit_name` spells it.
+_VISIT_DATE = (
+    r"^(?!.*(birth|death|quit|stop|cessation|start|label|review|annot|update|export))"
+    r".*(date|dttm|time$|(^|_)(dt|dos)$)"
+)
 # Where databases and their clients cut text, by default.
 _CUT_LENGTHS = (255, 256, 1024, 4000, 8000, 8192, 32_000, 32_767, 65_535)
 
@@ -26,13 +21,25 @@ _CUT_LENGTHS = (255, 256, 1024, 4000, 8000, 8192, 32_000, 32_767, 65_535)
 def unread_columns(sheet: Sheet, missing: Collection[str]) -> Iterator[str]:
     """Columns that may be one of ours under a name that is not known."""
     unread = [title for at, title in enumerate(sheet.table.header) if at not in sheet.positions.values()]
-    for ours, (pattern, effect) in _LOOKALIKES.items():
+    for ours, pattern in {**sheet.options.task.columns.lookalikes, "encounter_date": _VISIT_DATE}.items():
+        relative = 'is not read, and "5 years ago" needs the date of the visit'
+        effect = relative if ours == "encounter_date" else "is not scored"
         titles = (title for title in unread if re.search(pattern, audit_name(title[:200])))
         if ours in missing and (title := one_line(next(titles, ""), 60)):
             yield (
                 f'{sheet.table.where}: the column "{title}" {effect}; if it is {ours}, '
                 f'pass --column "{ours}={title}"'
             )
+
+
+def unscored_fields(key: Sheet, scored: Collection[str]) -> Iterator[str]:
+    """A misspelt column must not leave `complete` easier in silence. Lookalikes have their own warning."""
+    task = key.options.task
+    if absent := [name for name in task.main_fields if name not in (*scored, *task.columns.lookalikes)]:
+        yield (
+            f"{key.table.where}: not scored, for lack of a column: {some(absent)}; if one has another name,"
+            f" pass --column {absent[0]}=NAME"
+        )
 
 
 def displaced_answers(key: Sheet, fields: Sequence[str]) -> Iterator[str]:

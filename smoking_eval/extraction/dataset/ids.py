@@ -5,14 +5,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
+from smoking_eval.files.cells import unguarded
+
 MAX_ID_LENGTH = 200
-_GUARDED = re.compile(r"'(?=\s*[=+\-@])")
 _AS_NUMBER = re.compile(r"'?0*(\d+?)(?:[.,]0+)?")
-
-
-def unguarded(cell: str) -> str:
-    """The text that `csv_text` was given."""
-    return cell[1:] if _GUARDED.match(cell) else cell
 
 
 def parse_id(cell: str) -> str:

@@ -1,7 +1,5 @@
 """Pairs notes with a key's rows, and merges the inputs that either may hold."""
 
-from dataclasses import dataclass
-
 from smoking_eval.extraction.dataset.ids import intact, pair_ids, same_id
 from smoking_eval.extraction.dataset.matching import (
     complain_of_no_match,
@@ -15,14 +13,7 @@ from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.notes import INPUTS, Note
 
 
-@dataclass(frozen=True)
-class NoteRow:
-    id: str
-    person: str
-    note: Note
-
-
-def join(notes: Notes, key: Sheet) -> list[tuple[NoteRow, int]]:
+def join(notes: Notes, key: Sheet) -> list[tuple[Note, int]]:
     """Each note, with the index of its row in the key. Problems are left with the file that has them."""
     note_column, key_column = _id_columns(notes.sheet, key, notes.names)
     key_rows = index_by_id(key, key_column)
@@ -73,7 +64,7 @@ def _id_columns(notes: Sheet | None, key: Sheet, names: list[str]) -> tuple[str 
     return id_column(notes), id_column(key)
 
 
-def _merge(notes: Notes, at: int, key: Sheet, index: int, name: str) -> NoteRow:
+def _merge(notes: Notes, at: int, key: Sheet, index: int, name: str) -> Note:
     inputs = {}
     for column in INPUTS:
         ours, theirs = notes.given(column, at), key.inputs[column][index]
@@ -89,4 +80,6 @@ def _merge(notes: Notes, at: int, key: Sheet, index: int, name: str) -> NoteRow:
     if len(people) == 2 and not same_id(*people):
         key.complain_of_cell("patient_id", index, f"conflicts with {notes.place(at)}")
     person = intact(people[0], people[-1]) if people else name
-    return NoteRow(name, name if same_id(person, name) else person, Note(notes.texts[at] or "", **inputs))
+    return Note(
+        notes.texts[at] or "", **inputs, id=name, patient_id=name if same_id(person, name) else person
+    )

@@ -6,31 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset import values
-from smoking_eval.extraction.dataset.columns import (
-    KEY_COLUMNS,
-    NOTE,
-    RANGES,
-    ReadOptions,
-    audit_name,
-    squeezed,
-)
-from smoking_eval.extraction.dataset.ids import pair_ids, unguarded
+from smoking_eval.extraction.dataset.columns import NOTE, ReadOptions, audit_name, key_layout
+from smoking_eval.extraction.dataset.ids import pair_ids
 from smoking_eval.extraction.dataset.matching import id_column, index_by_id
 from smoking_eval.extraction.dataset.sheet import Sheet, open_sheet
-from smoking_eval.extraction.notes import ACCEPTED_RANGES, TEN_FIELDS, Source
+from smoking_eval.extraction.notes import Source
+from smoking_eval.files.cells import unguarded
 from smoking_eval.files.plain import one_line
-from smoking_eval.tasks.smoking.departures import departures
-from smoking_eval.tasks.smoking.fields import CORE_FIELDS, FIELDS, GUIDELINES, NUMBER_FIELDS, Value, Values
-
-MAX_PACK_YEARS = 500
-_Columns = dict[str, list[Any]]
+from smoking_eval.run.records import Accepted, Values
 
 
 @dataclass(frozen=True)
 class KeyRow:
     key: Values
-    accepted: dict[str, Any]
+    accepted: Accepted
     audit: dict[str, str]
 
 
@@ -69,7 +58,7 @@ def load_key(gold: Path, ids: Collection[str], options: ReadOptions) -> Key:
     if sheet.problems:
         raise InputError(*sheet.problems)
     visits = sheet.inputs["encounter_date"]
-    warnings = departures(sheet, [row.key for row in answers.rows], visits, answers.profile)
+    warnings = options.task.key_warnings(sheet, [row.key for row in answers.rows], visits, answers.profile)
     return Key(
         answers.fields,
         answers.profile,
@@ -81,7 +70,7 @@ def load_key(gold: Path, ids: Collection[str], options: ReadOptions) -> Key:
 
 
 def open_key(path: Path, options: ReadOptions) -> Sheet:
-    sheet = open_sheet(path, KEY_COLUMNS, (*FIELDS, *RANGES), options)
+    sheet = open_sheet(path, key_layout(options.task), options)
     if sheet.is_vague("encounter_date"):
         sheet.forget("encounter_date")  # a key's bare "date" may be the day that it was labelled
     sheet.require_id()
@@ -91,92 +80,28 @@ def open_key(path: Path, options: ReadOptions) -> Sheet:
 
 def read_answers(path: Path, options: ReadOptions) -> Answers:
     sheet = open_key(path, options)
-    ranged = any(name in sheet for name in RANGES)
-    key: _Columns = {
-        name: _scored(sheet, name) for name in (CORE_FIELDS if ranged else FIELDS) if name in sheet
-    }
-    if "quit_date" in key and "quit_date_precision" in sheet:
-        precisions = [squeezed(cell or "") for cell in sheet.cells("quit_date_precision")]
-        key["quit_date"] = list(map(values.at_stated_precision, key["quit_date"], precisions))
-    accepted = _accepted(sheet, key) if ranged else {}
-    fields = tuple(name for name in FIELDS if name in key)
-    if not fields and not ranged:
-        sheet.complain_of_missing("column to score, such as smoking_status", "smoking_status")
+    task = options.task
+    key = task.read_key(sheet)
+    fields = tuple(name for name in task.fields if name in key.values)
+    if not fields and not key.accepted:
+        first = task.main_fields[0]
+        sheet.complain_of_missing(f"column to score, such as {first}", first)
     audit = _audit(sheet, fields)
     rows = [
         KeyRow(
-            {name: key[name][index] for name in fields},
-            {name: of[index] for name, of in accepted.items() if of[index] or name not in GUIDELINES},
+            {name: key.values[name][index] for name in fields},
+            key.accepted[index] if key.accepted else {},
             {name: cells[index] for name, cells in audit.items()},
         )
         for index in range(len(sheet))
     ]
-    return Answers(sheet, fields, ACCEPTED_RANGES if ranged else TEN_FIELDS, rows)
-
-
-def _scored(sheet: Sheet, name: str) -> list[Value]:
-    column = sheet.read_field(name)
-    if name in NUMBER_FIELDS:
-        _check_plausible(sheet, name, column)
-    elif values.lacks_label(name, None) and None in column:
-        for index, cell in enumerate(sheet.cells(name)):
-            if column[index] is None and not values.tidy(cell or ""):
-                sheet.complain_of_cell(name, index, f"has no label; write {values.choices(name)}")
-    return column
-
-
-def _check_plausible(sheet: Sheet, name: str, column: list[Any]) -> None:
-    for index, number in enumerate(column):
-        if number is not None and number > MAX_PACK_YEARS:
-            sheet.complain_of_cell(name, index, f"is over {MAX_PACK_YEARS}; leave a missing value empty")
-
-
-def _accepted(sheet: Sheet, key: _Columns) -> _Columns:
-    """The ranges and decisions. A value with no range is its own; a range with no value gives its middle."""
-    accepted: _Columns = {
-        name: sheet.read(name, values.parse_decisions) for name in GUIDELINES if name in sheet
-    }
-    for name, field in (("pack_years", "pack_years"), ("quit_year", "quit_date")):
-        spans = _spans(sheet, name)
-        if spans is None:
-            continue
-        answers = key.setdefault(field, [None] * len(sheet))
-        for index, (span, answer) in enumerate(zip(spans, answers, strict=True)):
-            if span and answer is None:
-                middle = sum(span) / 2
-                answers[index] = middle if name == "pack_years" else str(int(middle + 0.5))
-            elif answer is not None and not span:
-                spans[index] = [answer if name == "pack_years" else int(answer[:4])] * 2
-        accepted[name] = spans
-    return accepted
-
-
-def _spans(sheet: Sheet, name: str) -> list[Any] | None:
-    low, high = f"{name}_min", f"{name}_max"
-    if low not in sheet or high not in sheet:
-        for present, absent in ((low, high), (high, low)):
-            if present in sheet:
-                sheet.complain_of_missing(f"{absent} column to go with {present}", absent)
-        return None
-    ends: list[list[Any]] = [
-        sheet.read(end, values.parse_year) if name == "quit_year" else sheet.read_amounts(end)
-        for end in (low, high)
-    ]
-    if name == "pack_years":
-        _check_plausible(sheet, high, ends[1])
-    spans: list[Any] = []
-    for index, span in enumerate(zip(*ends, strict=True)):
-        spans.append(None if None in span else list(span))
-        if span.count(None) == 1 and index not in sheet.faulty:
-            sheet.complain(f"give both {low} and {high}, or neither", index)
-        elif None not in span and span[0] > span[1]:
-            sheet.complain_of_cell(low, index, f"is greater than {high}")
-    return spans
+    return Answers(sheet, fields, key.profile, rows)
 
 
 def _audit(sheet: Sheet, scored: tuple[str, ...]) -> dict[str, list[str]]:
     """The key's other columns, but never one that may hold the note itself."""
-    used = {at for name, at in sheet.positions.items() if name not in FIELDS or name in scored}
+    fields = sheet.options.task.fields
+    used = {at for name, at in sheet.positions.items() if name not in fields or name in scored}
     audit: dict[str, list[str]] = {}
     for position, (title, meaning) in enumerate(zip(sheet.table.header, sheet.meanings, strict=True)):
         name = audit_name(title)

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from smoking_eval.extraction.dataset.columns import squeezed
 from smoking_eval.extraction.dataset.ids import pair_ids, rounding_hint
 from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.files.cells import squeezed
 from smoking_eval.files.plain import one_line
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset.columns import NOTE, NOTE_COLUMNS, ReadOptions
+from smoking_eval.extraction.dataset.columns import NOTE, NOTES, ReadOptions
 from smoking_eval.extraction.dataset.sheet import Sheet, open_sheet
 from smoking_eval.files.hashing import digest, digest_json
 from smoking_eval.files.table import Nested
@@ -56,7 +56,7 @@ def note_text(raw: str) -> str:
 def read_notes(path: Path, options: ReadOptions) -> Notes:
     if path.is_dir():
         return _from_folder(path, options)
-    return from_sheet(open_sheet(path, NOTE_COLUMNS, [NOTE], options))
+    return from_sheet(open_sheet(path, NOTES, options))
 
 
 def from_sheet(sheet: Sheet) -> Notes:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from smoking_eval.errors import InputError
+from smoking_eval.errors import AmbiguousError, InputError
 from smoking_eval.extraction.dataset import values
-from smoking_eval.extraction.dataset.columns import PREDICTION_COLUMNS, ReadOptions
+from smoking_eval.extraction.dataset.columns import ReadOptions, predictions_layout
 from smoking_eval.extraction.dataset.ids import pair_ids
 from smoking_eval.extraction.dataset.matching import (
     Roster,
@@ -18,12 +18,15 @@ from smoking_eval.extraction.dataset.matching import (
     index_by_id,
 )
 from smoking_eval.extraction.dataset.sheet import Sheet, open_sheet
-from smoking_eval.tasks.smoking.fields import FIELDS, Values
+from smoking_eval.extraction.fields import DateField
+from smoking_eval.files.cells import tidy
+from smoking_eval.run.records import Value, Values
 
 
 @dataclass(frozen=True)
 class SavedPrediction:
     values: Values
+    unreadable: dict[str, str]  # field -> where its cell is, and why that is no value
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -35,16 +38,19 @@ def load_predictions(
     path: Path, ids: Collection[str], options: ReadOptions, warnings: list[str] | None = None
 ) -> dict[str, SavedPrediction]:
     """The predictions by id. A note with no row, or whose row holds no answer, is absent."""
-    sheet = open_sheet(path, PREDICTION_COLUMNS, FIELDS, options)
+    sheet = open_sheet(path, predictions_layout(options.task), options)
     sheet.require_id()
-    if sheet.is_vague("smoking_status") and "error" in sheet:
-        sheet.forget("smoking_status")  # it is the status of the call
-    if not any(name in sheet for name in (*FIELDS, "error")):
-        sheet.complain_of_missing("column of predictions, such as smoking_status", "smoking_status")
+    task = options.task
+    for name in task.fields if "error" in sheet else ():
+        if sheet.is_vague(name) and "status" in task.columns.vague_aliases[name]:
+            sheet.forget(name)  # it is the status of the call
+    if not any(name in sheet for name in (*task.fields, "error")):
+        first = task.main_fields[0]
+        sheet.complain_of_missing(f"column of predictions, such as {first}", first)
     answers = _answers(sheet)
     usage = list(
         zip(
-            sheet.read("model", lambda cell: values.tidy(cell) or None),
+            sheet.read("model", lambda cell: tidy(cell) or None),
             sheet.read("input_tokens", values.parse_count),
             sheet.read("output_tokens", values.parse_count),
             sheet.read("usd", lambda cell: values.parse_cost(cell, decimal_commas=sheet.decimal_commas)),
@@ -54,7 +60,7 @@ def load_predictions(
     )
     column = id_column(sheet, ids)
     # A failed call may be followed by its retry, so only answers count as duplicates.
-    answered = [index for index, answer in enumerate(answers) if answer or index in sheet.faulty]
+    answered = [index for index, answer in enumerate(answers) if any(answer) or index in sheet.faulty]
     rows = index_by_id(sheet, column, answered)
     pairs = pair_ids(ids, rows)
     if column == "patient_id" and isinstance(ids, Roster) and not (pairs and sheet.is_vague(column)):
@@ -67,7 +73,8 @@ def load_predictions(
         raise InputError(*sheet.problems)
     if warnings is not None:
         warnings += sheet.table.warnings
-    return {name: SavedPrediction(answers[rows[own]], *usage[rows[own]]) for name, own in pairs.items()}
+    saved = {name: (*answers[rows[own]], *usage[rows[own]]) for name, own in pairs.items()}
+    return {name: SavedPrediction(*parts) for name, parts in saved.items()}
 
 
 def _by_patient(sheet: Sheet, people: Mapping[str, str], rows: Collection[str]) -> dict[str, str]:
@@ -79,23 +86,40 @@ def _by_patient(sheet: Sheet, people: Mapping[str, str], rows: Collection[str]) 
     return {name: pairs[person] for name, person in people.items() if person in pairs}
 
 
-def _answers(sheet: Sheet) -> list[Values]:
-    """Each row's values, or none where its nulls stand for a failure and not for an answer."""
-    columns = {name: (sheet.cells(name), sheet.read_field(name)) for name in FIELDS if name in sheet}
-    errors = sheet.read("error", lambda cell: values.tidy(cell).lower() not in ("", "false", "0"))
-    answers: list[Values] = []
+def _answers(sheet: Sheet) -> list[tuple[Values, dict[str, str]]]:
+    """Each row's values and unreadable cells, or neither where its nulls stand for a failure."""
+    task = sheet.options.task
+    columns = {name: (sheet.cells(name), *_column(sheet, name)) for name in task.fields if name in sheet}
+    dates = [name for name in columns if isinstance(task.fields[name], DateField)]
+    errors = sheet.read("error", lambda cell: tidy(cell).lower() not in ("", "false", "0"))
+    answers: list[tuple[Values, dict[str, str]]] = []
     for index, error in enumerate(errors):
-        given = {name: parsed[index] for name, (cells, parsed) in columns.items() if cells[index] is not None}
-        answer = {name: value for name, value in given.items() if not values.lacks_label(name, value)}
-        if all(value is None for value in given.values()) and (error or answer != given):
+        unreadable = {name: causes[index] for name, (_, _, causes) in columns.items() if index in causes}
+        given = {
+            name: parsed[index]
+            for name, (cells, parsed, _) in columns.items()
+            if cells[index] is not None and name not in unreadable
+        }
+        answer = {
+            name: value for name, value in given.items() if value is not None or task.fields[name].nullable
+        }
+        if not unreadable and all(value is None for value in given.values()) and (error or answer != given):
             answer = {}
-        if answer.get("quit_date") and _may_be_padded(sheet, columns["quit_date"][0][index], answer):
-            precision = answer.get("quit_date_precision")
-            answer["quit_date"] = values.at_stated_precision(answer["quit_date"], precision)
-        answers.append(answer)
+        padded = [name for name in dates if _may_be_padded(sheet, columns[name][0][index], answer.get(name))]
+        answers.append((task.unpad_dates(answer, padded), unreadable))
     return answers
 
 
-def _may_be_padded(sheet: Sheet, cell: str | None, answer: Values) -> bool:
+def _column(sheet: Sheet, name: str) -> tuple[list[Value], dict[int, str]]:
+    """Its values, and why each bad cell is a wrong answer. What is likelier a misreading is refused."""
+    parsed, errors = sheet.try_to_read(name, sheet.parser(name))
+    unreadable_column = all(value is None for value in parsed)
+    for index, error in errors.items():
+        if unreadable_column or isinstance(error, AmbiguousError):
+            sheet.complain_of_cell(name, index, str(error))
+    return parsed, {index: f"{sheet.row(index)}: the cell {error}" for index, error in errors.items()}
+
+
+def _may_be_padded(sheet: Sheet, cell: str | None, value: Value) -> bool:
     """A system that itself wrote 2015-01-01 is scored on that; a spreadsheet that did is undone."""
-    return sheet.table.kind == "xlsx" or (cell or "").strip() != answer["quit_date"]
+    return value is not None and (sheet.table.kind == "xlsx" or (cell or "").strip() != value)

@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import values
-from smoking_eval.extraction.dataset.columns import IDS, MARKED, RANGES, VAGUE, ReadOptions, Vocabulary
+from smoking_eval.extraction.dataset.columns import IDS, MARKED, VAGUE, Layout, ReadOptions, Vocabulary
 from smoking_eval.extraction.dataset.ids import parse_id
+from smoking_eval.extraction.fields import DateField, LabelField, Notation, NumberField
+from smoking_eval.files.cells import tidy
 from smoking_eval.files.dates import Order, orders_shown
 from smoking_eval.files.formats import read_tables
 from smoking_eval.files.hashing import digest
@@ -17,11 +19,9 @@ from smoking_eval.files.numerals import has_decimal_commas
 from smoking_eval.files.plain import one_line
 from smoking_eval.files.table import Table
 from smoking_eval.files.text import read_bytes
-from smoking_eval.tasks.smoking.fields import FIELDS, NUMBER_FIELDS, Value
+from smoking_eval.run.records import Value
 
 T = TypeVar("T")
-_DATES = ("encounter_date", "quit_date")
-_DECIMALS = (*NUMBER_FIELDS, *RANGES[:2], "usd", "latency_s")
 
 
 class Sheet:
@@ -39,7 +39,7 @@ class Sheet:
             if meaning:
                 self._claim(position, *meaning)
         self._keep_to_marked()
-        if "note_id" in self and not any(values.tidy(cell or "") for cell in self.cells("note_id")):
+        if "note_id" in self and not any(tidy(cell or "") for cell in self.cells("note_id")):
             self.forget("note_id")
         if not table.rows and not table.unreadable:
             self.complain("there are no rows below the header")
@@ -98,27 +98,43 @@ class Sheet:
 
     def read(self, name: str, parse: Callable[[str], T]) -> list[T | None]:
         """The column's values: None for a bad cell, and in every row if there is no such column."""
+        column, errors = self.try_to_read(name, parse)
+        for index, error in errors.items():
+            self.complain_of_cell(name, index, str(error))
+        return column
+
+    def try_to_read(
+        self, name: str, parse: Callable[[str], T]
+    ) -> tuple[list[T | None], dict[int, ValueError]]:
+        """As `read`, with each bad cell's error by the index of its row, for the caller to judge."""
         if name not in self:
-            return [None] * len(self)
+            return [None] * len(self), {}
         self._check_rivals(name)
         cells = self.cells(name)
         parsed: dict[str | None, T] = {}
-        causes: dict[str | None, str] = {}
+        errors: dict[str | None, ValueError] = {}
         for cell in set(cells):
             try:
                 parsed[cell] = parse(cell or "")
             except ValueError as error:
-                causes[cell] = str(error)
-        for index, cell in enumerate(cells if causes else ()):
-            if cell in causes:
-                self.complain_of_cell(name, index, causes[cell])
-        return list(map(parsed.get, cells))
+                errors[cell] = error
+        bad = {index: errors[cell] for index, cell in enumerate(cells if errors else ()) if cell in errors}
+        return list(map(parsed.get, cells)), bad
 
-    def read_field(self, name: str) -> list[Value]:
-        order = self.date_order(name) if name in _DATES else None
-        return self.read(
-            name, partial(values.parse_field, name, order=order, decimal_commas=self.decimal_commas)
-        )
+    def parser(self, name: str) -> Callable[[str], Value]:
+        """For a field of the task, as this file writes dates and numbers."""
+        field = self.options.task.fields[name]
+        order = self.date_order(name) if isinstance(field, DateField) else None
+        return partial(field.parse, notation=Notation(order, self.decimal_commas))
+
+    def read_answers(self, name: str) -> list[Value]:
+        """A field's column of an answer key, where a label that cannot be null must be given."""
+        field, column = self.options.task.fields[name], self.read(name, self.parser(name))
+        if isinstance(field, LabelField) and not field.nullable and None in column:
+            for index, cell in enumerate(self.cells(name)):
+                if column[index] is None and not tidy(cell or ""):
+                    self.complain_of_cell(name, index, f"has no label; write {field.listed}")
+        return column
 
     def read_amounts(self, name: str) -> list[float | None]:
         return self.read(name, partial(values.parse_amount, decimal_commas=self.decimal_commas))
@@ -138,14 +154,19 @@ class Sheet:
 
     @cached_property
     def decimal_commas(self) -> bool:
-        return self.table.kind == "delimited" and has_decimal_commas(self._distinct(_DECIMALS))
+        numbers = (*self._fields_of(NumberField), *self.options.task.columns.accepted, "usd", "latency_s")
+        return self.table.kind == "delimited" and has_decimal_commas(self._distinct(numbers))
 
     def date_order(self, name: str) -> Order | None:
         """The option, or else the order that the column proves, or else the file."""
         if self.options.date_order:
             return self.options.date_order
-        shown = orders_shown(self._distinct([name])) or orders_shown(self._distinct(_DATES))
+        dates = ("encounter_date", *self._fields_of(DateField))
+        shown = orders_shown(self._distinct([name])) or orders_shown(self._distinct(dates))
         return shown.pop() if len(shown) == 1 else None
+
+    def _fields_of(self, kind: type) -> list[str]:
+        return [name for name, field in self.options.task.fields.items() if isinstance(field, kind)]
 
     def _distinct(self, names: Sequence[str]) -> set[str]:
         return {cell.strip() for name in names if name in self for cell in self.cells(name) if cell}
@@ -160,10 +181,10 @@ class Sheet:
             self._rivals[name].append(position)
 
     def _keep_to_marked(self) -> None:
-        """Once `pred_pack_years` stands beside `pack_years`, every plain field belongs to the other side."""
+        """Once `pred_grade` stands beside `grade`, every plain field belongs to the other side."""
         plain = {meaning[1] for meaning in self.meanings if meaning and meaning[0] > MARKED}
         if any(self.ranks[name] == MARKED for name in plain):
-            for name in plain.intersection(FIELDS):
+            for name in plain.intersection(self.options.task.fields):
                 if self.ranks[name] > MARKED:
                     self.forget(name)
 
@@ -178,24 +199,22 @@ class Sheet:
             self.complain(f"the columns {listed} could each be {name}; {advice}")
 
 
-def open_sheet(path: Path, wanted: Sequence[str], needed: Sequence[str], options: ReadOptions) -> Sheet:
-    return parse_sheet(read_bytes(path), str(path), wanted, needed, options)
+def open_sheet(path: Path, layout: Layout, options: ReadOptions) -> Sheet:
+    return parse_sheet(read_bytes(path), str(path), layout, options)
 
 
-def parse_sheet(
-    data: bytes, where: str, wanted: Sequence[str], needed: Sequence[str], options: ReadOptions
-) -> Sheet:
-    """The file's table or, in a workbook, the one sheet that has an id and any `needed` column."""
-    vocabulary = Vocabulary(wanted, options)
+def parse_sheet(data: bytes, where: str, layout: Layout, options: ReadOptions) -> Sheet:
+    """The file's table or, in a workbook, the one sheet that has an id and a column that is needed."""
+    vocabulary = Vocabulary(layout, options)
     sha256 = digest(data)
     tables = read_tables(data, where, vocabulary.count, private=options.private, encoding=options.encoding)
     sheets = [Sheet(table, vocabulary, options, sha256) for table in tables]
 
     def fitness(sheet: Sheet) -> tuple[bool, ...]:
         return (
-            any(name in sheet for name in needed),
+            any(name in sheet for name in layout.needed),
             any(name in sheet for name in IDS),
-            any(name in sheet and not sheet.is_vague(name) for name in needed),
+            any(name in sheet and not sheet.is_vague(name) for name in layout.needed),
             len(sheet) > 0,
         )
 

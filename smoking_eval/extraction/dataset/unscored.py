@@ -9,11 +9,12 @@ from smoking_eval.extraction.dataset.columns import (
     MAPPED,
     NOTE,
     NOTE_COLUMNS,
+    NOTES,
     ReadOptions,
     Vocabulary,
 )
 from smoking_eval.extraction.dataset.datasets import find_files
-from smoking_eval.extraction.dataset.joining import NoteRow, join
+from smoking_eval.extraction.dataset.joining import join
 from smoking_eval.extraction.dataset.keys import open_key
 from smoking_eval.extraction.dataset.matching import id_column, index_by_id
 from smoking_eval.extraction.dataset.notes import Notes, files_in, from_sheet, note_text, read_notes
@@ -26,7 +27,7 @@ from smoking_eval.files.plain import one_line
 from smoking_eval.files.text import decode, read_bytes, read_stream
 
 
-def load_notes(source: Path | None, options: ReadOptions, warnings: list[str] | None = None) -> list[NoteRow]:
+def load_notes(source: Path | None, options: ReadOptions, warnings: list[str] | None = None) -> list[Note]:
     """A table, a folder of .txt files, a dataset folder, one .txt file, or standard input for None."""
     warnings = [] if warnings is None else warnings
     if source is None:
@@ -40,12 +41,14 @@ def load_notes(source: Path | None, options: ReadOptions, warnings: list[str] | 
     return _rows(read_notes(source, options), warnings)
 
 
-def _from_folder(folder: Path, options: ReadOptions, warnings: list[str]) -> list[NoteRow]:
+def _from_folder(folder: Path, options: ReadOptions, warnings: list[str]) -> list[Note]:
     notes_path, gold = find_files(folder)
-    if not notes_path and not files_in(folder, ".txt") and files_in(folder, ".xml"):
-        from smoking_eval.tasks.smoking.i2b2 import load_i2b2_notes
-
-        return load_i2b2_notes(folder, options)
+    if (
+        not notes_path
+        and not files_in(folder, ".txt")
+        and (own := options.task.load_folder_notes(folder, options))
+    ):
+        return own
     notes = read_notes(notes_path or folder, options)
     if not gold:
         return _rows(notes, warnings)
@@ -62,11 +65,11 @@ def _from_folder(folder: Path, options: ReadOptions, warnings: list[str]) -> lis
 
 def _text_or_table(
     data: bytes, where: str, name: str, options: ReadOptions, warnings: list[str]
-) -> list[NoteRow]:
+) -> list[Note]:
     if data.startswith(ZIP_MAGIC) or _is_table(decode(data, where, options.encoding), options):
-        return _rows(from_sheet(parse_sheet(data, where, NOTE_COLUMNS, [NOTE], options)), warnings)
+        return _rows(from_sheet(parse_sheet(data, where, NOTES, options)), warnings)
     try:
-        return [NoteRow(name, name, Note(note_text(decode(data, where, options.encoding, warnings))))]
+        return [Note(note_text(decode(data, where, options.encoding, warnings)), id=name, patient_id=name)]
     except ValueError as error:
         raise InputError(f"{where}: the note {error}") from None
 
@@ -75,7 +78,7 @@ def _is_table(text: str, options: ReadOptions) -> bool:
     """A note may well begin "Progress Note" or "MRN | Age | Sex", and is still one note."""
     if looks_like_json(text):
         return True
-    vocabulary = Vocabulary(NOTE_COLUMNS, options)
+    vocabulary = Vocabulary(NOTES, options)
     _, rows, index = sniff(text, vocabulary.count)
     names = [name.strip() for name in rows[index][1]] if rows else []
     known = {name: meaning for name in names if (meaning := vocabulary.meaning(name))}
@@ -89,7 +92,7 @@ def _is_table(text: str, options: ReadOptions) -> bool:
     )
 
 
-def _rows(notes: Notes, warnings: list[str]) -> list[NoteRow]:
+def _rows(notes: Notes, warnings: list[str]) -> list[Note]:
     warnings += notes.warnings
     sheet = notes.sheet
     names = people = notes.names or [str(index + 1) for index in range(len(notes.texts))]
@@ -103,6 +106,11 @@ def _rows(notes: Notes, warnings: list[str]) -> list[NoteRow]:
     if notes.problems:
         raise InputError(*notes.problems)
     return [
-        NoteRow(name, person, Note(text or "", *(notes.given(column, index) for column in INPUTS)))
+        Note(
+            text or "",
+            **{column: notes.given(column, index) for column in INPUTS},
+            id=name,
+            patient_id=person,
+        )
         for index, (name, person, text) in enumerate(zip(names, people, notes.texts, strict=True))
     ]

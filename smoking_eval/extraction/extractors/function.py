@@ -4,41 +4,70 @@ import dataclasses
 import time
 from collections.abc import Callable, Mapping
 
-from smoking_eval.extraction.dataset import coerce_values
+from smoking_eval.extraction.dataset.columns import RESERVED
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.task import Task
+from smoking_eval.files.plain import one_line
 from smoking_eval.providers.function import check_signature, describe_exception, run_function
-from smoking_eval.run.records import MISSING, Json
-from smoking_eval.tasks.smoking.fields import Values
+from smoking_eval.run.evaluation import Say
+from smoking_eval.run.manifest import ProviderInfo
+from smoking_eval.run.records import MISSING, Prediction, Values
+
+_MOST_WARNINGS = 10
 
 
 class Function:
     """Calls it with the note's text, and with whichever other inputs its signature names."""
 
-    def __init__(self, function: Callable[..., object], *, private: bool) -> None:
+    def __init__(self, spec: str, function: Callable[..., object], say: Say, *, private: bool) -> None:
+        self._spec = spec
         self._function = function
+        self._say = say
         self._private = private
         self._inputs = check_signature(function, "the note's text", INPUTS)
+        self._warned: dict[str, object] = {}
 
-    def describe(self) -> Json:
-        return {"kind": "python"}
+    def describe(self) -> ProviderInfo:
+        return ProviderInfo("python")
 
-    def waits(self, sheet: Questions, trial: int) -> bool:
+    def waits(self, questions: Questions, trial: int) -> bool:
         return True
 
-    def answer(self, sheet: Questions, trial: int) -> Json:
-        inputs = {name: getattr(sheet.note, name) for name in self._inputs}
+    def answer(self, questions: Questions, trial: int) -> Prediction:
+        inputs = {name: getattr(questions.note, name) for name in self._inputs}
         started = time.perf_counter()
         try:
-            returned = run_function(self._function, sheet.note.text, **inputs)
-            timed = {"latency_s": round(time.perf_counter() - started, 6)}
+            returned = run_function(self._function, questions.note.text, **inputs)
+            latency_s = round(time.perf_counter() - started, 6)
             fields = _as_dict(returned)
         except BaseException as error:  # Ctrl-C never arrives on this thread, so any kind is the function's
-            return {"outcome": MISSING, "error": describe_exception(error, private=self._private)}
+            return Prediction(outcome=MISSING, error=describe_exception(error, private=self._private))
         try:
-            return {"outcome": "ok", "raw": _values(fields), **timed}
+            return Prediction(outcome="ok", raw=self._values(questions.task, fields), latency_s=latency_s)
         except ValueError as error:
-            return {"outcome": "invalid", "error": str(error), **timed}
+            self._warn(f"an answer is invalid, and wrong in every field: {error}")
+            return Prediction(outcome="invalid", error=str(error), latency_s=latency_s)
+
+    def _values(self, task: Task, fields: object) -> Values:
+        if not isinstance(fields, dict):
+            raise ValueError(f"the function returned {type(fields).__name__}, not a dict of fields")
+        values = task.parse_values(fields)
+        if fields and not values and any(value is not None for value in fields.values()):
+            raise ValueError(
+                f"the function returned none of the fields; name them as in {task.main_fields[0]}"
+            )
+        for name in map(str, fields):
+            if not task.field_named(name) and name not in (*RESERVED, *task.decisions):
+                shown = "a value" if self._private else f'"{one_line(name, 60)}"'
+                self._warn(f"{shown} is returned and not scored, as the task has no such field")
+        return values
+
+    def _warn(self, cause: str) -> None:
+        """Once for each cause, whichever thread meets it first."""
+        mine = object()
+        if len(self._warned) < _MOST_WARNINGS and self._warned.setdefault(cause, mine) is mine:
+            self._say(f"warning: {self._spec}: {cause}")
 
 
 def _as_dict(returned: object) -> object:
@@ -51,12 +80,3 @@ def _as_dict(returned: object) -> object:
         if callable(dump := getattr(returned, method, None)):
             return dump()
     return returned
-
-
-def _values(fields: object) -> Values:
-    if not isinstance(fields, dict):
-        raise ValueError(f"the function returned {type(fields).__name__}, not a dict of fields")
-    values = coerce_values(fields)
-    if fields and not values and any(value is not None for value in fields.values()):
-        raise ValueError("the function returned none of the ten fields; name them as in smoking_status")
-    return values

@@ -1,61 +1,55 @@
 """`file:PATH`: predictions that another system saved."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from pathlib import Path
 
 from smoking_eval.calls.pricing import PriceList
-from smoking_eval.extraction.dataset import ReadOptions, SavedPrediction, load_predictions
+from smoking_eval.extraction.dataset import ReadOptions, Roster, SavedPrediction, load_predictions
+from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.text import read_bytes
 from smoking_eval.providers.base import Usage
-from smoking_eval.run.records import MISSING, Json
+from smoking_eval.run.manifest import ProviderInfo
+from smoking_eval.run.records import MISSING, Prediction
 
 
 class Saved:
-    def __init__(
-        self, path: Path, sheets: Mapping[str, Questions], options: ReadOptions, prices: PriceList
-    ) -> None:
-        """`sheets` holds the whole dataset, by the ids that its files use."""
+    def __init__(self, path: Path, notes: Collection[Note], options: ReadOptions, prices: PriceList) -> None:
+        """`notes` is the whole dataset, with the ids that its files use."""
         self._path = path
         self._sha256 = digest(read_bytes(path))
+        people = {note.id: note.patient_id for note in notes}
         self.warnings: list[str] = []
-        loaded = load_predictions(path, sheets, options, self.warnings)
-        self._saved = {sheets[name]: saved for name, saved in loaded.items()}
+        self._saved = load_predictions(path, Roster(people, people), options, self.warnings)
         models = {saved.model for saved in self._saved.values() if saved.model}
         only_model = models.pop() if len(models) == 1 else None
         self._estimates = {
-            sheet: _estimate(saved, saved.model or only_model, prices) for sheet, saved in self._saved.items()
+            name: _estimate(saved, saved.model or only_model, prices) for name, saved in self._saved.items()
         }
         self.supplied = {field for saved in self._saved.values() for field in saved.values}
 
-    def describe(self) -> Json:
+    def describe(self) -> ProviderInfo:
         estimated = any(usd is not None for usd in self._estimates.values())
-        return {
-            "kind": "file",
-            "path": self._path.as_posix(),
-            "sha256": self._sha256,
-            "from_tokens": estimated,
-        }
+        return ProviderInfo("file", path=self._path.as_posix(), sha256=self._sha256, from_tokens=estimated)
 
-    def waits(self, sheet: Questions, trial: int) -> bool:
+    def waits(self, questions: Questions, trial: int) -> bool:
         return False
 
-    def answer(self, sheet: Questions, trial: int) -> Json:
-        saved = self._saved.get(sheet)
+    def answer(self, questions: Questions, trial: int) -> Prediction:
+        saved = self._saved.get(questions.note.id)
         if saved is None:
-            return {"outcome": MISSING, "error": "the file has no prediction"}
+            return Prediction(outcome=MISSING, error="the file has no prediction")
         counted = saved.input_tokens is not None or saved.output_tokens is not None
-        return {
-            "outcome": "ok",
-            "raw": saved.values,
-            "served_model": saved.model,
-            "usage": {"input": saved.input_tokens or 0, "output": saved.output_tokens or 0}
-            if counted
-            else None,
-            "usd": self._estimates[sheet] if saved.usd is None else saved.usd,
-            "latency_s": saved.latency_s,
-        }
+        return Prediction(
+            outcome="ok",
+            raw=saved.values,
+            unreadable=saved.unreadable,
+            served_model=saved.model,
+            usage={"input": saved.input_tokens or 0, "output": saved.output_tokens or 0} if counted else None,
+            usd=self._estimates[questions.note.id] if saved.usd is None else saved.usd,
+            latency_s=saved.latency_s,
+        )
 
 
 def _estimate(saved: SavedPrediction, model: str | None, prices: PriceList) -> float | None:

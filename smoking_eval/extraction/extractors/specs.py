@@ -5,31 +5,27 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from smoking_eval import bundled
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.extractors import Extractor
 from smoking_eval.extraction.extractors.function import Function
 from smoking_eval.extraction.extractors.model import Model
 from smoking_eval.extraction.extractors.saved import Saved
-from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.notes import Note
+from smoking_eval.extraction.questions import Prompting
 from smoking_eval.extraction.selection import read_options
 from smoking_eval.extraction.settings import Settings
+from smoking_eval.extraction.task import Task
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.text import MEGABYTE, read_text
 from smoking_eval.providers.function import load_function
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.options import path
-from smoking_eval.tasks.smoking.fields import CORE_FIELDS
-from smoking_eval.tasks.smoking.rules import Rules
-
-# The policy that `rules` implements. In a checkout the bundled file itself may have been edited.
-RULES_POLICY_SHA256 = "b8080cca7e296175fa1ce4cf34bac21177762fae25d64826113d8ca812b5bbe0"
 
 
 @dataclass(frozen=True)
 class Policy:
-    path: Path | None  # None for the bundled one
+    path: Path | None  # None for a task that has no policy
     text: str
 
     @property
@@ -38,23 +34,30 @@ class Policy:
 
 
 def load_policy(file: Path | None) -> Policy:
+    if file is None:
+        return Policy(None, "")
     # Line ends and trailing space differ between editors, and must not make anyone pay again.
-    text = "\n".join(
-        line.rstrip() for line in read_text(file or bundled.POLICY, MEGABYTE).splitlines()
-    ).strip()
+    text = "\n".join(line.rstrip() for line in read_text(file, MEGABYTE).splitlines()).strip()
     if not text:
-        raise InputError(f"{file or bundled.POLICY}: the policy is empty")
+        raise InputError(f"{file}: the policy is empty")
     return Policy(file, text)
 
 
 def make_extractors(
-    settings: Settings, calling: Calling, policy: Policy, all_sheets: Mapping[str, Questions]
+    settings: Settings, calling: Calling, policy: Policy, notes: Collection[Note]
 ) -> dict[str, Extractor]:
+    """`notes` is the whole dataset, with the ids that its files use."""
+    if not settings.provider:
+        raise InputError(
+            f"{settings.task.place}: name what is to answer it, as in --provider=openai, --provider=file:PATH"
+            " or --provider=python:MODULE:CALLABLE"
+        )
+    prompting = Prompting(settings.task, policy.text, settings.method)
     extractors = {}
     problems: list[str] = []
     for spec in dict.fromkeys(settings.provider):
         try:
-            extractors[spec] = _make(spec, settings, calling, policy, all_sheets)
+            extractors[spec] = _make(spec, settings, calling, prompting, notes)
         except InputError as error:
             problems.extend(error.problems)
     if problems:
@@ -63,32 +66,38 @@ def make_extractors(
 
 
 def _make(
-    spec: str, settings: Settings, calling: Calling, policy: Policy, sheets: Mapping[str, Questions]
+    spec: str, settings: Settings, calling: Calling, prompting: Prompting, notes: Collection[Note]
 ) -> Extractor:
     kind, _, rest = spec.partition(":")
     configuration = settings.calls.configuration
-    if spec == "rules":
-        return Rules()
+    own = settings.task.own_providers()
+    if spec in own:
+        return own[spec]()
     if kind == "file" and rest.strip():
         file = path(rest)
         beside_configuration = configuration.root / file
         found = beside_configuration if not file.exists() and beside_configuration.exists() else file
-        return Saved(found, sheets, read_options(settings), calling.prices)
+        return Saved(found, notes, read_options(settings), calling.prices)
     if kind == "python":
-        return Function(load_function(spec, configuration.root), private=settings.private)
+        return Function(
+            spec, load_function(spec, configuration.root), calling.context.say, private=settings.private
+        )
     models = {"openai": settings.openai_model, "typesafe": settings.typesafe_model}
     if caller := calling.caller(spec, models.get(kind)):
-        return Model(caller, policy.text, settings.method)
-    known = ["rules", *WIRE_FORMATS, *configuration.providers, "file:PATH", "python:MODULE:CALLABLE"]
+        return Model(caller, prompting)
+    known = [*own, *WIRE_FORMATS, *configuration.providers, "file:PATH", "python:MODULE:CALLABLE"]
     close = difflib.get_close_matches(kind.lower(), known, n=1)
+    of_task = "" if own else f" for {settings.task.place}"
     hint = f" Did you mean {close[0]}?" if close else ""
-    raise InputError(f"unknown provider {spec!r}.{hint} Choose from {', '.join(known)}")
+    raise InputError(f"unknown provider {spec!r}{of_task}.{hint} Choose from {', '.join(known)}")
 
 
-def unsupplied(extractors: Mapping[str, Extractor], scored: Collection[str]) -> Iterator[str]:
+def unsupplied(extractors: Mapping[str, Extractor], task: Task, scored: Collection[str]) -> Iterator[str]:
     """How each file was read, and the main fields that it lacks: its score would not say why it is low."""
     for spec, extractor in extractors.items():
         if isinstance(extractor, Saved):
             yield from extractor.warnings
-            for field in (name for name in CORE_FIELDS if name in scored and name not in extractor.supplied):
+            for field in (
+                name for name in task.main_fields if name in scored and name not in extractor.supplied
+            ):
                 yield f"{spec} has no {field} column; if it has another name, give --column={field}=NAME"

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from smoking_eval.extraction.report.headline import Row, all_fields, total_cost
 from smoking_eval.extraction.report.remarks import intervals, p_clause, partly_known
-from smoking_eval.extraction.report.terminal import table, wrap
 from smoking_eval.extraction.summary.changes import Comparison, Pair, PatientChange, Side
 from smoking_eval.run import formats
 from smoking_eval.run.formats import count
+from smoking_eval.run.terminal import table, wrap
 
 _HEADS = ["", "Before", "After", "Change", "Fixed", "Broke", "Holm p"]
 _HEADINGS = {"broke": "Broke", "fixed": "Fixed", "mixed": "Still wrong, in other fields"}

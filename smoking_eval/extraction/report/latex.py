@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from smoking_eval.extraction.report.headline import columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
 from smoking_eval.extraction.report.remarks import intervals, warnings
-from smoking_eval.extraction.report.terminal import plain
 from smoking_eval.extraction.summary import Summary
+from smoking_eval.run.terminal import plain
 
 _SPECIAL = str.maketrans(
     {

@@ -18,7 +18,7 @@ def write_reports(
 ) -> None:
     """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
     write_json(folder / SUMMARY, summary.as_json())
-    wrong = list(mistakes(run))
+    wrong = mistakes(run.records, summary.presentation.scoring)
     for name, text in text_reports(run, summary, wrong).items():
         write_atomic(folder / name, text)
     write_atomic(folder / "report.html", render_html(run, summary, wrong, sheets))

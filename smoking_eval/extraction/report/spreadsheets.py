@@ -5,6 +5,7 @@ import functools
 import io
 from collections.abc import Iterable, Sequence
 
+from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.files.plain import csv_text, printable
 from smoking_eval.run.records import Record
@@ -67,7 +68,9 @@ def csv_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(heads)
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerows(
+        [_cell(show(each) if isinstance(each, list | bool) else each) for each in row] for row in rows
+    )
     return text.getvalue()
 
 

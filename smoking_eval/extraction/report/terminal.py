@@ -1,17 +1,11 @@
-"""The summary as a terminal shows it: ASCII, within 100 columns."""
-
-import textwrap
-from collections.abc import Sequence
-
-from tabulate import SEPARATING_LINE, tabulate
+"""The summary as a terminal shows it."""
 
 from smoking_eval.extraction.report.headline import Row, columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
 from smoking_eval.extraction.report.remarks import findings, warnings
 from smoking_eval.extraction.summary import Summary
-from smoking_eval.files.plain import printable
+from smoking_eval.run.terminal import WIDTH, plain, table, wrap
 
-WIDTH = 100
 _GAP = 2
 
 
@@ -23,21 +17,6 @@ def render_summary(summary: Summary) -> str:
         "\n".join(map(wrap, [*warnings(summary, names), *findings(summary, names)])),
     ]
     return "\n\n".join(blocks)
-
-
-def plain(text: str) -> str:
-    return printable(" ".join(text.split())).encode("ascii", "backslashreplace").decode("ascii")
-
-
-def wrap(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        plain(text), WIDTH, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False
-    )
-
-
-def table(heads: Row, sections: Sequence[Sequence[Row]]) -> str:
-    rows = [row for section in sections for row in (SEPARATING_LINE, *section)][1:]
-    return tabulate(rows, heads, disable_numparse=True)
 
 
 def _panels(heads: Row, sections: list[list[Row]]) -> list[str]:

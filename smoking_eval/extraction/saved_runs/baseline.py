@@ -8,6 +8,7 @@ from smoking_eval.extraction.notes import LabelledNote
 from smoking_eval.extraction.saved_runs import comparison
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.folder import Run, load_run
+from smoking_eval.tasks.smoking.task import SMOKING
 
 
 class Baseline:
@@ -25,12 +26,12 @@ class Baseline:
 
     def check(self, scoring: Scoring, patients: Iterable[LabelledNote]) -> None:
         """Raise now, before any call, the InputError that `drops` would raise for another key or rules."""
-        keys = {patient.id: (patient.key, patient.accepted) for patient in patients}
+        keys = {patient.note.id: (patient.key, patient.accepted) for patient in patients}
         comparison.require_same_marking(self._run, scoring, keys, self._where)
 
     def drops(self, run: Run) -> dict[str, dict[str, float | None]]:
         """Spec -> metric -> (newly wrong - newly right) / patients; None for a metric with no patients."""
-        metrics = Scoring.of(run.manifest).metrics
+        metrics = Scoring.of(run.manifest, SMOKING).metrics
         return {
             spec: {metric: _drop(pairing.test(metric).difference) for metric in metrics}
             for (_, spec), pairing in comparison.pair_up(self._run, run, self._where).items()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from smoking_eval.calls.endpoint import Endpoint
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.extractors.model import SUITE, decode, request_parts, task_for
-from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.marking import normalized
+from smoking_eval.extraction.questions import Prompting, Questions, decode
 from smoking_eval.extraction.selection import Selection, select
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.files.hashing import digest
@@ -20,6 +20,7 @@ from smoking_eval.run.manifest import ProviderInfo
 from smoking_eval.run.records import Json, Record
 from smoking_eval.run.settings import CallSettings
 from smoking_eval.tasks.smoking import normalize
+from smoking_eval.tasks.smoking.task import SMOKING
 
 
 @dataclass
@@ -87,6 +88,7 @@ def _reading_settings(run: Run, locations: Mapping[str, Path]) -> Settings:
     described = run.manifest.dataset
     return Settings(
         CallSettings(Configuration(Path()), Path()),
+        SMOKING,
         dataset=locations.get("dataset"),
         notes=locations.get("notes"),
         gold=locations.get("gold"),
@@ -116,9 +118,7 @@ def _check_predictions(checked: Checked) -> Iterator[str]:
     for record in checked.run.records:
         if record.choices and _chosen(record) != record.raw:
             yield _fault(checked, record, "its raw values are not the options that it chose")
-        elif same_rules and record.prediction != (
-            record.raw if record.raw is None else normalize.normalize(record.raw)
-        ):
+        elif same_rules and record.prediction != normalized(SMOKING, record):
             yield _fault(checked, record, "its prediction does not follow from its raw values")
     if same_rules:
         checked.done.append("each prediction against its raw choices")
@@ -141,16 +141,14 @@ def _check_requests(checked: Checked) -> Iterator[str]:
     endpoints = {
         spec: _endpoint(spec, manifest.providers[spec]) for spec in {each.provider for each in requested}
     }
-    policy, other_bodies = manifest.policy.text, 0
+    prompting, other_bodies = Prompting(SMOKING, manifest.policy.text, manifest.method), 0
     for record in requested:
         endpoint, sheet = endpoints[record.provider], checked.selection.sheets.get(record.patient_id)
-        parts = request_parts(policy, manifest.method, sheet.note, record.trial) if sheet else {}
-        if sheet is None or endpoint.identify(SUITE, parts).fingerprint != record.fingerprint:
+        parts = prompting.parts(sheet.note, record.trial) if sheet else {}
+        if sheet is None or endpoint.identify(SMOKING.suite, parts).fingerprint != record.fingerprint:
             yield _fault(checked, record, "its fingerprint is not that of this note, policy and model")
         elif record.body_sha256:
-            other_bodies += (
-                digest(endpoint.body(task_for(policy, manifest.method, sheet))) != record.body_sha256
-            )
+            other_bodies += digest(endpoint.body(prompting.prompt(sheet))) != record.body_sha256
     checked.done.append(f"the fingerprints of {len(requested):,} rebuilt requests")
     if other_bodies:
         checked.left_out.append(

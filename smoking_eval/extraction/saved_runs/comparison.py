@@ -22,6 +22,7 @@ from smoking_eval.extraction.summary.changes import (
 from smoking_eval.extraction.summary.pairs import PRIMARY, Pairing, paired_tests
 from smoking_eval.run.folder import Run
 from smoking_eval.run.records import Json, Record
+from smoking_eval.tasks.smoking.task import SMOKING
 
 _MOST_NAMED = 5
 
@@ -60,12 +61,12 @@ def require_same_patients(before: Run, patient_ids: Collection[str], where: str)
 
 def require_same_marking(before: Run, scoring: Scoring, keys: Keys, where: str) -> None:
     """A change of key or rules would pass for a change in the provider."""
-    earlier = Scoring.of(before.manifest)
+    earlier = Scoring.of(before.manifest, SMOKING)
     if earlier != scoring:
         changes = "; ".join(
             f"{name.replace('_', ' ')} was {_plain(old)} and is now {_plain(new)}"
-            for name, old in vars(earlier).items()
-            if old != (new := getattr(scoring, name))
+            for name, old in {"fields": earlier.fields, **vars(earlier.rules)}.items()
+            if old != (new := scoring.fields if name == "fields" else getattr(scoring.rules, name))
         )
         raise InputError(f"{where}: the runs are scored differently: {changes}. Run both by the same rules")
     answers = keys_of(before.records)
@@ -79,7 +80,7 @@ def require_same_marking(before: Run, scoring: Scoring, keys: Keys, where: str) 
 
 def pair_up(before: Run, after: Run, where: str) -> dict[tuple[str, str], Pairing]:
     """Both sides take the later run's clusters."""
-    scoring = Scoring.of(after.manifest)
+    scoring = Scoring.of(after.manifest, SMOKING)
     require_same_patients(before, {record.patient_id for record in after.records}, where)
     require_same_marking(before, scoring, keys_of(after.records), where)
 
@@ -96,7 +97,7 @@ def pair_up(before: Run, after: Run, where: str) -> dict[tuple[str, str], Pairin
 def compare(before: Run, after: Run, where: str) -> Comparison:
     from smoking_eval.tasks.smoking.presentation import SmokingPresentation
 
-    scoring, dataset = Scoring.of(after.manifest), after.manifest.dataset
+    scoring, dataset = Scoring.of(after.manifest, SMOKING), after.manifest.dataset
     pairings = pair_up(before, after, where)
     leads = [later[0] for pairing in pairings.values() for _, later in pairing.notes]
     pairs = [
@@ -104,7 +105,7 @@ def compare(before: Run, after: Run, where: str) -> Comparison:
             _side(before, tests.first, [case for own, _ in pairing.notes for case in own], scoring),
             _side(after, tests.second, [case for _, own in pairing.notes for case in own], scoring),
             {metric: MetricChange(*astuple(test)) for metric, test in tests.metrics.items()},
-            _patients(pairing, scoring.fields),
+            _patients(pairing, scoring),
         )
         for pairing, tests in zip(pairings.values(), paired_tests(pairings, scoring.metrics), strict=True)
     ]
@@ -137,8 +138,9 @@ def _side(run: Run, spec: str, cases: Sequence[Case], scoring: Scoring) -> Side:
     )
 
 
-def _patients(pairing: Pairing, fields: Sequence[str]) -> list[PatientChange]:
+def _patients(pairing: Pairing, scoring: Scoring) -> list[PatientChange]:
     """Those with a field that went from right to wrong or back."""
+    fields = scoring.fields
     gains = {metric: pairing.gains(metric) for metric in (PRIMARY, *fields)}
     patients = []
     for before, after in pairing.notes:
@@ -146,7 +148,7 @@ def _patients(pairing: Pairing, fields: Sequence[str]) -> list[PatientChange]:
         moved = {
             name: FieldChange(
                 _direction(gain),
-                expected(record, name),
+                expected(record, name, scoring),
                 [predicted(case.record, name) for case in before],
                 [predicted(case.record, name) for case in after],
             )

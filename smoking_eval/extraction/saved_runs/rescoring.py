@@ -10,12 +10,13 @@ from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import Key, KeyRow, ReadOptions, Roster, load_key, parse_columns
 from smoking_eval.extraction.manifests import route, shown_path
 from smoking_eval.extraction.saved_runs.checking import Checked
-from smoking_eval.extraction.scoring import DEFAULT_TOLERANCE, Scoring
+from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.folder import Run
 from smoking_eval.run.manifest import InputFile, Manifest
 from smoking_eval.run.records import Record
 from smoking_eval.tasks.smoking.coverage import covered
+from smoking_eval.tasks.smoking.task import SMOKING
 
 
 def rescore(checked: Checked, gold: Path, say: Say) -> Run:
@@ -23,7 +24,11 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
     old = checked.run.manifest
     real_ids = _real_ids(checked)
     options = ReadOptions(
-        parse_columns(old.dataset.columns), old.dataset.date_order, old.private, old.dataset.encoding
+        SMOKING,
+        parse_columns(old.dataset.columns, SMOKING),
+        old.dataset.date_order,
+        old.private,
+        old.dataset.encoding,
     )
     key = load_key(gold, _roster(checked, real_ids), options)
     if changed := list(dict.fromkeys(_changed_inputs(checked.run.records, key, real_ids))):
@@ -31,7 +36,7 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
     for warning in key.warnings:
         say(f"warning: {warning}")
     manifest = _manifest(old, key)
-    scoring = Scoring.of(manifest)
+    scoring = Scoring.of(manifest, SMOKING)
     records = [
         _record(checked, record, key.rows[real_ids[record.patient_id]], scoring)
         for record in checked.run.records
@@ -63,7 +68,7 @@ def _real_ids(checked: Checked) -> Mapping[str, str]:
 
 def _roster(checked: Checked, real_ids: Mapping[str, str]) -> Roster[None]:
     if checked.selection:
-        people = {patient.id: patient.person for patient in checked.selection.dataset.patients}
+        people = {note.id: note.patient_id for note in checked.selection.all_notes}
     else:
         people = {record.patient_id: record.person for record in checked.run.records}
     return Roster(dict.fromkeys(real_ids.values()), people)
@@ -90,7 +95,11 @@ def _manifest(old: Manifest, key: Key) -> Manifest:
         corrected_key=replace(corrected),
     )
     same_profile = key.profile == old.dataset.profile
-    scoring = old.scoring if same_profile else replace(old.scoring, tolerance=DEFAULT_TOLERANCE[key.profile])
+    scoring = (
+        old.scoring
+        if same_profile
+        else replace(old.scoring, tolerance=SMOKING.default_tolerance(key.profile))
+    )
     providers = {spec: replace(described) for spec, described in old.providers.items()}
     # The gates were judged on the other key.
     return replace(old, dataset=dataset, scoring=scoring, providers=providers, gates=[])
@@ -102,6 +111,7 @@ def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> 
     return dataclasses.replace(
         record,
         key=row.key,
+        decisions={},
         accepted=row.accepted,
         audit=record.audit if checked.run.manifest.private else {**record.audit, **row.audit},
         covered=covered(scoring, options, row.key, row.accepted) if options else record.covered,

@@ -20,6 +20,7 @@ from smoking_eval.run.manifest import Execution, Manifest, ScoringInfo
 from smoking_eval.stats.classes import ClassScores
 from smoking_eval.stats.deviations import NumberError
 from smoking_eval.stats.shares import Score, Share
+from smoking_eval.tasks.smoking.task import SMOKING
 
 if TYPE_CHECKING:
     from smoking_eval.extraction.report.presentation import Presentation
@@ -88,7 +89,7 @@ def summarize(run: Run) -> Summary:
     from smoking_eval.tasks.smoking.presentation import SmokingPresentation
 
     manifest, dataset = run.manifest, run.manifest.dataset
-    scoring = Scoring.of(manifest)
+    scoring = Scoring.of(manifest, SMOKING)
     presentation = SmokingPresentation(scoring)
     cases = score(run.records, scoring, manifest.cluster_by)
     by_provider: dict[str, list[Case]] = {spec: [] for spec in manifest.providers}

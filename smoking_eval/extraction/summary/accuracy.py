@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.summary.cases import Case
 from smoking_eval.run.records import MISSING
 from smoking_eval.stats.classes import ClassScores, class_scores, confusion
 from smoking_eval.stats.descriptive import mean, rounded
 from smoking_eval.stats.shares import Share, share
-from smoking_eval.tasks.smoking.fields import FIELDS, LABELS, show
+from smoking_eval.tasks.smoking.fields import FIELDS, LABELS
 
 NO_ANSWER = "no_answer"
 
@@ -88,8 +89,7 @@ def labels(cases: Sequence[Case], scoring: Scoring) -> dict[str, ClassScores]:
 def _label(case: Case, field: str) -> str | None:
     # --date-precision lets `day` match `month`, and the matrix must agree with the score.
     values = case.record.key if case.right[field] else case.record.prediction or {}
-    label: str | None = values.get(field, NO_ANSWER)
-    return label
+    return show(values.get(field, NO_ANSWER))
 
 
 def trials(cases: Sequence[Case], scoring: Scoring, count: int) -> Trials:

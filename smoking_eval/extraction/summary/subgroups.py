@@ -39,7 +39,7 @@ def subgroup_columns(records: Sequence[Record], cluster_by: str | None) -> list[
 def groups_of(record: Record, column: str, bands: AgeBands) -> Collection[str]:
     """The groups of one column that hold this record: several when its cell lists `;` tags."""
     if column == SEX and record.inputs.get("sex") is not None:
-        return (record.inputs["sex"],)
+        return (str(record.inputs["sex"]),)
     if column == AGE_BAND and (age := record.inputs.get("age")) is not None:
         return (next((name for name, oldest in bands.items() if age <= oldest), BLANK),)
     return _tags(record.audit.get(column, "")) or (BLANK,)

@@ -1,13 +1,13 @@
 """Whether the options allowed a right answer at all. Worked out after inference, since it needs the key."""
 
+import dataclasses
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from smoking_eval.extraction.scoring import Accepted, Scoring
-from smoking_eval.tasks.smoking.fields import PACK_YEAR_FIELDS, QUIT_DATE_FIELDS, Value, Values
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.run.records import Accepted, Options, Record, Value, Values
+from smoking_eval.tasks.smoking.fields import LABELS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
 from smoking_eval.tasks.smoking.normalize import normalize
-
-Options = Mapping[str, Sequence[Value]]
 
 # The numbers that each kind takes its value from.
 _GOVERNED = {
@@ -27,14 +27,26 @@ def covered(scoring: Scoring, options: Options, key: Values, accepted: Accepted)
             _reachable(scoring, group, status, options, key, accepted)
             for group in (PACK_YEAR_FIELDS, QUIT_DATE_FIELDS)
         )
-        for status in _fitting(scoring, "smoking_status", options, key, accepted)
+        for status in scoring.right_options("smoking_status", options, key, accepted)
     )
 
 
-def _fitting(scoring: Scoring, field: str, options: Options, key: Values, accepted: Accepted) -> list[Value]:
-    if field not in scoring.fields:
-        return list(options[field])
-    return [value for value in options[field] if scoring.matches(field, value, key, accepted)]
+def lacked_candidate(scoring: Scoring, record: Record, field: str) -> bool:
+    """Whether a wrong field is so because the right number or date was not offered."""
+    if field == "smoking_status":
+        return False
+    group = PACK_YEAR_FIELDS if field in PACK_YEAR_FIELDS else QUIT_DATE_FIELDS
+    key, accepted = record.key, record.accepted
+    if field not in LABELS:
+        could_be_right = bool(scoring.right_options(field, record.options, key, accepted))
+    else:
+        # Precision follows the date, and the other labels are forced once there is no value to describe.
+        valued = (record.prediction or {}).get(group[0]) is not None
+        could_be_right = valued and field != "quit_date_precision"
+    if could_be_right:
+        return False
+    alone = dataclasses.replace(scoring, fields=tuple(name for name in group if name in scoring.fields))
+    return not covered(alone, record.options, key, accepted)
 
 
 def _reachable(
@@ -42,7 +54,7 @@ def _reachable(
 ) -> bool:
     # Given the status, pack-years and the quit date normalize independently.
     scored = [name for name in group if name in scoring.fields]
-    fitting = {name: _fitting(scoring, name, options, key, accepted) for name in group}
+    fitting = {name: scoring.right_options(name, options, key, accepted) for name in group}
     for choice in _pack_year_choices(fitting) if group is PACK_YEAR_FIELDS else _date_choices(fitting):
         values = normalize({"smoking_status": status, **dict.fromkeys(group), **choice})
         if all(scoring.matches(name, values[name], key, accepted) for name in scored):

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
+from smoking_eval.extraction.dataset.columns import ReadOptions
 from smoking_eval.extraction.dataset.sheet import Sheet
-from smoking_eval.extraction.notes import TEN_FIELDS
-from smoking_eval.tasks.smoking.fields import Values, precision_of
+from smoking_eval.run.records import Values
+from smoking_eval.tasks.smoking.fields import TEN_FIELDS, precision_of
 
 # Fewer values than this may share a habit by chance.
 _ENOUGH_FOR_A_HABIT = 20
@@ -24,7 +25,8 @@ def _bounds_fit(key: Values) -> bool:
 
 
 # The fields that a rule needs, whether a row breaks it, and what to say.
-_RULES: list[tuple[set[str], Callable[[Values], object], str]] = [
+_Rule = tuple[set[str], Callable[[Values], object], str]
+_RULES: list[_Rule] = [
     (
         {"smoking_status", "pack_years"},
         lambda key: key["smoking_status"] == "never" and key["pack_years"] != 0,
@@ -34,11 +36,6 @@ _RULES: list[tuple[set[str], Callable[[Values], object], str]] = [
         {"smoking_status", "quit_date"},
         lambda key: key["smoking_status"] != "former" and key["quit_date"],
         "a quit_date is given for a patient who is not a former smoker; the policy gives none, so clear it",
-    ),
-    (
-        {"quit_date", "quit_date_precision"},
-        lambda key: key["quit_date_precision"] != (key["quit_date"] and precision_of(str(key["quit_date"]))),
-        "quit_date_precision does not match quit_date; correct one, or pass --date-precision=year",
     ),
     (
         {"quit_date", "quit_date_basis"},
@@ -71,15 +68,21 @@ _RULES: list[tuple[set[str], Callable[[Values], object], str]] = [
         "the bounds do not match pack_years_kind; only a range or a one-sided bound has them",
     ),
 ]
+_PRECISION_RULE: _Rule = (
+    {"quit_date", "quit_date_precision"},
+    lambda key: key["quit_date_precision"] != (key["quit_date"] and precision_of(str(key["quit_date"]))),
+    "quit_date_precision does not match quit_date; correct one, or pass --date-precision=year",
+)
 
 
 def departures(
     sheet: Sheet, keys: Sequence[Values], visits: Sequence[date | None], profile: str
 ) -> list[str]:
     """`keys` and `visits` are in the order of the sheet's rows."""
+    by_year = sheet.options.date_precision == "year"
     found = [
         (cause, [index for index, key in enumerate(keys) if breaks(key)])
-        for fields, breaks, cause in _RULES
+        for fields, breaks, cause in (_RULES if by_year else [*_RULES, _PRECISION_RULE])
         if fields <= keys[0].keys()
     ]
     late = [
@@ -92,19 +95,27 @@ def departures(
     if profile == TEN_FIELDS:
         warnings += [
             f"{sheet.table.where}: {habit}"
-            for habit in _habits(keys, named_years=sheet.is_vague("quit_date"))
+            for habit in _habits(keys, sheet.options, named_years=sheet.is_vague("quit_date"))
         ]
     return warnings
 
 
-def _habits(keys: Sequence[Values], *, named_years: bool) -> Iterator[str]:
-    dates = [str(key["quit_date"]) for key in keys if key.get("quit_date")]
+def _habits(keys: Sequence[Values], options: ReadOptions, *, named_years: bool) -> Iterator[str]:
+    """Those that the run's options do not already allow for."""
+    dates = [
+        str(key["quit_date"]) for key in keys if key.get("quit_date") and options.date_precision != "year"
+    ]
     days = [text for text in dates if precision_of(text) == "day"]
     finer = [text for text in dates if precision_of(text) != "year"]
     padded = "where the policy keeps the note's precision"
     if days and all(text[4:] == "-01-01" for text in finer):
         yield f"every full quit date is on 1 January, {padded}; pass --date-precision=year to compare years"
-    elif days and "quit_date_precision" not in keys[0] and _look_padded(days, finer):
+    elif (
+        days
+        and "quit_date_precision" not in keys[0]
+        and options.date_precision == "day"
+        and _look_padded(days, finer)
+    ):
         yield (
             f"most full quit dates are on the first of a month, {padded}; pass --date-precision=month "
             "or --date-precision=year"
@@ -112,7 +123,8 @@ def _habits(keys: Sequence[Values], *, named_years: bool) -> Iterator[str]:
     elif not finer and len(dates) >= (1 if named_years else _ENOUGH_FOR_A_HABIT):
         yield "every quit date is a bare year; if notes give months or days, pass --date-precision=year"
     amounts = [number for key in keys if isinstance(number := key.get("pack_years"), float) and number]
-    if len(amounts) >= _ENOUGH_FOR_A_HABIT and all(number.is_integer() for number in amounts):
+    whole = len(amounts) >= _ENOUGH_FOR_A_HABIT and all(number.is_integer() for number in amounts)
+    if whole and options.tolerance is None:
         yield "every pack_years is a whole number; if they were rounded, pass --tolerance=0.5"
 
 

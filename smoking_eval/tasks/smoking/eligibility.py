@@ -1,6 +1,7 @@
 """Lung cancer screening eligibility under USPSTF 2021 and ACS 2023."""
 
-from smoking_eval.tasks.smoking.fields import GUIDELINES, Values
+from smoking_eval.run.records import Values
+from smoking_eval.tasks.smoking.fields import GUIDELINES
 
 YOUNGEST, OLDEST = 50, 80
 LEAST_PACK_YEARS = 20

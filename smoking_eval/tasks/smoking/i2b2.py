@@ -3,18 +3,19 @@
 import contextlib
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import ReadOptions
-from smoking_eval.extraction.dataset.joining import NoteRow
 from smoking_eval.extraction.dataset.notes import file_place, files_in, note_text
-from smoking_eval.extraction.notes import TEN_FIELDS, Dataset, LabelledNote, Note, Source
+from smoking_eval.extraction.notes import Dataset, LabelledNote, Note, Source
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import one_line
 from smoking_eval.suites.i2b2.documents import Document, read_document
+from smoking_eval.tasks.smoking.fields import TEN_FIELDS
 
 T = TypeVar("T")
 # `ever` cannot settle between current and former, which the policy calls unknown.
@@ -37,15 +38,13 @@ def load_i2b2(folder: Path, options: ReadOptions) -> Dataset:
     untagged = sum(tag == _UNTAGGED for _, tag in documents)
     if untagged == len(documents):
         raise InputError(f"{folder}: no file has a SMOKER tag; give the gold files of the cardiac risk track")
-    patients = tuple(
+    labelled = tuple(
         LabelledNote(
-            row.id,
-            row.person,
-            row.note,
+            note,
             {"smoking_status": _STATUSES.get(tag, "unknown")},
             audit={_TAG_COLUMN: tag},
         )
-        for row, tag in documents
+        for note, tag in documents
     )
     doubts = {
         "no SMOKER tag": untagged,
@@ -57,20 +56,20 @@ def load_i2b2(folder: Path, options: ReadOptions) -> Dataset:
         if count
     )
     sources = (
-        Source("notes", str(folder), digest_json({row.id: row.note.text for row, _ in documents})),
-        Source("gold", str(folder), digest_json({row.id: tag for row, tag in documents})),
+        Source("notes", str(folder), digest_json({note.id: note.text for note, _ in documents})),
+        Source("gold", str(folder), digest_json({note.id: tag for note, tag in documents})),
     )
-    return Dataset(folder.resolve().name, patients, ("smoking_status",), TEN_FIELDS, sources, warnings)
+    return Dataset(folder.resolve().name, labelled, ("smoking_status",), TEN_FIELDS, sources, warnings)
 
 
-def load_i2b2_notes(folder: Path, options: ReadOptions) -> list[NoteRow]:
+def load_i2b2_notes(folder: Path, options: ReadOptions) -> list[Note]:
     """The notes alone, whatever their tags."""
-    return [row for row, _ in _read(folder, options, lambda document: None)]
+    return [note for note, _ in _read(folder, options, lambda document: None)]
 
 
-def _read(folder: Path, options: ReadOptions, answer: Callable[[Document], T]) -> list[tuple[NoteRow, T]]:
+def _read(folder: Path, options: ReadOptions, answer: Callable[[Document], T]) -> list[tuple[Note, T]]:
     paths = files_in(folder, ".xml")
-    documents: dict[str, tuple[NoteRow, T]] = {}
+    documents: dict[str, tuple[Note, T]] = {}
     problems = []
     for index, path in enumerate(paths):
         place = file_place(paths, index, options)
@@ -80,7 +79,7 @@ def _read(folder: Path, options: ReadOptions, answer: Callable[[Document], T]) -
             if name[1] in documents:
                 raise ValueError("another file has the same patient and record number")
             document = read_document(path)
-            documents[name[1]] = NoteRow(name[1], name[2], _note(document)), answer(document)
+            documents[name[1]] = replace(_note(document), id=name[1], patient_id=name[2]), answer(document)
         except InputError as error:
             problems.append(str(error).replace(str(path), place))
         except ValueError as error:

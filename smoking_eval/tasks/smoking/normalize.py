@@ -1,6 +1,7 @@
 """Ten independent answers made into one consistent record. `docs/data_dictionary.md` has the table."""
 
-from smoking_eval.tasks.smoking.fields import FIELDS, Value, Values, precision_of
+from smoking_eval.run.records import Value, Values
+from smoking_eval.tasks.smoking.fields import FIELDS, precision_of
 
 # Raise it with any change of result, so that `report` does not take an older run for an edited one.
 REVISION = 1
@@ -27,11 +28,6 @@ def normalize(raw: Values) -> Values:
     status = raw.get("smoking_status")
     values = {**raw, **_pack_years(status, raw), **_quit_date(status, raw)}
     return {name: values[name] for name in FIELDS if name in values}
-
-
-def overrides(raw: Values, normalized: Values) -> list[str]:
-    """The supplied fields that normalization changed."""
-    return [name for name in FIELDS if name in raw and raw[name] != normalized[name]]
 
 
 def _pack_years(status: Value, raw: Values) -> Values:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, cast
 
-from smoking_eval.extraction.notes import ACCEPTED_RANGES
 from smoking_eval.extraction.report.blocks import Block, Table
 from smoking_eval.extraction.report.field_tables import Providers, class_tables, error_table
 from smoking_eval.extraction.report.headline import all_fields
@@ -15,7 +14,7 @@ from smoking_eval.extraction.summary.subgroups import AgeBands
 from smoking_eval.run.formats import some
 from smoking_eval.run.records import Record
 from smoking_eval.stats.deviations import NumberError, number_error
-from smoking_eval.tasks.smoking.fields import FIELDS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
+from smoking_eval.tasks.smoking.fields import ACCEPTED_RANGES, FIELDS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
 from smoking_eval.tasks.smoking.screening import Screening, screening
 
 _GUIDELINES = {"uspstf2021": "USPSTF 2021", "acs2023": "ACS 2023"}
@@ -49,10 +48,10 @@ class SmokingPresentation(Presentation):
             return {}
         errors = []
         for record in records:
-            low, high = record.accepted.get("pack_years") or [record.key["pack_years"] or 0] * 2
+            low, high = record.accepted.get("pack_years") or [cast(float, record.key["pack_years"] or 0)] * 2
             if high > 0:
                 value = (record.prediction or {}).get("pack_years")
-                errors.append(None if value is None else value - min(max(value, low), high))
+                errors.append(value - min(max(value, low), high) if isinstance(value, int | float) else None)
         return {"pack_years": number_error(errors)}
 
     def decision_errors(self, cases: Sequence[Case]) -> dict[str, Screening]:
@@ -65,12 +64,12 @@ class SmokingPresentation(Presentation):
 
     def scored_on(self) -> str:
         scored = super().scored_on()
-        if self.scoring.profile == ACCEPTED_RANGES:
+        if self.scoring.rules.profile == ACCEPTED_RANGES:
             return f"{scored} with accepted ranges"
         return scored if len(self.scoring.fields) == len(FIELDS) else f"{scored} of the ten"
 
     def matching(self) -> str:
-        rules = self.scoring
+        rules = self.scoring.rules
         numbers = f"Numbers match within {rules.tolerance:g}"
         if rules.profile == ACCEPTED_RANGES:
             return f"{numbers} of the key's range, and dates by year; labels and nulls match exactly"

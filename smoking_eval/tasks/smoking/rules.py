@@ -1,25 +1,27 @@
 """`rules`: the note reader's own choice among the options that it proposed."""
 
 from smoking_eval.extraction.questions import Questions, code_of
-from smoking_eval.run.records import Json
+from smoking_eval.run.manifest import ProviderInfo
+from smoking_eval.run.records import Prediction
+
+# The policy that it implements. In a checkout the bundled file itself may have been edited.
+POLICY_SHA256 = "b8080cca7e296175fa1ce4cf34bac21177762fae25d64826113d8ca812b5bbe0"
 
 
 class Rules:
-    def describe(self) -> Json:
-        return {"kind": "rules"}
+    def describe(self) -> ProviderInfo:
+        return ProviderInfo("rules")
 
-    def waits(self, sheet: Questions, trial: int) -> bool:
+    def waits(self, questions: Questions, trial: int) -> bool:
         return False
 
-    def answer(self, sheet: Questions, trial: int) -> Json:
-        values = sheet.reading.values
-        return {
-            "outcome": "ok",
-            "options": sheet.options,
-            "choices": {
-                name: code_of(offered.index(values[name])) for name, offered in sheet.options.items()
-            },
-            "raw": dict(values),
-            "usd": 0.0,
-            "latency_s": round(sheet.reading_s, 6),
-        }
+    def answer(self, questions: Questions, trial: int) -> Prediction:
+        values, options = dict(questions.proposal.answer or {}), questions.options
+        return Prediction(
+            outcome="ok",
+            options=options,
+            choices={name: code_of(offered.index(values[name])) for name, offered in options.items()},
+            raw=values,
+            usd=0.0,
+            latency_s=round(questions.proposing_s, 6),
+        )

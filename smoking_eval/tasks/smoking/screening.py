@@ -22,16 +22,12 @@ class Screening(Struct):
 def screening(cases: Sequence[Case], scoring: Scoring) -> dict[str, Screening]:
     if GUIDELINES[0] not in scoring.metrics:
         return {}
-    # Where the prediction is known to be right, only the answer key's side is still needed.
-    decided = [
-        (case, scoring.decisions(case.record, None if all(case.right.values()) else case.record.prediction))
-        for case in cases
-    ]
+    decided = [(case, scoring.decisions(case.record)) for case in cases]
     result = {}
     for guideline in GUIDELINES:
         eligible, missed, flagged = 0, [], []
         for case, decisions in decided:
-            predicted, true = decisions[guideline]
+            predicted, true = decisions[guideline]["predicted"], decisions[guideline]["right"]
             if set(true) == {"eligible"}:
                 eligible += 1
                 if not case.right[guideline]:

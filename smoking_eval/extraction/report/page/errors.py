@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.mistakes import CAUSES, Mistake
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions, code_of
@@ -14,8 +15,8 @@ from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.subgroups import groups_of
 from smoking_eval.files.plain import printable
 from smoking_eval.run.folder import Run
-from smoking_eval.run.records import Json, Record
-from smoking_eval.tasks.smoking.fields import LABELS, Value, show
+from smoking_eval.run.records import Json, Record, Value
+from smoking_eval.tasks.smoking.fields import LABELS
 
 
 class _Pool(dict[Hashable, int]):
@@ -85,7 +86,7 @@ class _Packer:
         sheet = self._sheets.get(record.patient_id)
         quoted = quotes(record.audit)
         parts, unplaced = (
-            highlighted(sheet.note.text, quoted, sheet.reading.evidence) if sheet else (None, quoted)
+            highlighted(sheet.note.text, quoted, sheet.proposal.evidence) if sheet else (None, quoted)
         )
         return {
             "id": printable(record.patient_id),
@@ -123,7 +124,7 @@ class _Packer:
         if field not in LABELS:
             return self._new_menu(record, field, offered)
         # A label's options are the same for every note with that answer.
-        alike = (field, record.key[field], *offered)
+        alike = (field, show(record.key[field]), *map(show, offered))
         if alike not in self._label_menus:
             self._label_menus[alike] = self._new_menu(record, field, offered)
         return self._label_menus[alike]

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 
 from smoking_eval.extraction.report.headline import title
 from smoking_eval.extraction.report.names import short_names
-from smoking_eval.extraction.report.terminal import plain
 from smoking_eval.extraction.summary import ProviderSummary, Summary
 from smoking_eval.files.plain import printable
+from smoking_eval.run.terminal import plain
 from smoking_eval.stats.shares import Score
 
 _MUTED = "#555555"

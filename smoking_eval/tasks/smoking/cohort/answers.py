@@ -2,9 +2,10 @@
 
 from fractions import Fraction
 
+from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking.cohort.facts import PACKS_A_DAY, Exposure, History, Person, Quantity
 from smoking_eval.tasks.smoking.cohort.makeup import RELATIVE_QUITS
-from smoking_eval.tasks.smoking.fields import FIELDS, Values
+from smoking_eval.tasks.smoking.fields import FIELDS
 
 _KINDS_IN_ORDER = ("range", "lower_bound", "upper_bound", "approximate", "exact")
 _DATE_LENGTHS = {"year": 4, "month": 7, "day": 10}

@@ -5,6 +5,7 @@ import io
 import itertools
 from collections.abc import Iterator, Sequence
 
+from smoking_eval.extraction.fields import show
 from smoking_eval.tasks.smoking.cohort.answers import answer_key, scenario_tags
 from smoking_eval.tasks.smoking.cohort.clinic import draw_context
 from smoking_eval.tasks.smoking.cohort.dice import Dice
@@ -12,7 +13,7 @@ from smoking_eval.tasks.smoking.cohort.history import draw_history, draw_person
 from smoking_eval.tasks.smoking.cohort.makeup import draw_slots
 from smoking_eval.tasks.smoking.cohort.notes import write_note
 from smoking_eval.tasks.smoking.cohort.phrasebook import layout, table
-from smoking_eval.tasks.smoking.fields import FIELDS, show
+from smoking_eval.tasks.smoking.fields import FIELDS
 
 DEFAULT_SEED = 1
 DEFAULT_PATIENTS = 1000

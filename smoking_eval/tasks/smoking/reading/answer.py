@@ -1,6 +1,7 @@
 """Writes a status, a total and a quit date as the ten fields."""
 
-from smoking_eval.tasks.smoking.fields import Values, precision_of
+from smoking_eval.run.records import Values
+from smoking_eval.tasks.smoking.fields import precision_of
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.times import Point
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from smoking_eval.tasks.smoking.fields import Values
+from smoking_eval.run.records import Values
 
 
 @dataclass(frozen=True)

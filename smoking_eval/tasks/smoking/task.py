@@ -1,0 +1,143 @@
+"""Smoking history as a task: ten fields, the reader's candidates, and two screening decisions."""
+
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import ClassVar
+
+from smoking_eval import bundled
+from smoking_eval.extraction.dataset.columns import ReadOptions
+from smoking_eval.extraction.dataset.notes import files_in
+from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.extraction.extractors import Extractor
+from smoking_eval.extraction.notes import Dataset, Note
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.task import Candidate, KeyColumns, Metric, Proposal, Task
+from smoking_eval.run.records import Accepted, Inputs, Options, Record, Values
+from smoking_eval.tasks.smoking import answer_key, coverage, fields, normalize, rules
+from smoking_eval.tasks.smoking.departures import departures
+from smoking_eval.tasks.smoking.eligibility import decide
+from smoking_eval.tasks.smoking.reading import read_note
+
+DEFAULT_TOLERANCE = {fields.TEN_FIELDS: 0.1, fields.ACCEPTED_RANGES: 0.5}
+_NONE = Candidate(None, "none documented, or not applicable")
+_ZERO = Candidate(0.0, "never smoked")
+
+
+class Smoking(Task):
+    normalization: ClassVar[int] = normalize.REVISION
+    quotes_evidence: ClassVar[bool] = True
+
+    @property
+    def main_fields(self) -> Sequence[str]:
+        return fields.CORE_FIELDS
+
+    # Its cassettes are named as they were before there were other tasks, so that nobody pays again.
+    @property
+    def suite(self) -> str:
+        return "smoking"
+
+    def request_parts(self) -> dict[str, object]:
+        return {}
+
+    def instructions(self, policy: str) -> str:
+        return policy
+
+    @property
+    def offers_options(self) -> bool:
+        return True
+
+    def propose(self, note: Note) -> Proposal:
+        reading = read_note(note)
+        totals = {float(each.value): each.derivation for each in reading.pack_years if each.value}
+        numbers = [_NONE, _ZERO, *(Candidate(total, totals[total]) for total in sorted(totals))]
+        dates = [_NONE, *(Candidate(each.value, each.derivation) for each in reading.quit_dates)]
+        candidates = {**dict.fromkeys(fields.NUMBER_FIELDS, numbers), "quit_date": dates}
+        return Proposal(candidates, reading.evidence, reading.cut, reading.values)
+
+    def own_providers(self) -> Mapping[str, Callable[[], Extractor]]:
+        return {"rules": rules.Rules}
+
+    def is_own_policy(self, sha256: str) -> bool:
+        return sha256 == rules.POLICY_SHA256
+
+    def normalize(self, raw: Values) -> Values:
+        return normalize.normalize(raw)
+
+    def derive(self, values: Values, inputs: Inputs) -> dict[str, str]:
+        visit = inputs["encounter_date"]
+        return decide(values, inputs["age"], int(visit[:4]) if visit else None)
+
+    def default_tolerance(self, profile: str) -> float:
+        return DEFAULT_TOLERANCE[profile]
+
+    def right_decisions(self, key: Values, accepted: Accepted, inputs: Inputs) -> dict[str, list[str]]:
+        """Those that the answer key lists, or else those at either end of the ranges that it accepts."""
+        totals = set(accepted.get("pack_years") or [key["pack_years"]])
+        dates = {str(int(year)) for year in accepted.get("quit_year") or ()} or [key["quit_date"]]
+        derived = [
+            self.derive({**key, "pack_years": total, "quit_date": quit_date}, inputs)
+            for total, quit_date in itertools.product(totals, dates)
+        ]
+        return {
+            name: accepted.get(name) or sorted({each[name] for each in derived}) for name in self.decisions
+        }
+
+    def covers(self, scoring: Scoring, options: Options, key: Values, accepted: Accepted) -> bool:
+        return coverage.covered(scoring, options, key, accepted)
+
+    def lacked_candidate(self, scoring: Scoring, record: Record, name: str) -> bool:
+        return coverage.lacked_candidate(scoring, record, name)
+
+    def read_key(self, sheet: Sheet) -> KeyColumns:
+        return answer_key.read_key(sheet)
+
+    def key_warnings(
+        self, sheet: Sheet, keys: Sequence[Values], visits: Sequence[date | None], profile: str
+    ) -> Iterable[str]:
+        return departures(sheet, keys, visits, profile)
+
+    def unpad_dates(self, values: Values, padded: Iterable[str]) -> Values:
+        precision = values.get("quit_date_precision")
+        return {**values, **{name: fields.at_stated_precision(values[name], precision) for name in padded}}
+
+    def load_folder(self, folder: Path, options: ReadOptions) -> Dataset | None:
+        if not files_in(folder, ".xml"):
+            return None
+        from smoking_eval.tasks.smoking.i2b2 import load_i2b2
+
+        return load_i2b2(folder, options)
+
+    def load_folder_notes(self, folder: Path, options: ReadOptions) -> list[Note] | None:
+        if not files_in(folder, ".xml"):
+            return None
+        from smoking_eval.tasks.smoking.i2b2 import load_i2b2_notes
+
+        return load_i2b2_notes(folder, options)
+
+
+def _has_smoked(key: Values, accepted: Accepted) -> bool:
+    return key["smoking_status"] in ("current", "former")
+
+
+def _quit_on_a_date(key: Values, accepted: Accepted) -> bool:
+    dated = key["quit_date"] or accepted.get("quit_year")
+    return bool(dated) and key.get("smoking_status") in ("former", None)
+
+
+SMOKING = Smoking(
+    name="smoking",
+    fields={field.name: field for field in fields.DEFINITIONS},
+    policy=bundled.POLICY,
+    metrics=(
+        Metric("pack_years_all", fields.PACK_YEAR_FIELDS),
+        Metric("quit_date_all", fields.QUIT_DATE_FIELDS),
+        Metric("pack_years_smokers", ("pack_years",), needs=("smoking_status",), counts=_has_smoked),
+        Metric("quit_date_dated", ("quit_date",), counts=_quit_on_a_date),
+    ),
+    decisions=fields.GUIDELINES,
+    columns=answer_key.COLUMNS,
+    dataset=bundled.DATA,
+    folder_formats="i2b2 XML files",
+)
