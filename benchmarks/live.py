@@ -1,4 +1,4 @@
-"""The rows that wait for calls: our two doors, and other programs that send the same requests."""
+"""The rows that wait for calls: our two entry points, and other programs that send the same requests."""
 
 import json
 import sys
@@ -37,8 +37,10 @@ class Live:
 
     def ours(self) -> Iterator[Row]:
         yield self._row("Bare threads, live", *self._run(sys.executable, "threads"), MOST_FOR_THREADS)
-        for door, most in MOST_OF_IDEAL.items():
-            yield self._row(f"`{door}`, live", *self._project.live(door, self._notes, CALL_S), most)
+        for entry, most in MOST_OF_IDEAL.items():
+            yield self._row(f"`{entry}`, live", *self._project.live(entry, self._notes, CALL_S), most)
+        with_fixture = self._project.live_with_fixture(self._notes, CALL_S)
+        yield self._row(f"`{PYTEST}`, live, autouse fixture", *with_fixture, MOST_OF_IDEAL[PYTEST])
 
     def rivals(self, python: str) -> Iterator[Row]:
         for name, module, needs in RIVALS:

@@ -20,32 +20,34 @@ _LIGHT = {"smoking_eval", "iniconfig", "org"}
 
 def replay(project: Project, notes: int, rounds: int) -> Iterator[Row]:
     cases = notes * FIELDS
-    runs: dict[tuple[str, str], list[Timing]] = {(door, each): [] for door in MOST_OF_EMPTY for each in _WORK}
+    runs: dict[tuple[str, str], list[Timing]] = {
+        (entry, each): [] for entry in MOST_OF_EMPTY for each in _WORK
+    }
     empties = []
     project.empty_cases(1)  # leaves the bytecode that an installation has
     # In turns, so that a slow spell of the machine falls on all alike.
     for _ in range(rounds):
         empties.append(project.empty_cases(cases))
-        for (door, provider), timings in runs.items():
-            timings.append(project.offline(door, notes, provider))
+        for (entry, provider), timings in runs.items():
+            timings.append(project.offline(entry, notes, provider))
     empty = middle(empties)
     yield Row(f"{cases:,} empty pytest cases", empty)
-    for (door, provider), timings in runs.items():
-        most = MOST_OF_EMPTY[door] if provider == MODEL else None
-        yield ratio_row(f"`{door}`, {_WORK[provider]}", middle(timings), empty.wall_s, "empty", most)
+    for (entry, provider), timings in runs.items():
+        most = MOST_OF_EMPTY[entry] if provider == MODEL else None
+        yield ratio_row(f"`{entry}`, {_WORK[provider]}", middle(timings), empty.wall_s, "empty", most)
 
 
 def scale(project: Project, notes: int, rounds: int) -> Iterator[Row]:
     many = notes * SCALE
     peaks = [project.live(COMMAND, many, 0.0)[0].megabytes]
-    for door, provider in ((COMMAND, MODEL), (COMMAND, RULES), (PYTEST, MODEL)):
+    for entry, provider in ((COMMAND, MODEL), (COMMAND, RULES), (PYTEST, MODEL)):
         # The long run goes between the short ones.
-        few = [project.offline(door, notes, provider) for _ in range(rounds // 2)]
-        timing = project.offline(door, many, provider)
-        few += [project.offline(door, notes, provider) for _ in range(rounds - len(few))]
-        work = f"`{door}`, {_WORK[provider]}, {many:,} notes"
+        few = [project.offline(entry, notes, provider) for _ in range(rounds // 2)]
+        timing = project.offline(entry, many, provider)
+        few += [project.offline(entry, notes, provider) for _ in range(rounds - len(few))]
+        work = f"`{entry}`, {_WORK[provider]}, {many:,} notes"
         yield ratio_row(work, timing, middle(few).wall_s, f"{notes:,} notes", MOST_GROWTH)
-        if door == COMMAND:
+        if entry == COMMAND:
             peaks.append(timing.megabytes)
     work, peak = f"`{COMMAND}`, memory, {many:,} notes", max(peaks)
     yield Row(work, None, f"{peak:.0f} MB", f"under {MOST_MEGABYTES}", verdict(peak < MOST_MEGABYTES))

@@ -1,4 +1,4 @@
-"""A scratch project, as `smoking-eval init` writes it, and checked runs through its two doors."""
+"""A scratch project, as `smoking-eval init` writes it, and checked runs through both entry points."""
 
 import itertools
 import json
@@ -16,12 +16,19 @@ MODEL, RULES = "openai", "rules"
 FIELDS = 10
 WORKERS = 12
 
-_DOORS = {COMMAND: ("smoking_eval", "run"), PYTEST: ("pytest", "-q", "cases")}
+_ENTRY_POINTS = {COMMAND: ("smoking_eval", "run"), PYTEST: ("pytest", "-q", "cases")}
 _EMPTY_CASES = """import pytest
 
 
 @pytest.mark.parametrize("number", range({cases}))
 def test_nothing(number):
+    pass
+"""
+_AUTOUSE_FIXTURE = """import pytest
+
+
+@pytest.fixture(autouse=True)
+def nothing():
     pass
 """
 
@@ -59,40 +66,49 @@ class Project:
         expect("empty cases", _cases_run(timing), cases)
         return timing
 
-    def live(self, door: str, notes: int, delay_s: float) -> tuple[Timing, Tally]:
+    def live(self, entry: str, notes: int, delay_s: float) -> tuple[Timing, Tally]:
         """Calls for every note, and records into a new folder."""
-        if door not in self._warm:
-            self._warm.add(door)
-            self.live(door, 1, 0.0)  # leaves the bytecode that an installation has
+        if entry not in self._warm:
+            self._warm.add(entry)
+            self.live(entry, 1, 0.0)  # leaves the bytecode that an installation has
         cassettes = self.scratch / f"cassettes-{next(self._names)}"
         self.server.reset(delay_s)
-        timing, metrics = self._evaluate(door, notes, MODEL, f"--cassettes={cassettes}")
+        timing, metrics = self._evaluate(entry, notes, MODEL, f"--cassettes={cassettes}")
         tally = self.server.reset()
         expect("calls", tally.calls, notes)
         expect("cassettes", sum(1 for _ in cassettes.rglob("*.json")), notes)
         self._recorded[notes] = cassettes, metrics
         return timing, tally
 
-    def offline(self, door: str, notes: int, provider: str) -> Timing:
+    def live_with_fixture(self, notes: int, delay_s: float) -> tuple[Timing, Tally]:
+        """Under pytest, with an empty autouse fixture in the team's conftest.py."""
+        conftest = self.folder / "cases/conftest.py"
+        conftest.write_text(_AUTOUSE_FIXTURE, encoding="utf-8")
+        try:
+            return self.live(PYTEST, notes, delay_s)
+        finally:
+            conftest.unlink()
+
+    def offline(self, entry: str, notes: int, provider: str) -> Timing:
         """Runs `rules`, or replays the model."""
-        if door not in self._warm:
-            self.live(door, 1, 0.0)
+        if entry not in self._warm:
+            self.live(entry, 1, 0.0)
         if provider == MODEL and notes not in self._recorded:
             self.live(COMMAND, notes, 0.0)
         options = [f"--cassettes={self._recorded[notes][0]}"] if provider == MODEL else []
-        timing, metrics = self._evaluate(door, notes, provider, "--record-mode=none", *options)
+        timing, metrics = self._evaluate(entry, notes, provider, "--record-mode=none", *options)
         expect("calls", self.server.reset().calls, 0)
         if provider == MODEL:
             expect("replayed metrics", metrics, self._recorded[notes][1])
         return timing
 
-    def _evaluate(self, door: str, notes: int, provider: str, *options: str) -> tuple[Timing, object]:
+    def _evaluate(self, entry: str, notes: int, provider: str, *options: str) -> tuple[Timing, object]:
         out = self.scratch / f"run-{next(self._names)}"
         # pytest reads the node ids of earlier sessions, which would tie each time to the runs before it.
         shutil.rmtree(self.folder / ".pytest_cache", ignore_errors=True)
         timing = self.python(
             "-m",
-            *_DOORS[door],
+            *_ENTRY_POINTS[entry],
             f"--provider={provider}",
             f"--dataset={self.cohort(notes)}",
             f"--out={out}",
@@ -112,7 +128,7 @@ class Project:
         expect(
             "answers missing, invalid or stale", scores["missing"] + scores["invalid"] + scores["stale"], 0
         )
-        if door == PYTEST:
+        if entry == PYTEST:
             expect("cases", _cases_run(timing), notes * FIELDS)
         return timing, scores["metrics"]
 

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
+from typing import Any
 
 import pytest
 
 from smoking_eval.errors import InputError
-from smoking_eval.plugin.cases import CASE, AnySuite, function_id
+from smoking_eval.plugin.cases import CASE, AnySuite, Result, Suite, function_id
 from smoking_eval.plugin.controller import Controller
 from smoking_eval.plugin.patches import Patches
+from smoking_eval.run.evaluation import JobId
 
 
 class Single(Controller):
@@ -55,6 +57,14 @@ class Single(Controller):
         if patches is None:
             return self._patches.watch(item.originalname, partial(self._patching.__setitem__, kind))
         return nullcontext()
+
+    def _wait_for(self, suite: Suite[Any, Result], job: JobId) -> Result:
+        """A lookup in a team's test lets calls run, and a signal must not lose their replies."""
+        were_ours = self._handling_signals
+        self._handle_signals(True)
+        result = super()._wait_for(suite, job)
+        self._handle_signals(were_ours)
+        return result
 
 
 def _only_checks(item: pytest.Function) -> bool:
