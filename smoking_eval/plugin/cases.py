@@ -1,9 +1,10 @@
 """How a suite's plan becomes cases, and how their fixtures get results, in any process."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import pytest
 from msgspec import Struct
@@ -52,17 +53,27 @@ class Selection(Struct, frozen=True):
     whole: bool
 
 
-class Role(Protocol):
+class Role(ABC):
     """What cases need of their process: the only one, xdist's controller, or a worker."""
 
+    def __init__(self) -> None:
+        self._results: dict[tuple[AnySuite, JobId], Any] = {}
+
+    @abstractmethod
     def plan(self, suite: Suite[Plan, Any]) -> Plan | None:
         """None when the suite is not in this run, or its input is bad."""
 
+    @abstractmethod
     def select(self, selections: dict[str, Selection], alone: bool) -> None:
         """By suite name. `alone` is whether the session has no other test."""
 
     def result(self, suite: Suite[Any, Result], job: JobId) -> Result:
-        """Waits for it."""
+        if (suite, job) not in self._results:
+            self._results[suite, job] = self._wait_for(suite, job)
+        return cast(Result, self._results[suite, job])
+
+    @abstractmethod
+    def _wait_for(self, suite: Suite[Any, Result], job: JobId) -> Result: ...
 
 
 ROLE = pytest.StashKey[Role]()

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any
 
 import pytest
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
-from smoking_eval.plugin.cases import AnySuite, Plan, Result, Selection, Suite
+from smoking_eval.plugin.cases import AnySuite, Plan, Result, Role, Selection, Suite
 from smoking_eval.plugin.evaluations import Evaluations
 from smoking_eval.plugin.outcome import Outcome
 from smoking_eval.plugin.report import Messages
@@ -25,10 +25,11 @@ def as_usage_error() -> Iterator[None]:
         raise pytest.UsageError(printable(str(error))) from None
 
 
-class Controller:
+class Controller(Role):
     """xdist's controller, which runs no test. `Single` adds what running tests needs."""
 
     def __init__(self, config: pytest.Config, suites: Sequence[AnySuite]) -> None:
+        super().__init__()
         self.messages = Messages(config)
         self.outcome = Outcome()
         self.alone = self.begun = False
@@ -36,7 +37,6 @@ class Controller:
         self._evaluations = evaluations = Evaluations(config, suites, self.messages.say)
         self._in_flight = evaluations.in_flight
         self._selections: dict[str, Selection] = {}
-        self._results: dict[tuple[AnySuite, JobId], object] = {}
         self._error: InputError | None = None  # met while collecting, where it cannot end the session
         self._interrupts = Interrupts()
         self._handling_signals = False
@@ -60,11 +60,6 @@ class Controller:
     def select(self, selections: dict[str, Selection], alone: bool) -> None:
         # xdist sees to it that every worker collects the same cases.
         self._selections, self.alone = selections, alone
-
-    def result(self, suite: Suite[Any, Result], job: JobId) -> Result:
-        if (suite, job) not in self._results:
-            self._results[suite, job] = self._wait_for(suite, job)
-        return cast(Result, self._results[suite, job])
 
     def begin(self) -> None:
         """Never from collection itself, or --collect-only would spend money."""

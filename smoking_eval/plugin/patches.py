@@ -11,26 +11,12 @@ from contextlib import contextmanager
 from types import FrameType
 
 # A patch of any function or class in these could read a request, or answer it.
-_TRANSPORT = (
-    "socket",
-    "socket:socket",
-    "ssl:SSLContext",
-    "ssl:SSLSocket",
-    "http.client",
-    "http.client:HTTPResponse",
-    "urllib3.util.connection",
-    "urllib3.connection:HTTPConnection",
-    "urllib3.connection:HTTPSConnection",
-    "urllib3:HTTPConnectionPool",
-    "urllib3:HTTPSConnectionPool",
-    "urllib3:HTTPResponse",
-    "urllib3:PoolManager",
-    "requests",
-    "requests:Request",
-    "requests:PreparedRequest",
-    "requests:Response",
-    "requests.adapters:HTTPAdapter",
-)
+_TRANSPORT = """
+    socket socket.socket ssl.SSLContext ssl.SSLSocket http.client http.client.HTTPResponse
+    urllib3.util.connection urllib3.connection.HTTPConnection urllib3.connection.HTTPSConnection
+    urllib3.HTTPConnectionPool urllib3.HTTPSConnectionPool urllib3.HTTPResponse urllib3.PoolManager
+    requests requests.Request requests.PreparedRequest requests.Response requests.adapters.HTTPAdapter
+"""
 _STOPWATCHES = ("perf_counter", "monotonic")  # they time the latency that is recorded
 _CLOCK_JUMP_S = 60
 
@@ -39,7 +25,7 @@ class Patches:
     """Made before any test runs. What was patched by then, as by a tracing library, is taken as meant."""
 
     def __init__(self) -> None:
-        watched = [(owner, _functions(owner)) for owner in map(pkgutil.resolve_name, _TRANSPORT)]
+        watched = [(owner, _functions(owner)) for owner in map(pkgutil.resolve_name, _TRANSPORT.split())]
         self._originals = [
             (owner, (read := operator.attrgetter(*names)), read(owner))
             for owner, names in (*watched, (time, _STOPWATCHES))

@@ -5,7 +5,7 @@ import threading
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
@@ -16,18 +16,13 @@ from smoking_eval.run.evaluation import JobId
 CHANNEL = "smoking_eval_channel"
 
 
-class _AskPlan(msgspec.Struct, tag=True):
-    suite: str
+class _Request(msgspec.Struct):
+    """Gives the selections, or asks for a suite's plan or, with a job, for that job's result."""
 
-
-class _Select(msgspec.Struct, tag=True):
-    selections: dict[str, Selection]
-    alone: bool
-
-
-class _AskResult(msgspec.Struct, tag=True):
-    suite: str
-    job: JobId
+    suite: str = ""
+    job: JobId | None = None
+    selections: dict[str, Selection] | None = None
+    alone: bool = False
 
 
 class _Reply(msgspec.Struct):
@@ -36,28 +31,21 @@ class _Reply(msgspec.Struct):
     crash: str = ""
 
 
-_Request = _AskPlan | _Select | _AskResult
-
-
-class Worker:
+class Worker(Role):
     def __init__(self, channel: Any) -> None:
+        super().__init__()
         self._channel = channel
-        self._results: dict[tuple[AnySuite, JobId], object] = {}
         self._lock = threading.Lock()
 
     def plan(self, suite: Suite[Plan, Any]) -> Plan | None:
-        plan = self._ask(_AskPlan(suite.name))
+        plan = self._ask(_Request(suite.name))
         return None if plan is None else msgspec.convert(plan, suite.plan_type)
 
     def select(self, selections: dict[str, Selection], alone: bool) -> None:
-        self._ask(_Select(selections, alone))
+        self._ask(_Request(selections=selections, alone=alone))
 
-    def result(self, suite: Suite[Any, Result], job: JobId) -> Result:
-        if (suite, job) not in self._results:
-            self._results[suite, job] = msgspec.convert(
-                self._ask(_AskResult(suite.name, job)), suite.result_type
-            )
-        return cast(Result, self._results[suite, job])
+    def _wait_for(self, suite: Suite[Any, Result], job: JobId) -> Result:
+        return msgspec.convert(self._ask(_Request(suite.name, job)), suite.result_type)
 
     def _ask(self, request: _Request) -> object:
         with self._lock:
@@ -74,18 +62,14 @@ def serve(channel: Any, controller: Role, suites: Sequence[AnySuite]) -> None:
     """The controller's end: one thread a worker, since an answer can take as long as a call."""
     named = {suite.name: suite for suite in suites}
 
-    def answer(request: _Request) -> object:
-        if isinstance(request, _Select):
-            controller.select(request.selections, request.alone)
-            return None
-        suite = named[request.suite]
-        return (
-            controller.plan(suite) if isinstance(request, _AskPlan) else controller.result(suite, request.job)
-        )
-
     def reply(message: str) -> str:
         try:
-            return _encode(_Reply(answer(msgspec.convert(json.loads(message), _Request))))
+            request = msgspec.convert(json.loads(message), _Request)
+            if request.selections is not None:
+                controller.select(request.selections, request.alone)
+                return _encode(_Reply())
+            suite, job = named[request.suite], request.job
+            return _encode(_Reply(controller.result(suite, job) if job else controller.plan(suite)))
         except InputError as error:
             return _encode(_Reply(problems=error.problems))
         except Exception:  # or the worker would wait for ever

@@ -1,4 +1,4 @@
-"""The pytest door, in a project that holds the shipped cases."""
+"""The pytest plugin, in a project that holds the shipped cases."""
 
 import os
 import re
@@ -39,7 +39,7 @@ def tally(ran):
 
 @pytest.mark.parametrize("workers", [[], ["-p", "xdist.plugin", "-n", "2"]], ids=["alone", "xdist"])
 @pytest.mark.parametrize(("track", "gate", "status"), [("cr", "f1=0.93", 0), ("phi", "precision=0.881", 1)])
-def test_both_doors_give_the_same_table_and_gates(project, workers, track, gate, status):
+def test_both_entry_points_give_the_same_table_and_gates(project, workers, track, gate, status):
     system, gold = EXAMPLE / track / "system", EXAMPLE / track / "gold"
     command = project.command(track, system, gold, f"--fail-under={gate}")
     ran = run(f"--i2b2-system={system}", f"--i2b2-gold={gold}", f"--fail-under={gate}", *workers)

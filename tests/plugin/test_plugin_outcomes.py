@@ -31,7 +31,7 @@ def test_a_gate_decides_the_status(project, threshold, status):
     assert ("GATE FAILED" in done.stdout) == bool(status)
 
 
-def test_both_doors_and_xdist_give_one_summary(project):
+def test_both_entry_points_and_xdist_give_one_summary(project):
     project.configure("fail-under = complete=0.5\ncluster-by = site")
     assert project.pytest("--out=one").returncode == 0
     assert project.pytest("--out=two", "-n2").returncode == 0
