@@ -1,16 +1,15 @@
 """Answers a request from its cassette or, where the record mode allows, from the provider."""
 
 import contextlib
-import dataclasses
 import threading
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from smoking_eval.calls.cassettes import Recording
-from smoking_eval.calls.context import DISABLED, RECORD_AGAIN, CallContext
+from smoking_eval.calls.context import DISABLED, CallContext
 from smoking_eval.calls.endpoint import Endpoint, Identity, parse_reply
 from smoking_eval.calls.scrub import kept_headers
-from smoking_eval.calls.storing import allow_open_files, exclusive, save
+from smoking_eval.calls.storing import exclusive, save
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
 from smoking_eval.providers.base import Answer, Json, Prompt
@@ -38,58 +37,62 @@ class Reply:
     retries: int = 0
 
 
+@dataclass(frozen=True)
+class Totals:
+    """What one run did at one endpoint."""
+
+    calls: int = 0
+    replayed: int = 0
+    spent_usd: float = 0.0
+    calls_of_unknown_cost: int = 0
+    stopped: str | None = None
+
+
 class Caller:
-    """One endpoint's requests. Safe to use from many threads."""
+    """Looks up, sends and stores one endpoint's requests. Safe to use from many threads."""
 
     def __init__(self, endpoint: Endpoint, context: CallContext) -> None:
         self.endpoint = endpoint
         self.context = context
         self._lock = threading.Lock()
         self._sender: Sender | None = None
-        self._found: dict[str, Recording] = {}  # read for the forecast, and not yet replayed
+        self._found: dict[str, Recording | None] = {}  # looked for in advance, and not yet used
         self._replayed = 0
-        # Held until a reply is saved, so that a kill costs at most one call a worker.
-        self._unsaved = threading.Semaphore(context.workers)
 
     @property
     def forbidden_by(self) -> str | None:
         """The option that forbids live calls, if one does."""
         return self.context.forbidden_by(self.endpoint.url)
 
+    @property
+    def replaces_stale(self) -> bool:
+        return self.context.mode == "new_episodes" and not self.forbidden_by
+
     def recorded(self, identity: Identity) -> Recording | None:
-        """The recording that the mode would use, stale or not. Raises InputError for a damaged one."""
-        if self.context.mode == DISABLED:
-            return None
-        again = self.context.mode in RECORD_AGAIN
+        """`CallContext.recorded`, remembered until the request is made."""
         try:
-            recording = self._found.get(identity.fingerprint) or self.context.cassettes.load(identity)
-        except InputError:
-            if not again:
-                raise
-            return None  # it is about to be replaced
-        if recording is None or (again and recording.called_at < self.context.fresh_since):
-            return None
-        self._found[identity.fingerprint] = recording
-        return recording
+            return self._found[identity.fingerprint]
+        except KeyError:
+            recording = self._found[identity.fingerprint] = self.context.recorded(identity)
+            return recording
 
     def may_call(self, identity: Identity) -> bool:
         """False when the request is sure to be settled without the network."""
-        return not self.forbidden_by and (
-            self.context.mode == "new_episodes" or self.recorded(identity) is None
-        )
+        return self.replaces_stale or (self.recorded(identity) is None and not self.forbidden_by)
 
     def connect(self) -> "Sender":
         """Get ready for live calls. Raises InputError for whatever would fail one, or lose its reply."""
         with self._lock:
             if self._sender is None:
-                # Imported here, so that a replay never loads an HTTP library.
+                # Imported here, so that a run with no call to make never loads it.
                 from smoking_eval.calls.sender import Sender
 
                 self.endpoint.require_price()
                 self.endpoint.require_api_key()
                 if self.context.mode != DISABLED:
                     self.context.cassettes.open_for_recording(self.endpoint.folder)
-                allow_open_files()
+                # Held until a reply is saved, so that a kill costs at most one call a worker.
+                self._unsaved = threading.Semaphore(self.context.workers)
                 self._sender = Sender(self.endpoint, self.context)
             return self._sender
 
@@ -97,21 +100,21 @@ class Caller:
         """Blocks for a live call. A failure is a Reply with an error, never an exception."""
         body = self.endpoint.body(request.prompt)
         try:
-            if reply := self._replay(request, body):
+            if reply := self._replay(request, body, self._take(request.identity)):
                 return reply
             if self.forbidden_by:
                 why = self.context.misses.explain(request.identity)
                 return Reply(error=f"not recorded: {why}; {self.forbidden_by} forbids the call")
             if reason := self.context.halt_reason or (sender := self.connect()).stopped:
-                return Reply(error=f"not called: {reason}")
+                twin = self._replay(request, body, self.context.recorded(request.identity))
+                return twin or Reply(error=f"not called: {reason}")
             path = self.context.cassettes.path(request.identity)
             with contextlib.nullcontext() if self.context.mode == DISABLED else exclusive(path, self.context):
                 # A twin of this request, in this run or another, may have been bought meanwhile.
-                self._found.pop(request.identity.fingerprint, None)
-                if reply := self._replay(request, body):
+                if reply := self._replay(request, body, self.context.recorded(request.identity)):
                     return reply
                 with self._unsaved:
-                    return self._keep(request, body, sender.send(type(request.prompt), body))
+                    return self._store(request, body, sender.send(type(request.prompt), body))
         except InputError as error:
             return Reply(error=str(error))
         except OSError as error:
@@ -119,25 +122,29 @@ class Caller:
             self.context.halt(cause, announce=True)
             return Reply(error=f"not called: {self.context.halt_reason}")
 
-    def close(self) -> Json:
-        """Close the connections, and say what this run did, for the manifest."""
-        sender = self._sender
-        if sender:
-            sender.close()
-        return {
-            "calls": sender.calls if sender else 0,
-            "replayed": self._replayed,
-            "spent_usd": round(sender.spent_usd, 10) if sender else 0.0,
-            "calls_of_unknown_cost": sender.unknown_costs if sender else 0,
-            "stopped": (sender.stopped or self.context.halt_reason) if sender else None,
-        }
+    def look_up(self, request: Request) -> Reply | None:
+        """From its cassette alone; None when it needs a call. Raises InputError for a damaged cassette."""
+        return self._replay(request, self.endpoint.body(request.prompt), self._take(request.identity))
 
-    def _replay(self, request: Request, body: bytes) -> Reply | None:
-        recording = self.recorded(request.identity)
+    def close(self) -> Totals:
+        if (sender := self._sender) is None:
+            return Totals(replayed=self._replayed)
+        sender.close()
+        stopped = sender.stopped or self.context.halt_reason
+        return Totals(
+            sender.calls, self._replayed, round(sender.spent_usd, 10), sender.unknown_costs, stopped
+        )
+
+    def _take(self, identity: Identity) -> Recording | None:
+        recording = self.recorded(identity)
+        self._found.pop(identity.fingerprint, None)
+        return recording
+
+    def _replay(self, request: Request, body: bytes, recording: Recording | None) -> Reply | None:
         if recording is None:
             return None
         stale = recording.body_sha256 != digest(body)
-        if stale and self.context.mode == "new_episodes" and not self.forbidden_by:
+        if stale and self.replaces_stale:
             return None
         answer = self.endpoint.wire.read(type(request.prompt), parse_reply(recording.reply))
         if not isinstance(answer, Answer):
@@ -147,12 +154,11 @@ class Caller:
             )
         with self._lock:
             self._replayed += 1
-            self._found.pop(request.identity.fingerprint, None)
         return Reply(answer, recording, stale, usd=recording.usd, retries=recording.retries)
 
-    def _keep(self, request: Request, body: bytes, result: "SendResult") -> Reply:
-        answer, response, price = result.answer, result.response, self.endpoint.price
-        if answer is None or response is None or price is None:
+    def _store(self, request: Request, body: bytes, result: "SendResult") -> Reply:
+        answer, response = result.answer, result.response
+        if answer is None or response is None:
             return Reply(error=result.error, usd=result.usd, retries=result.retries)
         recording = Recording(
             suite=request.identity.suite,
@@ -166,8 +172,8 @@ class Caller:
             latency_s=round(response.latency_s, 6),
             retries=result.retries,
             served_model=answer.model,
-            usage=dataclasses.asdict(answer.usage) if answer.usage else None,
-            price=dataclasses.asdict(price),
+            usage=answer.usage,
+            price=self.endpoint.price,
             usd=None if result.usd is None else round(result.usd, 12),
         )
         if self.context.mode != DISABLED:

@@ -1,4 +1,4 @@
-"""What all of a run's providers share: the cassettes, the record mode, the budget and the off switch."""
+"""What all of a run's providers share: the cassettes, the record mode, the budget and the means to halt."""
 
 import re
 import threading
@@ -8,9 +8,11 @@ from datetime import datetime, timezone
 from urllib.parse import urlsplit
 
 from smoking_eval.calls.budget import Budget
-from smoking_eval.calls.cassettes import Cassettes
+from smoking_eval.calls.cassettes import Cassettes, Recording
+from smoking_eval.calls.endpoint import Identity
 from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.calls.misses import Misses
+from smoking_eval.errors import InputError
 
 RECORD_AGAIN = ("all", "rewrite")
 # pytest-recording's --disable-recording: call, and neither read nor write cassettes.
@@ -26,8 +28,9 @@ class CallContext:
     cassettes: Cassettes
     mode: str
     budget: Budget
-    workers: int
+    workers: int  # calls at once to one provider, as the scheduler decides
     say: Callable[[str], None]
+    misses: Misses
     private: bool = False  # a server's message can quote the note
     allowed_hosts: Sequence[str] | None = None  # patterns; None when the network is not blocked
     in_flight: InFlight = field(default_factory=InFlight)
@@ -36,11 +39,20 @@ class CallContext:
     halted: threading.Event = field(default_factory=threading.Event)
     halt_reason: str | None = None
     lost_replies: bool = False  # a paid reply could not be put in its place
-    misses: Misses = field(init=False)
     _stopping: threading.Condition = field(default_factory=threading.Condition)
 
-    def __post_init__(self) -> None:
-        self.misses = Misses(self.cassettes)
+    def recorded(self, identity: Identity) -> Recording | None:
+        """The recording that the mode would use, stale or not. Raises InputError for a damaged one."""
+        if self.mode == DISABLED:
+            return None
+        again = self.mode in RECORD_AGAIN
+        try:
+            recording = self.cassettes.load(identity)
+        except InputError:
+            if not again:
+                raise
+            return None  # it is about to be replaced
+        return None if recording and again and recording.called_at < self.fresh_since else recording
 
     def halt(self, reason: str, *, announce: bool = False) -> None:
         """Make no new calls to any provider. Those in flight are still saved."""

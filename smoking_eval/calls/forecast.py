@@ -1,5 +1,6 @@
-"""What a provider's part of a run will need and cost, worked out with no key and no network."""
+"""What a provider's part of a run will need and cost, worked out with no API key and no network."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,13 +10,43 @@ from smoking_eval.calls.endpoint import Identity
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.plain import dollars
-from smoking_eval.providers.base import Prompt, Usage
+from smoking_eval.providers.base import Chat, Prompt, Usage
+from smoking_eval.providers.prompt import answer_schema
 
 BYTES_PER_TOKEN = 4
-# Ten short answers in a JSON object. Reasoning, which cannot be foreseen, comes on top.
-TYPICAL_OUTPUT_TOKENS = 100
+# A short answer in a JSON object. Reasoning, which cannot be foreseen, comes on top.
+OUTPUT_TOKENS_PER_FIELD = 10
 # Building every request before the first call would hold up a long run.
 SAMPLE_SIZE = 25
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The calls that one caller has still to make, in any suite."""
+
+    name: str
+    caller: Caller
+    calls: int
+    usage: Usage  # estimated, for all of them
+    bodies: Sequence[bytes]  # a sample
+
+    @property
+    def live(self) -> bool:
+        return bool(self.calls) and not self.caller.forbidden_by
+
+    @property
+    def usd(self) -> float | None:
+        price = self.caller.endpoint.price
+        return price.of(self.usage) if price else None if self.calls else 0.0
+
+    @property
+    def cost(self) -> str:
+        return "no price known" if self.usd is None else f"estimated cost {dollars(self.usd)}"
+
+    @property
+    def uncapped(self) -> bool:
+        """Nothing limits what one call can cost."""
+        return math.inf in map(self.caller.endpoint.worst_cost, self.bodies)
 
 
 @dataclass(frozen=True)
@@ -25,65 +56,66 @@ class PlannedCall:
     size: int  # of the text that varies between requests
 
 
-@dataclass(frozen=True)
-class Forecast:
-    caller: Caller
-    recorded: int
-    needed: dict[str, PlannedCall]  # by fingerprint, so that twins count once
-    estimate_usd: float | None
-    worst_call_usd: float
+class Survey:
+    """Which of the planned calls are recorded. Raises InputError, naming every damaged cassette."""
+
+    def __init__(self, caller: Caller, planned: Sequence[PlannedCall]) -> None:
+        self._caller = caller
+        self.recorded = 0
+        needed: dict[str, PlannedCall] = {}  # by fingerprint, so that twins count once
+        problems: list[str] = []
+        for call in planned:
+            try:
+                if self._is_recorded(call):
+                    self.recorded += 1
+                else:
+                    needed[call.identity.fingerprint] = call
+            except InputError as error:
+                problems.extend(error.problems)
+        if problems:
+            raise InputError(*problems)
+        self._needed = list(needed.values())
+        self.forecast = _forecast(caller, self._needed)
 
     def __str__(self) -> str:
-        endpoint = self.caller.endpoint
-        cost = (
-            "no price known" if self.estimate_usd is None else f"estimated cost {dollars(self.estimate_usd)}"
-        )
+        endpoint = self._caller.endpoint
         return (
             f"{endpoint.name}: notes go to {endpoint.host}; {self.recorded:,} calls recorded,"
-            f" {len(self.needed):,} needed; {cost}"
+            f" {len(self._needed):,} needed; {self.forecast.cost}"
         )
 
     def explain_misses(self) -> str:
-        misses = self.caller.context.misses
-        reasons = Counter(misses.explain(call.identity) for call in self.needed.values())
+        caller, usd = self._caller, self.forecast.usd
+        reasons = Counter(caller.context.misses.explain(call.identity) for call in self._needed)
         why = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
-        cost = "" if self.estimate_usd is None else f" would cost about {dollars(self.estimate_usd)} and"
+        cost = "" if usd is None else f" would cost about {dollars(usd)} and"
         return (
-            f"{self.caller.endpoint.name}: {len(self.needed):,} not recorded: {why}."
-            f" Recording them{cost} needs a run without {self.caller.forbidden_by}."
+            f"{caller.endpoint.name}: {len(self._needed):,} not recorded: {why}."
+            f" Recording them{cost} needs a run without {caller.forbidden_by}."
         )
 
-
-def forecast(caller: Caller, requests: Sequence[PlannedCall]) -> Forecast:
-    """Raises InputError, naming every damaged cassette."""
-    needed: dict[str, PlannedCall] = {}
-    problems: list[str] = []
-    recorded = 0
-    refreshing = caller.context.mode == "new_episodes" and not caller.forbidden_by
-    for call in requests:
-        try:
-            recording = caller.recorded(call.identity)
-        except InputError as error:
-            problems.extend(error.problems)
-            continue
-        if recording and not (
-            refreshing and recording.body_sha256 != digest(caller.endpoint.body(call.build()))
-        ):
-            recorded += 1
-        else:
-            needed[call.identity.fingerprint] = call
-    if problems:
-        raise InputError(*problems)
-    return Forecast(caller, recorded, needed, *_costs(caller, list(needed.values())))
+    def _is_recorded(self, call: PlannedCall) -> bool:
+        recording = self._caller.recorded(call.identity)
+        if recording and self._caller.replaces_stale:
+            return recording.body_sha256 == digest(self._caller.endpoint.body(call.build()))
+        return recording is not None
 
 
-def _costs(caller: Caller, needed: list[PlannedCall]) -> tuple[float | None, float]:
-    endpoint = caller.endpoint
-    if not needed or endpoint.price is None:
-        return None if needed else 0.0, 0.0
-    sample = needed[:: -(-len(needed) // SAMPLE_SIZE)]
-    bodies = [endpoint.body(call.build()) for call in sample]
+def _forecast(caller: Caller, needed: list[PlannedCall]) -> Forecast:
+    if not needed:
+        return Forecast(caller.endpoint.name, caller, 0, Usage(), ())
+    sample = needed[:: math.ceil(len(needed) / SAMPLE_SIZE)]
+    prompts = [call.build() for call in sample]
+    bodies = list(map(caller.endpoint.body, prompts))
     fixed_bytes = (sum(map(len, bodies)) - sum(call.size for call in sample)) / len(sample)
     total_bytes = fixed_bytes * len(needed) + sum(call.size for call in needed)
-    usage = Usage(input=round(total_bytes / BYTES_PER_TOKEN), output=TYPICAL_OUTPUT_TOKENS * len(needed))
-    return endpoint.price.of(usage), max(map(endpoint.worst_cost, bodies))
+    fields = sum(map(_fields_asked, prompts)) / len(prompts)
+    usage = Usage(
+        input=round(total_bytes / BYTES_PER_TOKEN),
+        output=round(OUTPUT_TOKENS_PER_FIELD * fields * len(needed)),
+    )
+    return Forecast(caller.endpoint.name, caller, len(needed), usage, bodies)
+
+
+def _fields_asked(prompt: Prompt) -> int:
+    return 1 if isinstance(prompt, Chat) else len(answer_schema(prompt)["properties"])

@@ -1,7 +1,6 @@
 """One POST, timed. Redirects are never followed, so notes go only to the host that was announced."""
 
 import ipaddress
-import sys
 import time
 from dataclasses import dataclass
 from enum import Enum
@@ -15,9 +14,6 @@ from smoking_eval.version import __version__
 
 CONNECT_TIMEOUT_S = 15
 MOST_REPLY_BYTES = 8 * 1024**2
-# While the main thread scores, a call waits this long for the GIL after each read or write. At Python's 5 ms
-# that slows the run, and adds to the latency that we report.
-_SWITCH_INTERVAL_S = 0.0002
 _BAD_ADDRESS = (
     requests.exceptions.InvalidSchema,
     requests.exceptions.InvalidURL,
@@ -51,7 +47,7 @@ class NoResponse(Enum):
 class Client:
     """Posts to one address, from any thread, over kept-alive connections.
 
-    It works beneath requests' sessions, which read redirects, send cookies and let ~/.netrc replace the key.
+    It avoids requests' sessions, which read redirects, send cookies and let ~/.netrc replace the API key.
     """
 
     def __init__(self, url: str, headers: dict[str, str], timeout_s: float, connections: int) -> None:
@@ -64,8 +60,6 @@ class Client:
             **headers,
         }
         self._timeout_s = timeout_s
-        self._switch_interval_s = sys.getswitchinterval()
-        sys.setswitchinterval(min(self._switch_interval_s, _SWITCH_INTERVAL_S))
         self._adapter = HTTPAdapter(pool_maxsize=connections)
         with requests.Session() as session:
             environment = session.merge_environment_settings(url, {}, True, None, None)
@@ -89,7 +83,6 @@ class Client:
 
     def close(self) -> None:
         self._adapter.close()
-        sys.setswitchinterval(max(self._switch_interval_s, sys.getswitchinterval()))
 
     def _receive(self, response: requests.Response, started: float) -> Response | NoResponse:
         content = bytearray()

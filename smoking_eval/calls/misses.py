@@ -14,7 +14,8 @@ SUBJECT, TRIAL = "note", "trial"
 
 
 class Misses:
-    def __init__(self, cassettes: Cassettes) -> None:
+    def __init__(self, cassettes: Cassettes, subject: str) -> None:
+        self._subject = subject  # the suite's word for what a request is about
         self._cassettes = cassettes
         self._lock = threading.Lock()
         self._by_subject: dict[str | None, list[dict[str, str]]] | None = None
@@ -30,10 +31,11 @@ class Misses:
             return f"nothing is recorded in {self._cassettes.shown}"
         nearest = min(changes, key=len)
         if nearest == [SUBJECT]:
-            return f"the {SUBJECT} is new or has changed"
+            return f"the {self._subject} is new or has changed"
         if nearest == [TRIAL]:
             return "this trial was never run"
-        return f"the {' and '.join(nearest) or 'cassette'} changed"
+        words = [self._subject if part == SUBJECT else part for part in nearest]
+        return f"the {' and '.join(words) or 'cassette'} changed"
 
     def _index(self, suite: str) -> dict[str | None, list[dict[str, str]]]:
         by_subject = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Keeps keys and account identifiers out of what is stored or shown."""
+"""Keeps API keys and account identifiers out of what is stored or shown."""
 
 import functools
 import re
@@ -9,7 +9,7 @@ from smoking_eval.files.plain import one_line
 _KEPT_HEADERS = ("content-type", "request-id", "x-request-id", "x-typesafe-request-id")
 _ACCOUNT_HEADER = re.compile("organization|project|workspace|account|cookie")
 _ACCOUNT_WORD = re.compile(r"\*\*|\b(org|proj|wrkspc|sk|user)[-_]|[0-9a-f]{8}-[0-9a-f]{4}-|@")
-# Local servers take placeholder keys such as "none", which a reply may hold as an ordinary word.
+# Local servers take placeholder API keys such as "none", which a reply may hold as an ordinary word.
 _SHORTEST_SECRET = 12
 _REDACTED = "[redacted]"
 _MASK = r"(?:[*.]{3,200}|…|\\u2026)"
@@ -30,7 +30,7 @@ def scrub_reply(text: str, api_key: str | None, headers: Mapping[str, str]) -> s
 
 
 def scrub_message(text: str, api_key: str | None, headers: Mapping[str, str]) -> str:
-    """A server's message less each word with a piece of a secret: servers echo a key's two ends."""
+    """A server's message less each word with a piece of a secret: servers echo an API key's ends."""
     pieces = [piece for secret in _secrets(api_key, headers) for piece in (secret[:6], secret[-4:])]
     pieces += _pieces(api_key or "", 6)
     words = text[:2000].split()
@@ -42,7 +42,7 @@ def scrub_message(text: str, api_key: str | None, headers: Mapping[str, str]) ->
 
 @functools.lru_cache(maxsize=16)
 def _echoes(api_key: str) -> re.Pattern[str]:
-    """The key with its slashes escaped, any long stretch of it, or its ends beside a mask."""
+    """The API key with its slashes escaped, any long stretch of it, or its ends beside a mask."""
     sizes = range(_SHORTEST_SECRET - 1, 3, -1)
     start = "|".join(re.escape(api_key[:size]) for size in sizes)
     end = "|".join(re.escape(api_key[-size:]) for size in sizes)

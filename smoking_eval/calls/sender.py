@@ -1,4 +1,4 @@
-"""Buys one answer from a provider: within the budget, at a pace that it accepts, retrying what may pass."""
+"""Sends one request to a provider: within the budget, at a pace that it accepts, retrying what may pass."""
 
 import threading
 import time

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,19 +11,6 @@ from smoking_eval.calls.context import CallContext
 from smoking_eval.errors import StorageError
 
 _HALT_CHECK_S = 0.2
-_OPEN_FILES = 8192
-
-
-def allow_open_files() -> None:
-    """Each call holds a socket and a lock, and under macOS's limit of 256 its cassette might not open."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
-        if 0 <= soft < wanted:
-            with contextlib.suppress(OSError, ValueError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Iterator
 
-# Until a provider has answered once, so that a wrong key or schema wastes few calls.
+# Until a provider has answered once, so that a wrong API key or schema wastes few calls.
 UNPROVEN_LIMIT = 12
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from smoking_eval.calls.context import RECORD_AGAIN, now
-from smoking_eval.errors import InputError, StorageError
+from smoking_eval.calls.context import now
+from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
 from smoking_eval.extraction.extractors.specs import (
     load_policy,
@@ -23,9 +23,9 @@ from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.selection import select
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.summary import summarize
-from smoking_eval.run.calling import Calling
+from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.claim import Claim, check_target
-from smoking_eval.run.evaluation import Conclusion, JobId, Json, Say
+from smoking_eval.run.evaluation import Conclusion, JobId, Say
 from smoking_eval.run.folder import Run, keep_last_finished, save_run
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.manifest import Execution
@@ -33,7 +33,7 @@ from smoking_eval.run.records import MISSING, Record
 
 
 class SmokingEvaluation:
-    """Implements `run.evaluation.Evaluation`. Its keys are (provider, patient id, trial)."""
+    """Implements `run.evaluation.Evaluation`. Its jobs are (provider, patient id, trial)."""
 
     def __init__(self, settings: Settings, say: Say) -> None:
         self._settings = settings
@@ -90,30 +90,29 @@ class SmokingEvaluation:
         valid = f"Dry run: {len(self._selection.patients):,} notes are valid."
         return f"{valid}\n{self.answering.preview(self.jobs)}"
 
-    def start(self, keys: Sequence[JobId] | None) -> None:
-        jobs = self.jobs if keys is None else [Job(*key) for key in keys]
-        context = self._calling.context
-        if keys is None:
+    def start(self, jobs: Sequence[JobId] | None) -> None:
+        wanted = self.jobs if jobs is None else [Job(*job) for job in jobs]
+        if jobs is None:
             self._check_folder()
             self._claim = Claim(self._folder)
         try:
-            again = self._claim if context.mode in RECORD_AGAIN else None
-            if again:
-                context.fresh_since = again.recording_again_since() or context.fresh_since
-            self.answering.get_ready(jobs)
             if self._claim:
-                self._claim.begin(self._manifest, context.fresh_since if again else None)
+                self._calling.resume(self._folder / RECORDING_AGAIN)
+            self.answering.get_ready(wanted)
+            if self._claim:
+                self._claim.begin(self._manifest)
+                self._calling.write_marker()
         except InputError:
             if self._claim:
                 self._claim.release()
             raise
         self._started = (now(), time.perf_counter())
-        self.answering.fetch_ahead(jobs)
+        self.answering.fetch_ahead(wanted)
         # Loaded while the first calls are in flight, rather than before them or after the last.
         importlib.import_module("smoking_eval.extraction.report.publish")
 
-    def result(self, key: JobId) -> MarkedAnswer:
-        job = self._job(*key)
+    def result(self, job: JobId) -> MarkedAnswer:
+        job = self._job(*job)
         questions = self._selection.sheets[job.note_id]
         return describe_result(self.record(job), questions, self._scoring, private=self._settings.private)
 
@@ -128,7 +127,7 @@ class SmokingEvaluation:
         return self._records[job]
 
     def cancel(self) -> None:
-        self.answering.cancel("interrupted")
+        self._calling.cancel()
 
     def finish(self, *, partial: bool) -> Conclusion:
         from smoking_eval.extraction.report.publish import write_reports
@@ -136,10 +135,10 @@ class SmokingEvaluation:
 
         # An interrupt can come before the folder is ours.
         partial = partial or self._claim is None
-        if partial and self.answering.busy:
-            self.answering.cancel("the run was cut short")
+        if partial:
+            self._calling.cut_short()
         records = [self.record(job) for job in self.jobs if not partial or job in self._records]
-        execution = msgspec.convert(self._execution(), Execution)
+        execution = self._execution()
         answered = all(record.outcome != MISSING for record in records)
         manifest = msgspec.structs.replace(
             self._manifest, execution=execution, finished=answered and not partial
@@ -148,24 +147,21 @@ class SmokingEvaluation:
         summary = summarize(run)
         gates = [] if partial else self._gating.judge(run, summary)
         summary.gates = manifest.gates = gates
-        # A reply that could not be recorded would be bought again, so such a run must not look done.
-        finished = answered and not self._calling.context.lost_replies
-        text = render_summary(summary)
+
+        def save() -> str:
+            kept = keep_last_finished(self._folder, manifest)
+            save_run(self._folder, run)
+            sheets = None if self._settings.private else self._selection.sheets
+            write_reports(self._folder, run, summary, sheets, plots=not self._settings.no_plots)
+            earlier = f"The last finished run of this folder is kept in {kept}\n" if kept else ""
+            return f"{earlier}Run folder: {self._folder}"
+
         try:
-            if not partial:
-                if kept := keep_last_finished(self._folder, manifest):
-                    text += f"\nThe last finished run of this folder is kept in {kept}"
-                save_run(self._folder, run)
-                sheets = None if self._settings.private else self._selection.sheets
-                write_reports(self._folder, run, summary, sheets, plots=not self._settings.no_plots)
-                text += f"\nRun folder: {self._folder}"
-        except StorageError as error:
-            finished = False
-            text += f"\nerror: {error}. Recorded replies are safe: make room and run the same command again."
+            text = render_summary(summary)
+            return self._calling.conclude(text, gates, answered=answered, save=None if partial else save)
         finally:
             if self._claim:
-                self._claim.release(finished=finished and not partial)
-        return Conclusion(text, gates, finished)
+                self._claim.release()
 
     def _job(self, provider: str | None, patient_id: str, trial: int) -> Job:
         """A test may ask for anything, and need not name the provider when there is only one."""
@@ -189,13 +185,8 @@ class SmokingEvaluation:
             raise InputError(f"{baseline}: this run would overwrite its own baseline; choose another --out")
         check_target(self._folder, self._manifest)
 
-    def _execution(self) -> Json:
+    def _execution(self) -> Execution:
         providers = self.answering.close()
         started_at, started = self._started
-        return {
-            "started_at": started_at,
-            "wall_s": round(time.perf_counter() - started, 3),
-            "workers": self._calling.context.workers,
-            "record_mode": self._calling.context.mode,
-            "providers": providers,
-        }
+        wall_s, context = round(time.perf_counter() - started, 3), self._calling.context
+        return Execution(started_at, wall_s, context.workers, context.mode, providers)

@@ -51,7 +51,7 @@ class Extraction:
         return self.answering.answer(job).result()
 
     def cancel(self) -> None:
-        self.answering.cancel("interrupted")
+        self._calling.cancel()
 
     def row(self, job: Job) -> Values:
         """Waits for the answer."""

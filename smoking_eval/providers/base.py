@@ -86,7 +86,7 @@ class Remedy(Enum):
     RETRY = "retry"  # transient: server errors, overload, a body that is no reply
     SLOW_DOWN = "slow_down"  # a rate limit
     SKIP = "skip"  # this request alone cannot succeed: too long, or filtered
-    STOP = "stop"  # no request can succeed: key, billing, model name or schema
+    STOP = "stop"  # no request can succeed: API key, billing, model name or schema
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Fault:
 
     remedy: Remedy
     # Our own words, the status and the maker's error code. Never the server's free text, which can echo
-    # the key or the note.
+    # the API key or the note.
     cause: str
     detail: str = ""  # the server's own message; callers scrub it before they show it
     usage: Usage | None = None  # when the failure was billed

@@ -6,7 +6,7 @@ from dataclasses import replace
 from smoking_eval.providers.base import Fault, Remedy, Usage
 from smoking_eval.providers.reply import count_at, dig, list_at, text_at
 
-# Only what looks like an identifier is quoted in a cause, so that no key or note can get there.
+# Only what looks like an identifier is quoted in a cause, so that no API key or note can get there.
 _CODE = re.compile(r"[A-Za-z_]{1,64}")
 
 _BILLING_CODE = re.compile(

@@ -1,4 +1,4 @@
-"""The parts of a request that wire formats share: address, key, output cap and the user's parameters."""
+"""The parts of a request that wire formats share: address, API key, output cap and parameters."""
 
 from collections.abc import Mapping
 from typing import Any

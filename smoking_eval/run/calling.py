@@ -1,52 +1,58 @@
-"""How a run calls providers: its settings, and the callers made from them. Any suite can use it."""
+"""One run's calls, in any suite: its callers, the checks before spending, and how the run ends."""
 
 import contextlib
-import io
-import os
-import re
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
 from smoking_eval.calls.caller import Caller
-from smoking_eval.calls.cassettes import Cassettes
-from smoking_eval.calls.context import CallContext
+from smoking_eval.calls.cassettes import Cassettes, load_vcrpy
+from smoking_eval.calls.context import RECORD_AGAIN, CallContext
+from smoking_eval.calls.forecast import Forecast
+from smoking_eval.calls.misses import SUBJECT, Misses
 from smoking_eval.calls.pricing import load_prices
-from smoking_eval.errors import InputError
-from smoking_eval.files.text import MEGABYTE, read_text
+from smoking_eval.errors import InputError, StorageError
+from smoking_eval.files.atomic import write_atomic
+from smoking_eval.files.plain import dollars
+from smoking_eval.files.text import read_text
 from smoking_eval.run.endpoints import resolve_endpoint
-from smoking_eval.run.evaluation import Say
+from smoking_eval.run.environment import read_environment
+from smoking_eval.run.evaluation import Conclusion, Say
+from smoking_eval.run.gates import GateResult
+from smoking_eval.run.scheduler import Scheduler
 from smoking_eval.run.settings import CallSettings
 
-DEFAULT_WORKERS = 12
-_NAME = re.compile(r"[\w.-]+", re.ASCII)
+# Names the file that holds the time at which an unfinished --record-mode=all began.
+RECORDING_AGAIN = ".recording-again"
 
 
 class Calling:
-    """One run's call context, prices and keys."""
-
-    def __init__(self, settings: CallSettings, say: Say, *, private: bool = False) -> None:
+    def __init__(
+        self, settings: CallSettings, say: Say, *, private: bool = False, subject: str = SUBJECT
+    ) -> None:
+        """`subject` is the suite's word for what a request is about."""
         self.settings = settings
         self.prices = load_prices(settings.pricing)
+        self.scheduler = Scheduler(settings.workers)
+        cassettes = Cassettes(settings.cassettes)
         self.context = CallContext(
-            Cassettes(settings.cassettes),
+            cassettes,
             settings.record_mode,
             settings.budget,
-            settings.workers or DEFAULT_WORKERS,
+            self.scheduler.workers,
             partial(_say_if_possible, say),
+            Misses(cassettes, subject),
             private,
             settings.allowed_hosts,
             settings.in_flight,
         )
+        self._marker: Path | None = None
         if settings.env_file:
             _ = self.environment  # a file that was asked for must exist, even if nothing needs it
 
     @cached_property
     def environment(self) -> dict[str, str]:
-        """The env file beneath the process's own variables. Blank values count as unset."""
-        default = self.settings.configuration.root / ".env"
-        file = self.settings.env_file or (default if default.is_file() else None)
-        sources = (_read_env_file(file) if file else {}, os.environ)
-        return {name: value.strip() for source in sources for name, value in source.items() if value.strip()}
+        return read_environment(self.settings.env_file, self.settings.configuration.root)
 
     def caller(self, spec: str, model: str | None = None) -> Caller | None:
         """None when `spec` names no model provider. `model` applies when the spec has none."""
@@ -61,29 +67,83 @@ class Calling:
         )
         return Caller(endpoint, self.context) if endpoint else None
 
+    def resume(self, marker: Path) -> None:
+        """When recording again, keep what was bought since the time in `marker`, if there is one."""
+        if self.context.mode in RECORD_AGAIN:
+            self._marker = marker
+            if marker.exists():
+                self.context.fresh_since = read_text(marker).strip()
+
+    def write_marker(self) -> None:
+        """So that `resume` finds it, until `conclude` has saved a finished run."""
+        try:
+            if self._marker:
+                write_atomic(self._marker, self.context.fresh_since, durable=True)
+        except StorageError as error:
+            raise InputError(str(error)) from None
+
+    def check_dry_run(self, forecasts: Sequence[Forecast]) -> None:
+        """Raises InputError where the real run would for want of a price."""
+        for forecast in forecasts:
+            if forecast.live:
+                forecast.caller.endpoint.require_price()
+
+    def get_ready(self, forecasts: Sequence[Forecast]) -> None:
+        """Raise InputError for whatever stands in the way of these calls. Spends nothing."""
+        context, limit = self.context, self.context.budget.limit_usd
+        live = [forecast for forecast in forecasts if forecast.live]
+        if self.scheduler.fit_open_files(len({forecast.caller for forecast in live})):
+            context.workers = self.scheduler.workers
+            context.say(f"the limit on open files allows only --workers={context.workers}; see `ulimit -n`")
+        problems: list[str] = []
+        for forecast in live:
+            try:
+                forecast.caller.connect()
+            except InputError as error:
+                problems.extend(error.problems)
+            if limit is not None and forecast.uncapped:
+                problems.append(f"{forecast.name}: --max-cost needs a cap on output tokens")
+        if problems:
+            raise InputError(*dict.fromkeys(problems))
+        if limit is not None and sum(forecast.usd or 0 for forecast in live) > limit:
+            context.say(f"--max-cost will stop the run at {dollars(limit)}; run it again to go on")
+
+    def prepare_to_store(self) -> None:
+        """Once the first calls are on their way, load vcrpy while they are in flight."""
+        try:
+            if self.context.cassettes.recording:
+                load_vcrpy()
+        except Exception as error:  # it imports every HTTP library that is installed
+            self.context.halt(f"vcrpy cannot be loaded: {error}", announce=True)
+
+    def cancel(self) -> None:
+        self.context.halt("interrupted")
+
+    def cut_short(self) -> None:
+        """For a partial run: make no calls for jobs that no one will ask about."""
+        if self.scheduler.busy:
+            self.context.halt("the run was cut short")
+
+    def conclude(
+        self, text: str, gates: Sequence[GateResult], *, answered: bool, save: Callable[[], str] | None
+    ) -> Conclusion:
+        """`save` writes the results and says where. A partial run has none."""
+        # A reply that could not be recorded would be bought again, so such a run must not look done.
+        finished = answered and not self.context.lost_replies
+        if save is None:
+            return Conclusion(text, gates, finished)
+        try:
+            text += f"\n{save()}"
+        except StorageError as error:
+            finished = False
+            text += f"\nerror: {error}. Recorded replies are safe: make room and run the same command again."
+        if finished and self._marker:
+            with contextlib.suppress(OSError):
+                self._marker.unlink()
+        return Conclusion(text, gates, finished)
+
 
 def _say_if_possible(say: Say, line: str) -> None:
     """A closed pipe or a log on a full disk must not come between a paid reply and its cassette."""
     with contextlib.suppress(OSError):
         say(line)
-
-
-def _read_env_file(file: Path) -> dict[str, str]:
-    from dotenv import dotenv_values
-    from dotenv.parser import parse_stream
-
-    text = read_text(file, MEGABYTE)
-    problems = []
-    for binding in parse_stream(io.StringIO(text)):
-        if binding.error or (binding.key and (binding.value is None or not _NAME.fullmatch(binding.key))):
-            # The line itself is never quoted: it may hold a key.
-            written = binding.original.string
-            line = binding.original.line + written[: len(written) - len(written.lstrip())].count("\n")
-            problems.append(f"{file}, line {line}: expected NAME=value")
-    if problems:
-        raise InputError(*problems)
-    values = dotenv_values(stream=io.StringIO(text))
-    return {
-        **{name.upper(): value or "" for name, value in values.items()},
-        **{n: v or "" for n, v in values.items()},
-    }

@@ -5,13 +5,10 @@ import itertools
 from pathlib import Path
 
 from smoking_eval.errors import InputError, StorageError
-from smoking_eval.files.atomic import write_atomic
-from smoking_eval.files.text import read_text
 from smoking_eval.run.folder import MANIFEST, load_manifest, save_manifest
 from smoking_eval.run.manifest import Manifest
 
 _LOCK = ".lock"
-_RECORDING_AGAIN = ".recording-again"
 # Stems of the files that a run writes.
 _OUTPUTS = ("summary", "records", "report", "predictions", "errors", "table", "plots")
 
@@ -79,25 +76,16 @@ class Claim:
         except OSError as error:
             raise InputError(f"cannot write in {folder}: {error.strerror or error}") from None
 
-    def begin(self, manifest: Manifest, recording_again_since: str | None = None) -> None:
+    def begin(self, manifest: Manifest) -> None:
         """Mark the folder as this run's. An earlier result stands until this one replaces it."""
         check_target(self.folder, manifest)
         try:
             if not (self.folder / MANIFEST).exists():
                 save_manifest(self.folder, manifest)
-            if recording_again_since:
-                write_atomic(self.folder / _RECORDING_AGAIN, recording_again_since, durable=True)
         except StorageError as error:
             raise InputError(str(error)) from None
 
-    def recording_again_since(self) -> str | None:
-        """When an unfinished job of recording everything again began, so that it can be resumed."""
-        marker = self.folder / _RECORDING_AGAIN
-        return read_text(marker).strip() if marker.exists() else None
-
-    def release(self, *, finished: bool = False) -> None:
-        if finished:
-            (self.folder / _RECORDING_AGAIN).unlink(missing_ok=True)
+    def release(self) -> None:
         self._lock.release()
         # A run that was refused leaves no folder behind.
         with contextlib.suppress(OSError):

@@ -72,13 +72,13 @@ def _configured_wire(name: str, section: Section) -> WireFormat:
 
 def _api_key_variable(name: str, wire: WireFormat, section: Section) -> str | None:
     if "key-variable" not in section:
-        # A key goes only to the address that it was set for, never to another that happens to be configured.
+        # An API key goes only to the address that it was set for, never to another that is configured.
         if "url" in section and wire.needs_api_key:
             raise InputError(f"{section['url'].where} is set, so {name} also needs a key-variable")
         return None if "url" in section else wire.api_key_variable
     entry = section["key-variable"]
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", entry.text) or re.fullmatch(r"[0-9A-F]{20,}", entry.text):
-        # The value is not quoted: people paste the key itself here.
+        # The value is not quoted: people paste the API key itself here.
         raise InputError(
             f"{entry.where} must be the name of an environment variable, in capitals, not the key"
         )

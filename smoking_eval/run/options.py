@@ -9,6 +9,7 @@ from typing import Any
 
 from smoking_eval.run.gates import FAIL_OVER, FAIL_UNDER
 
+DEFAULT_WORKERS = 12
 MOST_WORKERS = 256
 
 
@@ -102,7 +103,12 @@ RECORD_MODE = Option(
 )
 CALL_OPTIONS = (
     Option("cassettes", "DIR", "where replies are recorded (default cases/cassettes)", path),
-    Option("workers", "N", "concurrent requests per provider (default 12)", whole(1, MOST_WORKERS)),
+    Option(
+        "workers",
+        "N",
+        f"concurrent requests per provider (default {DEFAULT_WORKERS})",
+        whole(1, MOST_WORKERS),
+    ),
     Option("max-cost", "USD", "one budget for the whole run; it is never passed", amount),
     Option("pricing", "FILE", "prices to lay over the bundled ones", path),
     Option("env-file", "FILE", "file of keys and addresses (default .env, if there is one)", path),

@@ -1,11 +1,11 @@
 """`smoking-eval cassettes`."""
 
-import dataclasses
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from support.smoking import reword_question
 
 from smoking_eval.calls.cassettes import read_cassette, write_cassette
@@ -69,7 +69,7 @@ def test_other_models_go_only_with_their_own_flag(project):
 
 def test_other_suites_copies_and_foreign_or_damaged_files_are_never_deleted(project):
     chat, damaged, copied, _ = sorted(record(project))
-    write_cassette(chat, dataclasses.replace(read_cassette(chat), suite="symptomcheck"))
+    write_cassette(chat, replace(read_cassette(chat), suite="symptomcheck"))
     damaged.write_text("{", "utf-8")
     backup = Path("cases/cassettes/backup")
     backup.mkdir()

@@ -48,11 +48,11 @@ def test_a_model_with_no_price_is_refused_with_lines_that_work(project, server):
     [
         ("", "it is empty"),
         ('{"m": {"input": 1, "output": 2}}', 'expected {"models"'),
-        ('{"models": {"m": {"input": 1}}}', "a price is"),
+        ('{"models": {"m": {"input": 1}}}', "missing required field `output`; a price is"),
         ('{"models": {"m": {"input": "1", "output": 2}}}', "no quotes"),
         ('{"models": {"m": {"input": -1, "output": 2}}}', "0 or more"),
         ('{"models": {"m": {"input": NaN, "output": 2}}}', "0 or more"),
-        ('{"models": {"m": {"input": 1, "output": 2, "cached": 1}}}', "unknown rate"),
+        ('{"models": {"m": {"input": 1, "output": 2, "cached": 1}}}', "unknown field `cached`"),
         ('{"models": {"m": "free", "M": "free"}}', "priced twice"),
         ('{"format": 2, "models": {}}', "upgrade"),
     ],

@@ -132,18 +132,27 @@ def test_no_more_calls_fly_than_there_are_workers(project, server):
     assert server.max_in_flight <= 3
 
 
-def test_a_strict_replay_opens_no_socket_and_loads_no_heavy_library(project, server):
-    project.run("--limit=3")
-    script = """
+def watched(*arguments):
+    """The last line of a run in a new process: its status, its uses of the network, and what it loaded."""
+    script = f"""
 import sys
 from smoking_eval.cli import main
-sockets = []
-sys.addaudithook(lambda event, _: event.startswith("socket.") and sockets.append(event))
-status = main(["run", "--provider=openai", "--record-mode=none"])
-print(status, sockets, {"requests", "vcr", "pytest", "matplotlib", "openpyxl", "lxml"} & set(sys.modules))
+used, network = [], ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto")
+sys.addaudithook(lambda event, _: event in network and used.append(event))
+status = main({["run", *arguments]})
+print(status, used, {{"vcr", "pytest", "matplotlib", "openpyxl", "lxml"}} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines()[-1] == "1 [] set()"
+    return done.stdout.splitlines()[-1]
+
+
+def test_a_strict_replay_uses_no_network_and_no_heavy_library_but_vcrpy(project, server):
+    project.run("--limit=3")
+    assert watched("--provider=openai", "--record-mode=none") == "1 [] {'vcr'}"
+
+
+def test_a_run_that_has_no_cassettes_does_not_load_vcrpy(project):
+    assert watched("--provider=rules") == "0 [] set()"
 
 
 def test_a_compressed_reply_is_stored_as_readable_text(project, server):

@@ -191,6 +191,19 @@ def test_a_low_limit_on_open_files_loses_no_reply(project, server):
     assert (status_of(process), len(project.cassettes())) == (0, 40)
 
 
+@posix_only
+def test_a_limit_on_open_files_that_cannot_be_raised_means_fewer_workers(project, server):
+    project.notes(60)
+    server.delay = 0.05
+    script = (
+        "import resource, runpy; resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48));"
+        " runpy.run_module('smoking_eval', run_name='__main__')"
+    )
+    process = project.start("--workers=60", launch=("-c", script))
+    assert "allows only --workers=4" in process.communicate()[1]
+    assert (process.returncode, len(project.cassettes()), len(server.requests)) == (0, 60, 60)
+
+
 def fill_disk(monkeypatch, is_full):
     replace = Path.replace
 

@@ -79,7 +79,7 @@ class Model:
         prediction.stale = reply.stale
         prediction.body_sha256 = recording.body_sha256
         prediction.served_model = recording.served_model
-        prediction.usage = recording.usage
+        prediction.usage = dict(vars(recording.usage)) if recording.usage else None
         prediction.called_at = recording.called_at
         prediction.latency_s = recording.latency_s
         self._read(answer, prediction)

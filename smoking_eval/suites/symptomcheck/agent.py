@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from smoking_eval.calls.cassettes import Recording
-from smoking_eval.calls.context import DISABLED, RECORD_AGAIN, CallContext, now
+from smoking_eval.calls.context import DISABLED, CallContext, now
 from smoking_eval.calls.endpoint import Identity, hash_parts
 from smoking_eval.calls.storing import save
 from smoking_eval.errors import InputError
@@ -39,12 +39,11 @@ class Agent:
         return {"kind": "python", "source_sha256": self._source}
 
     def replay(self, request: TurnRequest) -> Turn | Failure:
-        context, identity = self._context, self._identity(request)
-        recording = None if context.mode == DISABLED else context.cassettes.load(identity)
-        if recording is None or (context.mode in RECORD_AGAIN and recording.called_at < context.fresh_since):
+        recording = self._context.recorded(self._identity(request))
+        if recording is None:
             return Failure(request.role, "not recorded")
         stale = recording.body_sha256 != digest_json(_messages(request))
-        if stale and context.mode == "new_episodes":
+        if stale and self._context.mode == "new_episodes":
             return Failure(request.role, "not recorded")
         return self._turn(request, recording, stale)
 
@@ -103,7 +102,7 @@ class Agent:
             retries=0,
             served_model=None,
             usage=None,
-            price={},
+            price=None,
             usd=None,
         )
         self.ran.add(identity.fingerprint)

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from smoking_eval.calls.forecast import BYTES_PER_TOKEN
-from smoking_eval.files.plain import dollars
+from smoking_eval.calls.forecast import BYTES_PER_TOKEN, Forecast
 from smoking_eval.providers.base import Chat, Usage
 from smoking_eval.run.formats import count
 from smoking_eval.suites.symptomcheck.prompts import doctor_prompt, judge_prompt, patient_prompt
@@ -19,21 +18,22 @@ _TYPICAL_MESSAGE_TOKENS = 35
 
 @dataclass(frozen=True)
 class Need:
+    """What one role has still to say."""
+
     role: str
     speaker: Speaker
     calls: int
-    usd: float | None
-    unbounded: bool  # nothing limits what one call can cost
+    forecast: Forecast | None  # None for a team's own agent
 
     def __str__(self) -> str:
-        if not isinstance(self.speaker, Model):
+        if self.forecast is None:
             turns = count(self.calls, "turn")
             return f"{self.role} {self.speaker.signature}: runs on this machine; about {turns}"
-        endpoint = self.speaker.caller.endpoint
-        cost = "no price known" if self.usd is None else f"estimated cost {dollars(self.usd)}"
+        caller = self.forecast.caller
         return (
-            f"{self.role} {endpoint.name}: messages go to {endpoint.host};"
-            f" about {count(self.calls, 'call')} needed; {cost}"
+            f"{self.forecast.name}: messages go to {caller.endpoint.host};"
+            f" about {count(self.calls, 'call')} needed; {self.forecast.cost}"
+            + (f"; {caller.forbidden_by} forbids them" if caller.forbidden_by else "")
         )
 
 
@@ -52,14 +52,12 @@ def needs(unfinished: Sequence[Consultation], speakers: Mapping[str, Speaker]) -
 
 def _need(role: str, speaker: Speaker, calls: int, tokens: int) -> Need:
     if not isinstance(speaker, Model):
-        return Need(role, speaker, calls, None, False)
-    endpoint = speaker.caller.endpoint
-    usd = (
-        endpoint.price.of(Usage(input=tokens, output=calls * _TYPICAL_MESSAGE_TOKENS))
-        if endpoint.price
-        else None
+        return Need(role, speaker, calls, None)
+    endpoint, usage = speaker.caller.endpoint, Usage(input=tokens, output=calls * _TYPICAL_MESSAGE_TOKENS)
+    forecast = Forecast(
+        f"{role} {endpoint.name}", speaker.caller, calls, usage, [endpoint.body(Chat("", ()))]
     )
-    return Need(role, speaker, calls, usd, endpoint.worst_cost(endpoint.body(Chat("", ()))) == float("inf"))
+    return Need(role, speaker, calls, forecast)
 
 
 def _calls_to_come(consultation: Consultation) -> Iterator[tuple[str, int]]:

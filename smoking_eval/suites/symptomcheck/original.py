@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import msgspec
+from msgspec import Struct
+
 from smoking_eval.suites.symptomcheck.diagnoses import read_diagnoses
 from smoking_eval.suites.symptomcheck.protocol import patient_named
 from smoking_eval.suites.symptomcheck.records import (
@@ -14,9 +17,9 @@ from smoking_eval.suites.symptomcheck.records import (
     Json,
     Run,
     Turn,
+    check_position,
     last_words,
 )
-from smoking_eval.suites.symptomcheck.shapes import NONE, ShapeError, check_position, take, take_each
 from smoking_eval.suites.symptomcheck.vignette_files import facts_of, gather
 from smoking_eval.suites.symptomcheck.vignettes import Vignette, number
 
@@ -24,51 +27,78 @@ from smoking_eval.suites.symptomcheck.vignettes import Vignette, number
 _ROLES = {"user": PATIENT, "assistant": DOCTOR}
 
 
+class Heading(Struct, kw_only=True):
+    """The fields that our result files share with the original's."""
+
+    vignette_file: str
+    comment: str | None = None
+    doctor_llm: str | None = None
+    patient_llm: str | None = None
+    evaluator_llm: str | None = None
+
+    @property
+    def llms(self) -> dict[str, str | None]:
+        return {role: getattr(self, name) for role, name in LLM_FIELDS.items()}
+
+
+class _Message(Struct):
+    role: str
+    body: str
+
+
+class _Chat(Struct):
+    messages: list[_Message]
+
+
+class _Vignette(Struct):
+    data: Json
+
+
+class _Verdicts(Struct):
+    positions: list[int] | None = None
+
+
+class _OriginalFile(Heading, kw_only=True):
+    vignette_indices: list[int]
+    vignettes: list[_Vignette]
+    chats: list[list[_Chat]]  # by experiment
+    evaluation: dict[str, _Verdicts | None] | None = None  # a run is saved before it is judged, too
+
+
 def read_original(content: Json) -> Run:
-    vignettes = _vignettes(content)
-    experiments = take_each(content, "chats", list)
-    evaluation = take(content, "evaluation", dict, NONE) or {}
+    """Raises ValueError or msgspec.ValidationError for a damaged file."""
+    file = msgspec.convert(content, _OriginalFile)
+    vignettes = _vignettes(file.vignette_indices, file.vignettes)
     consultations = []
-    for place, chats in enumerate(experiments):
-        # A run is saved before it is judged, too.
-        judged = evaluation.get(str(place))
-        positions = take_each(judged, "positions", int) if judged else [None] * len(chats)
+    for place, chats in enumerate(file.chats):
+        judged = (file.evaluation or {}).get(str(place))
+        positions = judged.positions if judged and judged.positions is not None else [None] * len(chats)
         if not len(chats) == len(positions) == len(vignettes):
-            raise ShapeError(
+            raise ValueError(
                 f"experiment {place + 1} has {len(chats)} chats and {len(positions)} positions"
                 f" for {len(vignettes)} vignettes"
             )
         consultations += [
             _consultation(place + 1, *each) for each in zip(vignettes, chats, positions, strict=True)
         ]
-    return Run(
-        take(content, "vignette_file", str),
-        vignettes,
-        len(experiments),
-        {role: take(content, name, str, NONE) for role, name in LLM_FIELDS.items()},
-        consultations,
-        comment=take(content, "comment", str, NONE),
-    )
+    return Run(file.vignette_file, vignettes, len(file.chats), file.llms, consultations, comment=file.comment)
 
 
-def _vignettes(content: Json) -> list[Vignette]:
-    indices, listed = take_each(content, "vignette_indices", int), take_each(content, "vignettes", dict)
+def _vignettes(indices: list[int], listed: list[_Vignette]) -> list[Vignette]:
     if not len(listed) == len(indices) == len(set(indices)):
-        raise ShapeError("vignette_indices must hold one index of its own for each vignette")
+        raise ValueError("vignette_indices must hold one index of its own for each vignette")
     facts = []
     for index, vignette in zip(indices, listed, strict=True):
         try:
-            facts.append(facts_of(gather(take(vignette, "data", dict).items())))
+            facts.append(facts_of(gather(vignette.data.items())))
         except ValueError as error:
-            raise ShapeError(f"vignette {index}: {error}") from None
+            raise ValueError(f"vignette {index}: {error}") from None
     return [replace(vignette, index=index) for index, vignette in zip(indices, number(facts), strict=True)]
 
 
-def _consultation(experiment: int, vignette: Vignette, chat: object, position: int | None) -> Consultation:
+def _consultation(experiment: int, vignette: Vignette, chat: _Chat, position: int | None) -> Consultation:
     turns = [
-        Turn(role, take(message, "body", str))
-        for message in take_each(chat, "messages", dict)
-        if (role := _ROLES.get(take(message, "role", str).lower()))
+        Turn(role, message.body) for message in chat.messages if (role := _ROLES.get(message.role.lower()))
     ]
     return Consultation(
         experiment,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from smoking_eval.providers.base import Usage
 from smoking_eval.suites.symptomcheck.vignettes import Vignette
 
 Json = dict[str, Any]
@@ -28,7 +29,7 @@ class Turn:
     outcome: str = "ok"  # or refused, cut_off, invalid
     usd: float | None = None
     latency_s: float | None = None
-    usage: dict[str, int] | None = None
+    usage: Usage | None = None
     served_model: str | None = None
     stale: bool = False
     fingerprint: str | None = None  # of its cassette
@@ -77,6 +78,22 @@ class Run:
         for consultation in self.consultations:
             found.setdefault(consultation.experiment, []).append(consultation)
         return found
+
+
+@dataclass(frozen=True)
+class Execution:
+    """What one run itself did, as against what its recordings once cost."""
+
+    calls: int
+    spent_usd: float
+    calls_of_unknown_cost: int
+    agent_turns_run: int
+
+
+def check_position(position: int | None) -> int:
+    if not position or not UNREADABLE <= position <= MOST_DIAGNOSES:
+        raise ValueError(f"{position} is no position")
+    return position
 
 
 def last_words(turns: Sequence[Turn]) -> str:

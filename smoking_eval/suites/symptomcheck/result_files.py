@@ -6,35 +6,68 @@ import json
 from dataclasses import asdict
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
 
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import file_name
 from smoking_eval.files.structured import read_json
-from smoking_eval.suites.symptomcheck.original import read_original
+from smoking_eval.providers.base import Usage
+from smoking_eval.suites.symptomcheck.original import Heading, read_original
 from smoking_eval.suites.symptomcheck.records import (
     DOCTOR,
     LLM_FIELDS,
-    ROLES,
     SUITE,
     Consultation,
     Failure,
     Json,
     Run,
     Turn,
-)
-from smoking_eval.suites.symptomcheck.shapes import (
-    NONE,
-    ShapeError,
     check_position,
-    take,
-    take_each,
-    take_values,
 )
 from smoking_eval.suites.symptomcheck.vignettes import Vignette
 from smoking_eval.version import __version__
 
 FORMAT = 1
+_Amount = Annotated[float, Meta(ge=0, lt=1e15)]
+
+
+class _Turn(Struct):
+    role: Literal["doctor", "patient", "judge"]
+    text: str
+    outcome: str
+    stale: bool
+    usd: _Amount | None = None
+    latency_s: _Amount | None = None
+    usage: Usage | None = None
+    served_model: str | None = None
+    fingerprint: str | None = None
+
+
+class _Consultation(Struct):
+    experiment: int
+    vignette: int
+    diagnoses: tuple[str, ...]
+    patient_named_diagnosis: bool
+    turns: list[_Turn]
+    position: int | None = None
+    failure: Failure | None = None
+    verdict: _Turn | None = None
+
+
+class _Version(Struct):
+    format: int
+
+
+class _ResultFile(Heading, kw_only=True):
+    num_experiments: int
+    vignettes: list[Vignette]
+    consultations: list[_Consultation]
+    providers: dict[str, Json]
+    seed: int | None = None
 
 
 def save_run(folder: Path, run: Run, suffix: str, findings: Json) -> Path:
@@ -89,12 +122,12 @@ def load_run(path: Path) -> Run:
     if not ours and not (isinstance(content, dict) and "chats" in content):
         raise InputError(f"{path}: this is no SymptomCheck result file")
     try:
-        if ours and take(content, "format", int) > FORMAT:
+        if ours and msgspec.convert(content, _Version).format > FORMAT:
             raise InputError(
                 f"{path}: format {content['format']} is from a later release; upgrade smoking-eval"
             )
-        run = _read_ours(content) if ours else read_original(content)
-    except ShapeError as error:
+        run = _read_ours(msgspec.convert(content, _ResultFile)) if ours else read_original(content)
+    except (msgspec.ValidationError, ValueError) as error:
         raise InputError(f"{path}: damaged result file: {error}") from None
     if not run.consultations:
         raise InputError(f"{path}: it holds no consultations")
@@ -120,70 +153,49 @@ def _reserve(folder: Path, start: str, ending: str) -> Path:
 
 
 def _describe_turn(turn: Turn) -> Json:
-    return {name: value for name, value in vars(turn).items() if name != "offered"}
+    return {name: value for name, value in asdict(turn).items() if name != "offered"}
 
 
-def _read_ours(content: Json) -> Run:
-    vignettes = [
-        Vignette(
-            take(each, "index", int),
-            take(each, "demographics", str),
-            take_values(each, "history", str),
-            take(each, "diagnosis", str),
-            take(each, "fingerprint", str),
-        )
-        for each in take_each(content, "vignettes", dict)
-    ]
-    experiments, listed = take(content, "num_experiments", int), take_each(content, "consultations", dict)
+def _read_ours(file: _ResultFile) -> Run:
+    vignettes, listed = file.vignettes, file.consultations
     if len({vignette.index for vignette in vignettes}) < len(vignettes):
-        raise ShapeError("two vignettes have one index")
-    if len(listed) != experiments * len(vignettes):
-        raise ShapeError(f"it holds {len(listed)} consultations, not one for each vignette and experiment")
+        raise ValueError("two vignettes have one index")
+    if len(listed) != file.num_experiments * len(vignettes):
+        raise ValueError(f"it holds {len(listed)} consultations, not one for each vignette and experiment")
+    consultations = [
+        _read_consultation(each, place // len(vignettes) + 1, vignettes[place % len(vignettes)])
+        for place, each in enumerate(listed)
+    ]
     return Run(
-        take(content, "vignette_file", str),
+        file.vignette_file,
         vignettes,
-        experiments,
-        {role: take(content, name, str, NONE) for role, name in LLM_FIELDS.items()},
-        [
-            _read_consultation(each, place // len(vignettes) + 1, vignettes[place % len(vignettes)])
-            for place, each in enumerate(listed)
-        ],
-        take(content, "seed", int, NONE),
-        take(content, "comment", str, NONE),
-        take_values(content, "providers", dict),
+        file.num_experiments,
+        file.llms,
+        consultations,
+        file.seed,
+        file.comment,
+        file.providers,
     )
 
 
-def _read_consultation(content: Json, experiment: int, vignette: Vignette) -> Consultation:
+def _read_consultation(stored: _Consultation, experiment: int, vignette: Vignette) -> Consultation:
     try:
-        if (content.get("experiment"), content.get("vignette")) != (experiment, vignette.index):
-            raise ShapeError("another consultation is in its place")
-        verdict, failure = take(content, "verdict", dict, NONE), take(content, "failure", dict, NONE)
-        return Consultation(
-            experiment,
-            vignette,
-            tuple(map(_read_turn, take_each(content, "turns", dict))),
-            tuple(take_each(content, "diagnoses", str)),
-            _read_turn(verdict) if verdict else None,
-            None if failure else check_position(take(content, "position", int)),
-            Failure(take(failure, "role", str), take(failure, "error", str)) if failure else None,
-            take(content, "patient_named_diagnosis", bool),
-        )
-    except ShapeError as error:
-        raise ShapeError(f"experiment {experiment}, vignette {vignette.index}: {error}") from None
-
-
-def _read_turn(content: Json) -> Turn:
-    if content.get("role") not in ROLES:
-        raise ShapeError(f"role must be one of {', '.join(ROLES)}")
-    return Turn(
-        content["role"],
-        take(content, "text", str),
-        take(content, "outcome", str),
-        take(content, "usd", float, int, NONE),
-        take(content, "latency_s", float, int, NONE),
-        take_values(content, "usage", int) if content.get("usage") else None,
-        take(content, "served_model", str, NONE),
-        take(content, "stale", bool),
-        take(content, "fingerprint", str, NONE),
+        if (stored.experiment, stored.vignette) != (experiment, vignette.index):
+            raise ValueError("another consultation is in its place")
+        position = None if stored.failure else check_position(stored.position)
+    except ValueError as error:
+        raise ValueError(f"experiment {experiment}, vignette {vignette.index}: {error}") from None
+    return Consultation(
+        experiment,
+        vignette,
+        tuple(map(_read_turn, stored.turns)),
+        stored.diagnoses,
+        _read_turn(stored.verdict) if stored.verdict else None,
+        position,
+        stored.failure,
+        stored.patient_named_diagnosis,
     )
+
+
+def _read_turn(stored: _Turn) -> Turn:
+    return Turn(**msgspec.structs.asdict(stored))

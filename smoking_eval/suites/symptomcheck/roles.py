@@ -26,11 +26,8 @@ def make_speakers(specs: Mapping[str, str], calling: Calling) -> dict[str, Speak
         kind = spec.partition(":")[0].lower()
         try:
             if (role, kind) == (DOCTOR, "python"):
-                # A team's own code may not be safe in threads, so it gets one unless --workers is given.
-                settings = calling.settings
-                speakers[role] = Agent(
-                    spec, settings.configuration.root, calling.context, settings.workers or 1
-                )
+                root, threads = calling.settings.configuration.root, calling.scheduler.team_workers
+                speakers[role] = Agent(spec, root, calling.context, threads)
             elif kind in (OFFLINE, "python", "rules", "file") and (role, spec) != (JUDGE, OFFLINE):
                 raise InputError(f"{spec} cannot be the {role}; name a chat model")
             elif spec != OFFLINE:

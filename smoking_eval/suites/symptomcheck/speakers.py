@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from smoking_eval.calls.caller import Caller, Request
+from smoking_eval.calls.caller import Caller, Reply, Request
 from smoking_eval.calls.endpoint import hash_parts
 from smoking_eval.errors import InputError
-from smoking_eval.files.hashing import digest
 from smoking_eval.providers.base import Chat
 from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Json, Turn
 
@@ -51,26 +50,24 @@ class Model:
         return self.caller.endpoint.describe()
 
     def replay(self, request: TurnRequest) -> Turn | Failure:
-        caller = self.caller
-        identity = caller.endpoint.identify(SUITE, request.parts)
-        recording = caller.recorded(identity)
-        if recording is None or (
-            caller.may_call(identity)
-            and recording.body_sha256 != digest(caller.endpoint.body(request.prompt))
-        ):
-            return Failure(request.role, "not recorded")
-        return self.speak(request)
+        call = self._call(request)
+        reply = self.caller.look_up(call)
+        return self._turn(request.role, call, reply) if reply else Failure(request.role, "not recorded")
 
     def speak(self, request: TurnRequest) -> Turn | Failure:
-        identity = self.caller.endpoint.identify(SUITE, request.parts)
-        reply = self.caller.call(Request(identity, request.prompt, request.offered))
+        call = self._call(request)
+        return self._turn(request.role, call, self.caller.call(call))
+
+    def _call(self, request: TurnRequest) -> Request:
+        return Request(self.caller.endpoint.identify(SUITE, request.parts), request.prompt, request.offered)
+
+    def _turn(self, role: str, call: Request, reply: Reply) -> Turn | Failure:
         answer, recording = reply.answer, reply.recording
         if answer is None or recording is None:
             self._halt_if_stopped()
-            # The cassettes' word for what a request is about.
-            return Failure(request.role, (reply.error or "no reply").replace("the note ", "the vignette "))
+            return Failure(role, reply.error or "no reply")
         return Turn(
-            request.role,
+            role,
             answer.text,
             answer.outcome,
             recording.usd,
@@ -78,7 +75,7 @@ class Model:
             recording.usage,
             recording.served_model,
             reply.stale,
-            identity.fingerprint,
+            call.identity.fingerprint,
             recording.offered,
         )
 

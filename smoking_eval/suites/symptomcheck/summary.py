@@ -140,7 +140,7 @@ def _spending(turns: Sequence[Turn]) -> Json:
     known = [turn.usd for turn in turns if turn.usd is not None]
     tokens: Counter[str] = Counter()
     for turn in turns:
-        tokens.update(turn.usage or {})
+        tokens.update(vars(turn.usage) if turn.usage else {})
     return {
         "calls": len(turns),
         "usd": round(math.fsum(known), 12) if known else None,

@@ -11,7 +11,15 @@ from smoking_eval.run.records import Json
 from smoking_eval.run.terminal import table, wrap
 from smoking_eval.stats.shares import Score
 from smoking_eval.suites.symptomcheck.prompts import MOST_MESSAGES
-from smoking_eval.suites.symptomcheck.records import DOCTOR, JUDGE, OFFLINE, UNREADABLE, Consultation, Run
+from smoking_eval.suites.symptomcheck.records import (
+    DOCTOR,
+    JUDGE,
+    OFFLINE,
+    UNREADABLE,
+    Consultation,
+    Execution,
+    Run,
+)
 from smoking_eval.suites.symptomcheck.summary import TOPS, gave_no_diagnosis
 
 _MOST_LISTED = 10
@@ -63,13 +71,12 @@ def render_agreement(agreement: Json) -> str:
     return "\n".join(lines)
 
 
-def render_execution(run: Run, execution: Json, *, consulted: bool) -> str:
-    """What this run itself did, as against what its recordings once cost."""
-    unknown = execution["calls_of_unknown_cost"]
-    line = f"This run made {count(execution['calls'], 'call')} and spent {dollars(execution['spent_usd'])}"
+def render_execution(run: Run, execution: Execution, *, consulted: bool) -> str:
+    unknown = execution.calls_of_unknown_cost
+    line = f"This run made {count(execution.calls, 'call')} and spent {dollars(execution.spent_usd)}"
     line += f", besides {unknown:,} of unknown cost." if unknown else "."
     turns = sum(turn.role == DOCTOR for each in run.consultations for turn in each.turns)
-    replayed = turns - execution["agent_turns_run"]
+    replayed = turns - execution.agent_turns_run
     if consulted and run.providers[DOCTOR]["kind"] == "python" and replayed > 0:
         line += (
             f" {replayed:,} of the agent's {turns:,} turns were replayed, not run, since its Python source is"

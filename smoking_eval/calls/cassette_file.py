@@ -1,0 +1,134 @@
+"""Format 1 on disk: one interaction in vcrpy's JSON layout, with our own facts beside it."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from smoking_eval.calls.endpoint import fingerprint_of
+from smoking_eval.calls.pricing import Price
+from smoking_eval.errors import InputError
+from smoking_eval.files.atomic import write_atomic
+from smoking_eval.files.hashing import digest_json
+from smoking_eval.files.text import read_bytes
+from smoking_eval.providers.base import Json, Usage
+
+FORMAT = 1
+HASHED = "sha256:"  # begins the body of a stored request
+
+
+class Facts(Struct, frozen=True):
+    """The checksum follows the order of these fields."""
+
+    suite: str
+    parts: dict[str, str]
+    offered: Json  # what the codes in the reply stood for
+    called_at: str
+    latency_s: float
+    retries: int
+    served_model: str | None
+    usage: Usage | None
+    price: Price | None  # None for a team's own agent, and stored as {}
+    usd: float | None  # includes failures that were billed on the way to this reply
+
+
+class Exchange(Struct, frozen=True):
+    """What is kept of a request and its response."""
+
+    url: str
+    body_sha256: str  # stands in for the request's text
+    reply: str
+    reply_headers: dict[str, str]
+
+
+class _Request(Struct):
+    uri: str
+    body: str
+
+
+class _Body(Struct):
+    string: str
+
+
+class _Response(Struct):
+    headers: dict[str, Annotated[list[str], Meta(min_length=1)]]
+    body: _Body
+
+
+class _Interaction(Struct):
+    request: _Request
+    response: _Response
+
+
+class _Version(Struct):
+    format: int
+
+
+class _AnyFormat(Struct):
+    smoking_eval: _Version
+
+
+class _Format1(Struct):
+    interactions: tuple[_Interaction]
+    smoking_eval: Json  # left as parsed, since the checksum tells 5 from 5.0
+
+
+def read_file(path: Path) -> tuple[Exchange, Facts]:
+    """Raises InputError for a file that is damaged, edited or of a later format."""
+    try:
+        content = json.loads(read_bytes(path))
+        if (found := msgspec.convert(content, _AnyFormat).smoking_eval.format) > FORMAT:
+            raise InputError(f"{path}: format {found} is from a later release; upgrade smoking-eval")
+        file = msgspec.convert(content, _Format1)
+        stored, request, response = (
+            file.smoking_eval,
+            file.interactions[0].request,
+            file.interactions[0].response,
+        )
+        facts = msgspec.convert({**stored, "price": stored.get("price") or None}, Facts)
+        headers = {name: values[0] for name, values in response.headers.items()}
+        exchange = Exchange(request.uri, request.body.removeprefix(HASHED), response.body.string, headers)
+        intact = stored.get("checksum") == _checksum(exchange, stored)
+    except msgspec.ValidationError as error:
+        raise damaged(path, str(error)) from None
+    except (ValueError, RecursionError) as error:
+        raise damaged(path, f"not valid JSON: {error}") from None
+    if not intact:
+        raise damaged(path, "it was edited after it was recorded")
+    if path.stem != fingerprint_of(facts.parts):
+        raise damaged(path, "it records another request")
+    return exchange, facts
+
+
+def write_file(path: Path, exchange: Exchange, facts: Facts) -> None:
+    """Atomic and durable. The layout is spelled out, so that no release of vcrpy can change our bytes."""
+    request = {"method": "POST", "uri": exchange.url, "body": HASHED + exchange.body_sha256, "headers": {}}
+    stored = msgspec.to_builtins(facts)
+    stored["price"] = stored["price"] or {}
+    content = {
+        "version": 1,
+        "interactions": [{"request": request, "response": vcr_response(exchange)}],
+        # Not under vcrpy's own `metadata`, which pytest-recording cannot load.
+        "smoking_eval": {"format": FORMAT, **stored, "checksum": _checksum(exchange, stored)},
+    }
+    write_atomic(path, json.dumps(content, indent=1) + "\n", durable=True)
+
+
+def vcr_response(exchange: Exchange) -> Json:
+    return {
+        "status": {"code": 200, "message": "OK"},
+        "headers": {name: [value] for name, value in exchange.reply_headers.items()},
+        "body": {"string": exchange.reply},
+    }
+
+
+def damaged(path: Path, cause: str) -> InputError:
+    return InputError(
+        f"{path}: damaged cassette ({cause}). Restore it, or delete it to pay for that call again"
+    )
+
+
+def _checksum(exchange: Exchange, stored: Json) -> str:
+    return digest_json([exchange.reply, exchange.body_sha256, *map(stored.get, Facts.__struct_fields__)])[:16]
