@@ -20,11 +20,14 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("--json", action="store_true", help="print JSON in place of text")
     options = parser.parse_args(argv)
 
+    from smoking_eval.extraction.cases import score_run
     from smoking_eval.extraction.report.comparison import render_comparison
     from smoking_eval.extraction.saved_runs.comparison import compare
     from smoking_eval.run.folder import load_run
+    from smoking_eval.tasks import task_of_run
 
     where = f"{options.before} and {options.after}"
-    comparison = compare(load_run(options.before), load_run(options.after), where)
+    before, after = load_run(options.before), load_run(options.after)
+    comparison = compare(before, score_run(after, task_of_run(options.after)), where)
     print(json.dumps(comparison.as_json(), indent=2) if options.json else render_comparison(comparison))
     return Exit.PASSED

@@ -15,14 +15,17 @@ def main(argv: Sequence[str]) -> int:
     if options.to and not options.gold:
         parser.error("--to needs --gold")
     from smoking_eval.extraction.saved_runs.reporting import report_again, report_against, run_folders
+    from smoking_eval.tasks import task_of_run
 
     moved = {name: where for name in ("dataset", "notes") if (where := getattr(options, name))}
     plots = not options.no_plots
     if options.gold:
-        print(printable(report_against(options.out, options.gold, options.to, moved, say, plots=plots)))
+        task = task_of_run(options.out, options.task)
+        print(printable(report_against(options.out, task, options.gold, options.to, moved, say, plots=plots)))
     else:
         for index, folder in enumerate(run_folders(options.out)):
-            print("\n" * bool(index) + printable(report_again(folder, moved, plots=plots)))
+            task = task_of_run(folder, options.task)
+            print("\n" * bool(index) + printable(report_again(folder, task, moved, plots=plots)))
     return Exit.PASSED
 
 
@@ -35,6 +38,7 @@ def _parser() -> Parser:
     add("--out", type=path, metavar="DIR", required=True, help="a run folder, or a folder of them")
     add("--gold", type=path, metavar="FILE", help="score the run against this corrected key, in a new folder")
     add("--to", type=path, metavar="DIR", help="that new folder (default: beside the run)")
+    add("--task", type=path, metavar="FILE", help="the run's task file, to let its functions run")
     add("--no-plots", action="store_true", help="write no plots")
     moved = parser.add_mutually_exclusive_group().add_argument
     moved("--dataset", type=path, metavar="DIR", help="where the dataset is now, if it has moved")

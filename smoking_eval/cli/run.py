@@ -23,4 +23,4 @@ def main(argv: Sequence[str]) -> int:
     # Providers work side by side, so progress follows the patients.
     order = {name: index for index, name in enumerate(evaluation.plan().patients)}
     jobs = sorted(evaluation.jobs, key=lambda job: (job.trial, order[job.note_id]))
-    return drive(evaluation, jobs, evaluation.record, "request")
+    return drive(evaluation, jobs, evaluation.case, "request")

@@ -9,6 +9,7 @@ import msgspec
 from smoking_eval.calls.context import now
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
+from smoking_eval.extraction.cases import Case, ScoredRun, score
 from smoking_eval.extraction.extractors.specs import (
     load_policy,
     make_extractors,
@@ -26,10 +27,10 @@ from smoking_eval.extraction.summary import summarize
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.claim import Claim, check_target
 from smoking_eval.run.evaluation import Conclusion, JobId, Say
-from smoking_eval.run.folder import Run, keep_last_finished, save_run
+from smoking_eval.run.folder import keep_last_finished, save_run
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.manifest import Execution
-from smoking_eval.run.records import MISSING, Record
+from smoking_eval.run.records import MISSING
 
 
 class SmokingEvaluation:
@@ -60,7 +61,7 @@ class SmokingEvaluation:
         self.jobs = [
             Job(spec, name, trial) for spec in extractors for trial in trials for name in selection.patients
         ]
-        self._records: dict[Job, Record] = {}
+        self._cases: dict[Job, Case] = {}
         self._claim: Claim | None = None
         self._started = (now(), time.perf_counter())
 
@@ -114,17 +115,18 @@ class SmokingEvaluation:
     def result(self, job: JobId) -> MarkedAnswer:
         job = self._job(*job)
         questions = self._selection.sheets[job.note_id]
-        return describe_result(self.record(job), questions, self._scoring, private=self._settings.private)
+        return describe_result(self.case(job), questions, self._scoring, private=self._settings.private)
 
-    def record(self, job: Job) -> Record:
+    def case(self, job: Job) -> Case:
         """Waits for the answer."""
-        if job not in self._records:
+        if job not in self._cases:
             answer = self.answering.answer(job).result()
             patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
-            self._records[job] = make_record(
+            record = make_record(
                 job.provider, job.trial, patient, sheet, answer, self._scoring, private=self._settings.private
             )
-        return self._records[job]
+            self._cases[job] = score(record, self._scoring, self._manifest.cluster_by)
+        return self._cases[job]
 
     def cancel(self) -> None:
         self._calling.cancel()
@@ -137,13 +139,14 @@ class SmokingEvaluation:
         partial = partial or self._claim is None
         if partial:
             self._calling.cut_short()
-        records = [self.record(job) for job in self.jobs if not partial or job in self._records]
+        cases = [self.case(job) for job in self.jobs if not partial or job in self._cases]
+        records = [case.record for case in cases]
         execution = self._execution()
         answered = all(record.outcome != MISSING for record in records)
         manifest = msgspec.structs.replace(
             self._manifest, execution=execution, finished=answered and not partial
         )
-        run = Run(manifest, records)
+        run = ScoredRun(manifest, records, self._scoring, cases)
         summary = summarize(run)
         gates = [] if partial else self._gating.judge(run, summary)
         summary.gates = manifest.gates = gates

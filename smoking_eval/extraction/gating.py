@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterable
 
 from smoking_eval.errors import InputError
+from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.notes import LabelledNote
 from smoking_eval.extraction.privacy import hide_text
 from smoking_eval.extraction.saved_runs.baseline import Baseline
@@ -11,7 +12,6 @@ from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.settings import BASELINE, Settings
 from smoking_eval.extraction.summary import Summary, measures
 from smoking_eval.run.evaluation import Say
-from smoking_eval.run.folder import Run
 from smoking_eval.run.gates import AMOUNTS, MAX_DROP, Gate, GateResult, check_gates, judge
 
 
@@ -54,7 +54,7 @@ class Gating:
         ):
             say(f"--max-drop leaves out {', '.join(unpaired)}: the baseline has no such provider")
 
-    def judge(self, run: Run, summary: Summary) -> list[GateResult]:
+    def judge(self, run: ScoredRun, summary: Summary) -> list[GateResult]:
         drops = self._baseline.drops(run) if self._baseline else {}
         measured = {spec: measures(summary, spec) for spec in self._specs}
         results = []

@@ -62,7 +62,8 @@ def describe_run(
         trials=settings.trials,
         private=settings.private,
         cluster_by=selection.cluster_by,
-        task=msgspec.to_builtins(task.definition) if isinstance(task, OwnTask) else None,
+        # As it will read back, with lists for tuples.
+        task=msgspec.json.decode(msgspec.json.encode(task.definition)) if isinstance(task, OwnTask) else None,
         normalization=task.normalization,
         libraries={"python": platform.python_version()},
     )

@@ -2,6 +2,7 @@
 
 import dataclasses
 
+from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.mistakes import expected
 from smoking_eval.extraction.notes import LabelledNote
 from smoking_eval.extraction.privacy import hide_record_text
@@ -57,8 +58,8 @@ def make_record(
     return hide_record_text(task, record, note) if private else record
 
 
-def describe_result(record: Record, questions: Questions, scoring: Scoring, *, private: bool) -> MarkedAnswer:
-    right = scoring.check(record.prediction, record.key, record.accepted)
+def describe_result(case: Case, questions: Questions, scoring: Scoring, *, private: bool) -> MarkedAnswer:
+    record, right = case.record, {name: case.right[name] for name in scoring.fields}
     wrong = [name for name, matched in right.items() if not matched]
     quoted = wrong and not private
     unreadable = "; ".join(f"{name}: {cause}" for name, cause in record.unreadable.items())

@@ -1,8 +1,8 @@
 """Each wrong field, and why it went wrong."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
+from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.records import Record
@@ -28,23 +28,18 @@ class Mistake:
     detail: str  # the error, or the answer before normalization; may be empty
 
 
-def mistakes(records: Iterable[Record], scoring: Scoring) -> list[Mistake]:
-    return [mistake for record in records for mistake in mistakes_of(record, scoring)]
-
-
-def mistakes_of(record: Record, scoring: Scoring) -> list[Mistake]:
-    verdicts = scoring.check(record.prediction, record.key, record.accepted)
+def mistakes(run: ScoredRun) -> list[Mistake]:
     return [
-        Mistake(
-            record,
-            name,
-            expected(record, name, scoring),
-            predicted(record, name),
-            *_why(record, name, scoring),
-        )
-        for name, right in verdicts.items()
-        if not right
+        _mistake(case.record, name, run.scoring)
+        for case in run.cases
+        for name in run.scoring.fields
+        if not case.right[name]
     ]
+
+
+def _mistake(record: Record, field: str, scoring: Scoring) -> Mistake:
+    values = (expected(record, field, scoring), predicted(record, field))
+    return Mistake(record, field, *values, *_why(record, field, scoring))
 
 
 def expected(record: Record, field: str, scoring: Scoring) -> str:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from smoking_eval.extraction.dataset.columns import ReadOptions
     from smoking_eval.extraction.dataset.sheet import Sheet
     from smoking_eval.extraction.extractors import Extractor
+    from smoking_eval.extraction.report.presentation import Presentation
     from smoking_eval.extraction.scoring import Scoring
 
 COMPLETE = "complete"
@@ -187,6 +188,12 @@ class Task:
     def lacked_candidate(self, scoring: "Scoring", record: Record, name: str) -> bool:
         """Whether this field is wrong because its right value was not offered."""
         return not scoring.right_options(name, record.options, record.key, record.accepted)
+
+    def presentation(self, scoring: "Scoring") -> "Presentation":
+        """The words and sections that its reports have."""
+        from smoking_eval.extraction.report.presentation import Presentation
+
+        return Presentation(scoring)
 
     # Its files
 

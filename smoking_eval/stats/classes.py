@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from smoking_eval.stats.descriptive import mean, ratio, rounded
 
+# With more, a matrix is too wide to read and grows with the square of their number.
+MOST_CLASSES = 30
+
 # (expected, predicted) -> count
 Pairs = Counter[tuple[str, str]]
 # expected label -> predicted label -> count
@@ -35,17 +38,25 @@ def retrieval(hits: int, expected: int, predicted: int) -> Retrieval:
 
 
 def confusion(pairs: Pairs, labels: Sequence[str]) -> Confusion:
-    """Answers outside `labels` get columns of their own."""
+    """Answers outside `labels` get columns of their own. Past MOST_CLASSES, what is empty is left out."""
+    if len(labels) > MOST_CLASSES:
+        seen = {label for pair in pairs for label in pair}
+        labels = [label for label in labels if label in seen]
     rows = [*labels, *sorted({expected for expected, _ in pairs}.difference(labels))]
     columns = [*rows, *sorted({predicted for _, predicted in pairs}.difference(rows))]
-    return {row: {column: pairs[row, column] for column in columns} for row in rows}
+    matrix: Confusion = {row: dict.fromkeys(columns if len(rows) <= MOST_CLASSES else (), 0) for row in rows}
+    for (expected, predicted), count in pairs.items():
+        matrix[expected][predicted] = count
+    return matrix
 
 
 def class_scores(matrix: Confusion) -> ClassScores:
     classes, f1_scores = {}, []
+    answers: Counter[str] = Counter()
+    for row in matrix.values():
+        answers.update(row)
     for label, row in matrix.items():
-        hits, support = row[label], sum(row.values())
-        predicted = sum(other[label] for other in matrix.values())
+        hits, support, predicted = row.get(label, 0), sum(row.values()), answers[label]
         classes[label] = retrieval(hits, support, predicted)
         if support + predicted:
             f1_scores.append(2 * hits / (support + predicted))

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from smoking_eval.errors import InputError
+
 if TYPE_CHECKING:
     from smoking_eval.extraction.task import Task
 
@@ -16,3 +18,21 @@ def find_task(file: Path | None, *, private: bool = False) -> "Task":
     from smoking_eval.extraction.task_file import load_task
 
     return load_task(file, private=private)
+
+
+def task_of_run(folder: Path, file: Path | None = None) -> "Task":
+    """The task in a run's manifest. It has its functions only if the user names its `file`."""
+    from smoking_eval.extraction.own_task import OwnTask
+    from smoking_eval.extraction.saved_runs.stored_task import stored_definition
+    from smoking_eval.run.folder import load_manifest
+
+    manifest = load_manifest(folder)
+    definition = stored_definition(manifest, folder)
+    if file is None:
+        return OwnTask.of(definition) if definition else find_task(None)
+    task = find_task(file, private=manifest.private)
+    if not isinstance(task, OwnTask) or task.definition != definition:
+        raise InputError(
+            f"{file}: this is not the task that {folder} was run with, or it has been edited since"
+        )
+    return task

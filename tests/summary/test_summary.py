@@ -5,9 +5,11 @@ import pytest
 from scipy import stats
 from support.made_runs import marked, record, run_of, values, varied_run
 
+from smoking_eval.extraction.cases import score_run
 from smoking_eval.extraction.summary import measures, summarize
 from smoking_eval.run.folder import load_run, save_run
 from smoking_eval.tasks.smoking.fields import CORE_FIELDS
+from smoking_eval.tasks.smoking.task import SMOKING
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "summary-format-1.json"
 
@@ -46,7 +48,9 @@ def test_format_1_is_kept():
 def test_an_archived_run_gives_the_same_bytes(tmp_path):
     run = varied_run(trials=2)
     save_run(tmp_path, run)
-    assert json.dumps(summary_json(load_run(tmp_path)), allow_nan=False) == json.dumps(summary_json(run))
+    assert json.dumps(summary_json(score_run(load_run(tmp_path), SMOKING)), allow_nan=False) == json.dumps(
+        summary_json(run)
+    )
 
 
 def test_a_metric_has_counts_and_an_exact_interval():

@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support.made_runs import marked, record, run_of, values, varied_run
-from support.smoking import READ, mistakes_in
+from support.smoking import READ
 
 from smoking_eval.extraction.dataset.predictions import load_predictions
+from smoking_eval.extraction.mistakes import mistakes
 from smoking_eval.extraction.report.markdown_text import table
 from smoking_eval.extraction.report.terminal import render_summary
 from smoking_eval.extraction.report.text import text_reports
@@ -36,7 +37,7 @@ def said(run):
 
 
 def reports(run):
-    return text_reports(run, summarize(run), list(mistakes_in(run)))
+    return text_reports(run, summarize(run), list(mistakes(run)))
 
 
 def awkward_run():

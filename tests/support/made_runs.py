@@ -4,11 +4,13 @@ import random
 
 import msgspec
 
+from smoking_eval.extraction.cases import score_run
 from smoking_eval.run.folder import Run
 from smoking_eval.run.manifest import Manifest
 from smoking_eval.run.records import Record
 from smoking_eval.tasks.smoking.fields import FIELDS, LABELS, NUMBER_FIELDS
 from smoking_eval.tasks.smoking.normalize import normalize
+from smoking_eval.tasks.smoking.task import SMOKING
 
 
 def values(status="former", pack_years=30.0, quit_date="2015"):
@@ -68,7 +70,8 @@ def run_of(records, *, specs=None, dataset=None, **more):
         "sources": [{"role": "notes", "path": "notes.csv", "sha256": "c" * 64}],
         **(dataset or {}),
     }
-    return Run(msgspec.convert({"dataset": described, **defaults, **more}, Manifest), list(records))
+    manifest = msgspec.convert({"dataset": described, **defaults, **more}, Manifest)
+    return score_run(Run(manifest, list(records)), SMOKING)
 
 
 def varied_run(notes=60, specs=("typesafe", "openai"), trials=1):

@@ -4,7 +4,6 @@ import msgspec
 
 from smoking_eval.extraction.dataset import ReadOptions
 from smoking_eval.extraction.fields import Rules
-from smoking_eval.extraction.mistakes import mistakes
 from smoking_eval.extraction.questions import Prompting, Questions
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.tasks.smoking.task import SMOKING
@@ -14,10 +13,6 @@ READ = ReadOptions(SMOKING)
 
 def scoring_by(profile, fields, *rules):
     return Scoring(SMOKING, fields, Rules(profile, *rules))
-
-
-def mistakes_in(run):
-    return mistakes(run.records, Scoring.of(run.manifest, SMOKING))
 
 
 def prompt_for(note, method="choose"):

@@ -1,5 +1,6 @@
 """What `smoking-eval compare` prints."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from smoking_eval.run.formats import count
 from smoking_eval.run.terminal import table, wrap
 
 _HEADS = ["", "Before", "After", "Change", "Fixed", "Broke", "Holm p"]
+_LONGEST_LABEL = 32
 _HEADINGS = {"broke": "Broke", "fixed": "Fixed", "mixed": "Still wrong, in other fields"}
 
 
@@ -75,7 +77,7 @@ def _rows(pair: Pair, comparison: Comparison) -> list[list[Row]]:
 def _metric_row(pair: Pair, metric: str, label: str) -> Row:
     test = pair.metrics[metric]
     return [
-        label,
+        textwrap.fill(label, _LONGEST_LABEL),
         *(formats.score(replace(side.metrics[metric], ci95=None)) for side in _sides(pair).values()),
         formats.change(test.difference),
         str(test.second_better),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from smoking_eval.extraction.report.blocks import Block, Table
 from smoking_eval.extraction.summary import ProviderSummary
 from smoking_eval.run.formats import decimal, percent
-from smoking_eval.stats.classes import ClassScores, Retrieval
+from smoking_eval.stats.classes import MOST_CLASSES, ClassScores, Retrieval
 from smoking_eval.stats.deviations import NumberError
 
 # By the name that reports call each.
@@ -19,14 +19,25 @@ def class_tables(scores: Mapping[str, ClassScores]) -> Iterator[Block]:
     if scores:
         yield "Rows are the key, and columns the provider's answers."
     for head, each in scores.items():
+        matrix = each.confusion
+        columns = list(next(iter(matrix.values()), ())) if len(matrix) <= MOST_CLASSES else []
         rows = [
-            [label, *row.values(), *_retrieval(each.classes[label])] for label, row in each.confusion.items()
+            [label, *([matrix[label][column] for column in columns] or [one.support]), *_retrieval(one)]
+            for label, one in each.classes.items()
         ]
-        yield Table([head, *next(iter(each.confusion.values())), *_RETRIEVAL], rows)
+        yield Table([head, *(columns or ["Cases"]), *_RETRIEVAL], rows)
 
 
-def error_table(caption: str, head: str, errors: Mapping[str, NumberError]) -> Iterator[Block]:
-    if rows := [[name, *_figures(error)] for name, error in errors.items() if error.total]:
+def list_table(scores: Mapping[str, Retrieval]) -> Iterator[Block]:
+    if rows := [[head, each.support, *_retrieval(each)] for head, each in scores.items()]:
+        yield "Over the items of all notes."
+        yield Table(["Provider and field", "Items in the answer key", *_RETRIEVAL], rows)
+
+
+def error_table(
+    caption: str, head: str, errors: Mapping[str, NumberError], *, any_scale: bool = False
+) -> Iterator[Block]:
+    if rows := [[name, *_figures(error, any_scale)] for name, error in errors.items() if error.total]:
         yield f"{caption} Answers with no number are counted apart."
         yield Table([head, *_ERRORS], rows)
 
@@ -35,7 +46,7 @@ def _retrieval(scores: Retrieval) -> list[str]:
     return [percent(scores.precision), percent(scores.recall), percent(scores.f1)]
 
 
-def _figures(error: NumberError) -> list[object]:
+def _figures(error: NumberError, any_scale: bool) -> list[object]:
     sizes = (
         error.mean_absolute,
         error.median_absolute,
@@ -43,4 +54,8 @@ def _figures(error: NumberError) -> list[object]:
         error.max_absolute,
         error.bias,
     )
-    return [error.total, error.no_number, *(decimal(size, 2) for size in sizes)]
+    # Two decimals would show a small unit's errors as 0.00.
+    written = (
+        f"{size:.3g}" if any_scale and size and abs(size) < 0.1 else decimal(size, 2) for size in sizes
+    )
+    return [error.total, error.no_number, *written]

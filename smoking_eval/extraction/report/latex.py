@@ -1,7 +1,9 @@
 """`table.tex`: the headline table, for a paper. It needs only the `booktabs` package."""
 
+import itertools
 import unicodedata
 from collections.abc import Sequence
+from operator import itemgetter
 
 from smoking_eval.extraction.report.headline import columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
@@ -25,8 +27,9 @@ _SPECIAL = str.maketrans(
     }
 )
 _ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"', "\u0327": "c"}
-# What fits across a page.
-_PROVIDERS_A_TABLE = 2
+# What fits on a page: two providers beside a label this long, and one beside a longer.
+_SHORT_LABEL = 36
+_MOST_ROWS = 44
 
 
 def render_latex(summary: Summary) -> str:
@@ -38,14 +41,20 @@ def render_latex(summary: Summary) -> str:
         *warnings(summary, names),
     ]
     heads, sections = ["", *names.values()], headline(summary)
-    tables = []
-    for start in range(1, len(heads), _PROVIDERS_A_TABLE):
-        chosen = [0, *range(start, min(start + _PROVIDERS_A_TABLE, len(heads)))]
-        body = ["\n".join(map(_row, section)) for section in columns([[heads], *sections], chosen)]
+    rows = [(number, row) for number, section in enumerate(sections) for row in section]
+    across = 2 if all(len(row[0]) <= _SHORT_LABEL for _, row in rows) else 1
+    tables: list[str] = []
+    for start, top in itertools.product(range(1, len(heads), across), range(0, len(rows), _MOST_ROWS)):
+        chosen = [0, *range(start, min(start + across, len(heads)))]
+        page = [
+            [row for _, row in each]
+            for _, each in itertools.groupby(rows[top : top + _MOST_ROWS], itemgetter(0))
+        ]
+        body = ["\n".join(map(_row, section)) for section in columns([[heads], *page], chosen)]
         lines = [
             r"\begin{table}",
             r"\centering\footnotesize",
-            rf"\caption{{{escape(' '.join(caption)) if start == 1 else 'Continued.'}}}",
+            rf"\caption{{{'Continued.' if tables else escape(' '.join(caption))}}}",
             rf"\begin{{tabular}}{{{'l' * len(chosen)}}}",
             r"\toprule",
             "\n\\midrule\n".join(body),

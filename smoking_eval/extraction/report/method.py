@@ -9,10 +9,6 @@ from smoking_eval.extraction.summary import ProviderSummary, Summary
 from smoking_eval.run.formats import count
 from smoking_eval.run.manifest import DatasetInfo, Manifest, ProviderInfo
 
-_METHODS = {
-    "choose": "a model chooses each field from options that a shared parser proposes",
-    "generate": "a model writes each field's value, with no candidates",
-}
 # The kinds of provider that are sent no prompt.
 _OWN_ANSWERS = {
     "file": "saved predictions, with the cost and latency that their file states",
@@ -24,9 +20,11 @@ def method(summary: Summary, manifest: Manifest) -> list[str]:
     """Plain sentences."""
     tests = " Paired tests are exact and two-sided, with Holm's correction." if summary.comparisons else ""
     promptless = {**_OWN_ANSWERS, **summary.presentation.own_providers}
+    models = any(described.kind not in promptless for described in manifest.providers.values())
     return [
         _dataset(summary.dataset.name, manifest.dataset),
-        _task(manifest, promptless),
+        f"Task: {summary.presentation.asking(manifest.method if models else None)}; "
+        f"{count(manifest.trials, 'trial')} a note.",
         *(
             f"Provider {spec}: {'; '.join(_provider(described, summary.providers[spec], promptless))}."
             for spec, described in manifest.providers.items()
@@ -41,12 +39,6 @@ def method(summary: Summary, manifest: Manifest) -> list[str]:
         + "".join(f", {name} {version}" for name, version in manifest.libraries.items())
         + ".",
     ]
-
-
-def _task(manifest: Manifest, promptless: Mapping[str, str]) -> str:
-    models = any(described.kind not in promptless for described in manifest.providers.values())
-    asked = f"{_METHODS.get(manifest.method, manifest.method)}, and " if models else ""
-    return f"Task: {asked}shared code normalizes every answer; {count(manifest.trials, 'trial')} a note."
 
 
 def _dataset(name: str, dataset: DatasetInfo) -> str:

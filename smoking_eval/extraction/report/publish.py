@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.mistakes import mistakes
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.report.page import render_html
@@ -10,15 +11,15 @@ from smoking_eval.extraction.report.plots import remove_plots, write_plots
 from smoking_eval.extraction.report.text import text_reports
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.files.atomic import write_atomic
-from smoking_eval.run.folder import SUMMARY, Run, write_json
+from smoking_eval.run.folder import SUMMARY, write_json
 
 
 def write_reports(
-    folder: Path, run: Run, summary: Summary, sheets: Mapping[str, Questions] | None, *, plots: bool
+    folder: Path, run: ScoredRun, summary: Summary, sheets: Mapping[str, Questions] | None, *, plots: bool
 ) -> None:
     """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
     write_json(folder / SUMMARY, summary.as_json())
-    wrong = mistakes(run.records, summary.presentation.scoring)
+    wrong = mistakes(run)
     for name, text in text_reports(run, summary, wrong).items():
         write_atomic(folder / name, text)
     write_atomic(folder / "report.html", render_html(run, summary, wrong, sheets))

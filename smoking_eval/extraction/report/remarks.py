@@ -9,7 +9,7 @@ from smoking_eval.extraction.report.names import Names
 from smoking_eval.extraction.summary import ProviderSummary, Summary
 from smoking_eval.extraction.summary.accuracy import Trials
 from smoking_eval.extraction.summary.calls import Cost, Latency
-from smoking_eval.extraction.summary.cases import Clusters
+from smoking_eval.extraction.summary.clusters import Clusters
 from smoking_eval.extraction.summary.pairs import PairedTest
 from smoking_eval.files.plain import one_line
 from smoking_eval.run import formats
@@ -19,6 +19,7 @@ from smoking_eval.run.manifest import ProviderWork
 
 _MOST_ERRORS = 3
 _MOST_PAIRS = 6
+_MOST_QUESTIONS = 6
 # With fewer clusters than this, the smallest p that flipping signs can give is above 0.05.
 _FEWEST_USEFUL_CLUSTERS = 6
 
@@ -102,6 +103,12 @@ def _doubts(name: str, provider: ProviderSummary) -> Iterator[str]:
     kinds = {"refused": provider.refused, "cut off": provider.cut_off, "invalid": provider.invalid}
     if unusable := [f"{times:,} {kind}" for kind, times in kinds.items() if times]:
         yield f"Unusable answers, {name}: {', '.join(unusable)}; counted wrong."
+    if provider.unreadable:
+        cells = list(dict.fromkeys(f"{cell.field} of {cell.patient_id}" for cell in provider.unreadable))
+        yield (
+            f"Unreadable, {name}: {count(len(provider.unreadable), 'saved cell')}, counted wrong: "
+            f"{some(cells)}. summary.json gives each cause."
+        )
     if provider.stale:
         yield (
             f"Stale, {name}: {count(provider.stale, 'recording')} made with other questions or "
@@ -133,13 +140,14 @@ def _coverage(summary: Summary) -> Iterator[str]:
         missed = f"; missed {some(coverage.missed)}" if coverage.missed else ""
         counts = f"{coverage.covered}/{coverage.total}"
         yield f"Candidate coverage: {percent(coverage.value)} {counts}{missed}."
-    kinds = summary.presentation.option_names()
+    kinds = summary.presentation.option_names
     if offered := [
-        f"{kinds[question]} median {counts.median:g}, most {counts.max}"
+        f"{kinds.get(question, question)} median {counts.median:g}, most {counts.max}"
         for question, counts in coverage.options.items()
         if counts
     ]:
-        yield f"Options per question: {'; '.join(offered)}."
+        more = "; summary.json has the rest" if len(offered) > _MOST_QUESTIONS else ""
+        yield f"Options per question: {'; '.join(offered[:_MOST_QUESTIONS])}{more}."
     if coverage.cut:
         yield f"Candidates were cut to fit in {count(len(coverage.cut), 'note')}: {some(coverage.cut)}."
 

@@ -4,30 +4,34 @@ import csv
 import functools
 import io
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.files.plain import csv_text, printable
 from smoking_eval.run.records import Record
-from smoking_eval.tasks.smoking.fields import FIELDS
 
+# An empty cell would read back as null, which may be right.
+_UNREADABLE = "(unreadable)"
 _WHO = ("provider", "trial", "patient_id")
 
 
-def predictions_csv(records: Sequence[Record]) -> str:
+def predictions_csv(records: Sequence[Record], task_fields: Iterable[str]) -> str:
     """In the form that `file:` reads, where a row with an `error` and no values is a missing prediction."""
     by_note = _several_notes(records)
     # An empty cell reads back as null, so a field that no provider supplied gets no column.
-    supplied = {name for record in records for name in record.raw or ()}
-    fields = [name for name in FIELDS if name in supplied]
+    supplied = {name for record in records for name in (*(record.raw or ()), *record.unreadable)}
+    fields = [name for name in task_fields if name in supplied]
     rows = (
         [
             *_who(record, by_note),
-            *map((record.prediction or {}).get, fields),
+            *(
+                _UNREADABLE if name in record.unreadable else (record.prediction or {}).get(name)
+                for name in fields
+            ),
             record.served_model,
             *_tokens(record.usage),
-            record.usd,
-            record.latency_s,
+            *(amount and round(amount, 12) for amount in (record.usd, record.latency_s)),
             record.outcome,
             (record.error or record.outcome) if record.prediction is None else None,
         ]
@@ -77,5 +81,6 @@ def csv_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 @functools.lru_cache(maxsize=1024, typed=True)
 def _cell(value: object) -> object:
     if isinstance(value, float):
-        return f"{value:.12f}".rstrip("0").rstrip(".")
+        # Every digit, so that it reads back as the same number, and with no exponent.
+        return format(Decimal(repr(value)).normalize(), "f")
     return csv_text(printable(value)) if isinstance(value, str) else value

@@ -25,7 +25,7 @@ def _panels(heads: Row, sections: list[list[Row]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     panels = [[0]]
     for index in range(1, len(heads)):
-        if len(panels[-1]) > 2 and sum(widths[i] + _GAP for i in panels[-1]) + widths[index] > WIDTH:
+        if len(panels[-1]) > 1 and sum(widths[i] + _GAP for i in panels[-1]) + widths[index] > WIDTH:
             panels.append([0])
         panels[-1].append(index)
     return [table([heads[index] for index in panel], columns(sections, panel)) for panel in panels]

@@ -15,6 +15,6 @@ def text_reports(run: Run, summary: Summary, wrong: Sequence[Mistake]) -> dict[s
     return {
         "report.md": render_markdown(summary, run.manifest, wrong),
         "table.tex": render_latex(summary),
-        "predictions.csv": predictions_csv(run.records),
+        "predictions.csv": predictions_csv(run.records, summary.presentation.scoring.task.fields),
         "errors.csv": errors_csv(run.records, wrong),
     }

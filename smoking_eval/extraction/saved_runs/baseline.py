@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from smoking_eval.errors import InputError
+from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.notes import LabelledNote
 from smoking_eval.extraction.saved_runs import comparison
 from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.run.folder import Run, load_run
-from smoking_eval.tasks.smoking.task import SMOKING
+from smoking_eval.run.folder import load_run
 
 
 class Baseline:
@@ -29,11 +29,10 @@ class Baseline:
         keys = {patient.note.id: (patient.key, patient.accepted) for patient in patients}
         comparison.require_same_marking(self._run, scoring, keys, self._where)
 
-    def drops(self, run: Run) -> dict[str, dict[str, float | None]]:
+    def drops(self, run: ScoredRun) -> dict[str, dict[str, float | None]]:
         """Spec -> metric -> (newly wrong - newly right) / patients; None for a metric with no patients."""
-        metrics = Scoring.of(run.manifest, SMOKING).metrics
         return {
-            spec: {metric: _drop(pairing.test(metric).difference) for metric in metrics}
+            spec: {metric: _drop(pairing.test(metric).difference) for metric in run.scoring.metrics}
             for (_, spec), pairing in comparison.pair_up(self._run, run, self._where).items()
         }
 

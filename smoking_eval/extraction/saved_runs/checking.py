@@ -8,9 +8,11 @@ from pathlib import Path
 from smoking_eval.calls.endpoint import Endpoint
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.marking import normalized
+from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.questions import Prompting, Questions, decode
 from smoking_eval.extraction.selection import Selection, select
 from smoking_eval.extraction.settings import Settings
+from smoking_eval.extraction.task import Task
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.text import read_bytes
 from smoking_eval.providers.registry import WIRE_FORMATS
@@ -19,18 +21,26 @@ from smoking_eval.run.folder import RECORDS, Run, load_run
 from smoking_eval.run.manifest import ProviderInfo
 from smoking_eval.run.records import Json, Record
 from smoking_eval.run.settings import CallSettings
-from smoking_eval.tasks.smoking import normalize
-from smoking_eval.tasks.smoking.task import SMOKING
 
 
 @dataclass
 class Checked:
     folder: Path
     run: Run
+    task: Task
     locations: Mapping[str, Path]  # dataset, or notes and gold; none of them for the bundled cohort
     selection: Selection | None = None  # the whole dataset, when it is at hand
     done: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
+
+    @property
+    def lacks_functions(self) -> bool:
+        return isinstance(self.task, OwnTask) and self.task.lacks_functions
+
+    @property
+    def hides_text(self) -> bool:
+        """Whether the records hold codes in place of some values."""
+        return self.run.manifest.private and any(each.free_text for each in self.task.fields.values())
 
     @property
     def sheets(self) -> Mapping[str, Questions] | None:
@@ -38,7 +48,9 @@ class Checked:
         return self.selection.sheets if self.selection and not self.run.manifest.private else None
 
 
-def check_run(folder: Path, moved: Mapping[str, Path], corrected_key: Path | None = None) -> Checked:
+def check_run(
+    folder: Path, task: Task, moved: Mapping[str, Path], corrected_key: Path | None = None
+) -> Checked:
     """Raises InputError naming whatever was edited. `moved` says where the inputs are now.
 
     With a `corrected_key`, the run's own key is expected to have changed.
@@ -48,7 +60,7 @@ def check_run(folder: Path, moved: Mapping[str, Path], corrected_key: Path | Non
     locations = moved if "dataset" in moved else {**recorded, **moved}
     if "notes" in moved and "dataset" in locations:
         raise InputError(f"{folder}: this run read a dataset folder, so say where it is with --dataset")
-    checked = Checked(folder, run, locations, done=[f"the manifest and {len(run.records):,} records"])
+    checked = Checked(folder, run, task, locations, done=[f"the manifest and {len(run.records):,} records"])
     if absent := [f"{path}: no such file or folder" for path in moved.values() if not path.exists()]:
         raise InputError(*absent)
     problems = [*_check_dataset(checked, corrected_key), *_check_saved_predictions(checked)]
@@ -66,7 +78,7 @@ def _check_dataset(checked: Checked, corrected_key: Path | None) -> Iterator[str
     if not all(path.exists() for path in locations.values()):
         checked.left_out.append("the input hashes and requests: the notes or their key are not at hand")
         return
-    selection = select(_reading_settings(checked.run, locations))
+    selection = select(_reading_settings(checked.run, checked.task, locations))
     # A key that has been corrected may well have been corrected in place.
     superseded = ("gold",) if corrected_key or described.corrected_key else ()
     now = {source.role: source for source in selection.dataset.sources}
@@ -84,11 +96,11 @@ def _check_dataset(checked: Checked, corrected_key: Path | None) -> Iterator[str
         checked.done.append("the hash of the notes" if superseded else "the hashes of the notes and the key")
 
 
-def _reading_settings(run: Run, locations: Mapping[str, Path]) -> Settings:
+def _reading_settings(run: Run, task: Task, locations: Mapping[str, Path]) -> Settings:
     described = run.manifest.dataset
     return Settings(
         CallSettings(Configuration(Path()), Path()),
-        SMOKING,
+        task,
         dataset=locations.get("dataset"),
         notes=locations.get("notes"),
         gold=locations.get("gold"),
@@ -114,16 +126,22 @@ def _check_saved_predictions(checked: Checked) -> Iterator[str]:
 
 
 def _check_predictions(checked: Checked) -> Iterator[str]:
-    same_rules = checked.run.manifest.normalization == normalize.REVISION
+    obstacle = None
+    if checked.run.manifest.normalization != checked.task.normalization:
+        obstacle = "another release normalized them"
+    elif checked.lacks_functions:
+        obstacle = "the task's functions run only with --task=FILE"
+    elif checked.hides_text and checked.task.runs_team_code:
+        obstacle = "--private hid the text that the task's functions were given"
     for record in checked.run.records:
         if record.choices and _chosen(record) != record.raw:
             yield _fault(checked, record, "its raw values are not the options that it chose")
-        elif same_rules and record.prediction != normalized(SMOKING, record):
+        elif not obstacle and record.prediction != normalized(checked.task, record):
             yield _fault(checked, record, "its prediction does not follow from its raw values")
-    if same_rules:
-        checked.done.append("each prediction against its raw choices")
+    if obstacle:
+        checked.left_out.append(f"the predictions against their raw values: {obstacle}")
     else:
-        checked.left_out.append("the predictions against their raw values: another release normalized them")
+        checked.done.append("each prediction against its raw choices")
 
 
 def _chosen(record: Record) -> Json | None:
@@ -141,16 +159,20 @@ def _check_requests(checked: Checked) -> Iterator[str]:
     endpoints = {
         spec: _endpoint(spec, manifest.providers[spec]) for spec in {each.provider for each in requested}
     }
-    prompting, other_bodies = Prompting(SMOKING, manifest.policy.text, manifest.method), 0
+    prompting, other_bodies = Prompting(checked.task, manifest.policy.text, manifest.method), 0
     for record in requested:
         endpoint, sheet = endpoints[record.provider], checked.selection.sheets.get(record.patient_id)
         parts = prompting.parts(sheet.note, record.trial) if sheet else {}
-        if sheet is None or endpoint.identify(SMOKING.suite, parts).fingerprint != record.fingerprint:
+        if sheet is None or endpoint.identify(checked.task.suite, parts).fingerprint != record.fingerprint:
             yield _fault(checked, record, "its fingerprint is not that of this note, policy and model")
-        elif record.body_sha256:
+        elif record.body_sha256 and not checked.lacks_functions:
             other_bodies += digest(endpoint.body(prompting.prompt(sheet))) != record.body_sha256
     checked.done.append(f"the fingerprints of {len(requested):,} rebuilt requests")
-    if other_bodies:
+    if checked.lacks_functions:
+        checked.left_out.append(
+            "the exact bodies of the requests: the task's functions run only with --task=FILE"
+        )
+    elif other_bodies:
         checked.left_out.append(
             f"the exact bodies of {other_bodies:,} requests: another release wrote their questions"
         )

@@ -6,11 +6,12 @@ from typing import Any
 from msgspec.structs import astuple
 
 from smoking_eval.errors import InputError
+from smoking_eval.extraction.cases import Case, ScoredRun, score
 from smoking_eval.extraction.mistakes import expected, predicted
 from smoking_eval.extraction.privacy import dataset_name
+from smoking_eval.extraction.saved_runs.stored_task import require_same_task
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.summary import DatasetSummary, calls
-from smoking_eval.extraction.summary.cases import Case, describe_clusters, score, shares
 from smoking_eval.extraction.summary.changes import (
     Comparison,
     FieldChange,
@@ -19,10 +20,10 @@ from smoking_eval.extraction.summary.changes import (
     PatientChange,
     Side,
 )
+from smoking_eval.extraction.summary.clusters import describe_clusters, shares
 from smoking_eval.extraction.summary.pairs import PRIMARY, Pairing, paired_tests
 from smoking_eval.run.folder import Run
 from smoking_eval.run.records import Json, Record
-from smoking_eval.tasks.smoking.task import SMOKING
 
 _MOST_NAMED = 5
 
@@ -61,7 +62,8 @@ def require_same_patients(before: Run, patient_ids: Collection[str], where: str)
 
 def require_same_marking(before: Run, scoring: Scoring, keys: Keys, where: str) -> None:
     """A change of key or rules would pass for a change in the provider."""
-    earlier = Scoring.of(before.manifest, SMOKING)
+    require_same_task(before.manifest, scoring.task, where)
+    earlier = Scoring.of(before.manifest, scoring.task)
     if earlier != scoring:
         changes = "; ".join(
             f"{name.replace('_', ' ')} was {_plain(old)} and is now {_plain(new)}"
@@ -70,7 +72,7 @@ def require_same_marking(before: Run, scoring: Scoring, keys: Keys, where: str) 
         )
         raise InputError(f"{where}: the runs are scored differently: {changes}. Run both by the same rules")
     answers = keys_of(before.records)
-    if changed := [patient for patient, key in keys.items() if _listed(answers[patient]) != _listed(key)]:
+    if changed := [patient for patient, key in keys.items() if _as_json(answers[patient]) != _as_json(key)]:
         raise InputError(
             f"{where}: the answer keys differ for {len(changed):,} of {len(keys):,} patients "
             f"({_some(changed)}). If these are the same notes with a corrected key, first score the earlier "
@@ -78,26 +80,25 @@ def require_same_marking(before: Run, scoring: Scoring, keys: Keys, where: str) 
         )
 
 
-def pair_up(before: Run, after: Run, where: str) -> dict[tuple[str, str], Pairing]:
+def pair_up(before: Run, after: ScoredRun, where: str) -> dict[tuple[str, str], Pairing]:
     """Both sides take the later run's clusters."""
-    scoring = Scoring.of(after.manifest, SMOKING)
+    scoring = after.scoring
     require_same_patients(before, {record.patient_id for record in after.records}, where)
     require_same_marking(before, scoring, keys_of(after.records), where)
 
-    def cases(run: Run, spec: str) -> list[Case]:
-        own = (record for record in run.records if record.provider == spec)
-        return score(own, scoring, after.manifest.cluster_by)
+    def pairing(earlier: str, later: str) -> Pairing:
+        own = (record for record in before.records if record.provider == earlier)
+        scored = [score(record, scoring, after.manifest.cluster_by) for record in own]
+        return Pairing(scored, [case for case in after.cases if case.record.provider == later])
 
     return {
-        (earlier, later): Pairing(cases(before, earlier), cases(after, later))
+        (earlier, later): pairing(earlier, later)
         for later, earlier in partners(before.manifest.providers, after.manifest.providers, where).items()
     }
 
 
-def compare(before: Run, after: Run, where: str) -> Comparison:
-    from smoking_eval.tasks.smoking.presentation import SmokingPresentation
-
-    scoring, dataset = Scoring.of(after.manifest, SMOKING), after.manifest.dataset
+def compare(before: Run, after: ScoredRun, where: str) -> Comparison:
+    scoring, dataset = after.scoring, after.manifest.dataset
     pairings = pair_up(before, after, where)
     leads = [later[0] for pairing in pairings.values() for _, later in pairing.notes]
     pairs = [
@@ -121,7 +122,7 @@ def compare(before: Run, after: Run, where: str) -> Comparison:
             "after": [spec for spec in after.manifest.providers if all(spec != new for _, new in pairings)],
         },
         pairs=pairs,
-        presentation=SmokingPresentation(scoring),
+        presentation=scoring.task.presentation(scoring),
     )
 
 
@@ -172,6 +173,7 @@ def _changed_settings(before: Run, after: Run) -> list[str]:
         sources = manifest.dataset.sources
         return {
             "notes": [source.sha256 for source in sources if source.role == "notes"],
+            "task": manifest.task,
             "policy": manifest.policy.sha256,
             "prices": manifest.pricing.sha256,
             "method": manifest.method,
@@ -193,14 +195,16 @@ def _changed_providers(before: Run, after: Run, pairs: Iterable[tuple[str, str]]
     ]
 
 
-def _listed(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     """A value as it would come back from JSON, where a tuple is a list."""
     if isinstance(value, dict):
-        return {name: _listed(item) for name, item in value.items()}
-    return [_listed(item) for item in value] if isinstance(value, list | tuple) else value
+        return {name: _as_json(item) for name, item in value.items()}
+    return [_as_json(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _plain(setting: object) -> str:
+    if setting is None:
+        return "each field's own"
     return ", ".join(setting) if isinstance(setting, tuple) else str(setting)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from smoking_eval.errors import InputError
+from smoking_eval.extraction.cases import score_run
 from smoking_eval.extraction.report.publish import write_reports
 from smoking_eval.extraction.report.terminal import render_summary
 from smoking_eval.extraction.saved_runs.checking import Checked, check_run
 from smoking_eval.extraction.saved_runs.rescoring import relocate, rescore
 from smoking_eval.extraction.summary import summarize
+from smoking_eval.extraction.task import Task
 from smoking_eval.run.claim import Claim, check_target
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.folder import MANIFEST, Run, save_run
@@ -21,8 +23,8 @@ def run_folders(folder: Path) -> list[Path]:
     return [manifest.parent for manifest in inside] or [folder]
 
 
-def report_again(folder: Path, moved: Mapping[str, Path], *, plots: bool) -> str:
-    checked = check_run(folder, moved)
+def report_again(folder: Path, task: Task, moved: Mapping[str, Path], *, plots: bool) -> str:
+    checked = check_run(folder, task, moved)
     claim = Claim(folder)
     try:
         return _publish(checked, checked.run, folder, plots=plots)
@@ -31,9 +33,16 @@ def report_again(folder: Path, moved: Mapping[str, Path], *, plots: bool) -> str
 
 
 def report_against(
-    folder: Path, gold: Path, target: Path | None, moved: Mapping[str, Path], say: Say, *, plots: bool
+    folder: Path,
+    task: Task,
+    gold: Path,
+    target: Path | None,
+    moved: Mapping[str, Path],
+    say: Say,
+    *,
+    plots: bool,
 ) -> str:
-    checked = check_run(folder, moved, gold)
+    checked = check_run(folder, task, moved, gold)
     run = rescore(checked, gold, say)
     target = target or _beside(folder, run.manifest)
     if target.resolve() == folder.resolve():
@@ -56,8 +65,9 @@ def _beside(folder: Path, manifest: Manifest) -> Path:
 
 
 def _publish(checked: Checked, run: Run, folder: Path, *, plots: bool) -> str:
-    summary = summarize(run)
-    write_reports(folder, run, summary, checked.sheets, plots=plots)
+    scored = score_run(run, checked.task)
+    summary = summarize(scored)
+    write_reports(folder, scored, summary, checked.sheets, plots=plots)
     return "\n".join(
         [
             render_summary(summary),

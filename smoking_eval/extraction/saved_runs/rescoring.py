@@ -9,23 +9,28 @@ from msgspec.structs import replace
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import Key, KeyRow, ReadOptions, Roster, load_key, parse_columns
 from smoking_eval.extraction.manifests import route, shown_path
+from smoking_eval.extraction.privacy import hide_text
 from smoking_eval.extraction.saved_runs.checking import Checked
 from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.task import Task
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.folder import Run
 from smoking_eval.run.manifest import InputFile, Manifest
 from smoking_eval.run.records import Record
-from smoking_eval.tasks.smoking.coverage import covered
-from smoking_eval.tasks.smoking.task import SMOKING
 
 
 def rescore(checked: Checked, gold: Path, say: Say) -> Run:
     """Its locations are not yet set: see `relocate`."""
-    old = checked.run.manifest
+    old, task = checked.run.manifest, checked.task
+    if checked.lacks_functions:
+        raise InputError(
+            f"{checked.folder}: its task has functions of its own, and a run folder is never trusted to name"
+            " code to run; add --task=FILE"
+        )
     real_ids = _real_ids(checked)
     options = ReadOptions(
-        SMOKING,
-        parse_columns(old.dataset.columns, SMOKING),
+        task,
+        parse_columns(old.dataset.columns, task),
         old.dataset.date_order,
         old.private,
         old.dataset.encoding,
@@ -35,8 +40,8 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
         raise InputError(*changed)
     for warning in key.warnings:
         say(f"warning: {warning}")
-    manifest = _manifest(old, key)
-    scoring = Scoring.of(manifest, SMOKING)
+    manifest = _manifest(old, key, task)
+    scoring = Scoring.of(manifest, task)
     records = [
         _record(checked, record, key.rows[real_ids[record.patient_id]], scoring)
         for record in checked.run.records
@@ -85,7 +90,7 @@ def _changed_inputs(records: Sequence[Record], key: Key, real_ids: Mapping[str, 
                 )
 
 
-def _manifest(old: Manifest, key: Key) -> Manifest:
+def _manifest(old: Manifest, key: Key, task: Task) -> Manifest:
     corrected = InputFile(key.source.role, shown_path(Path(key.source.path)), key.source.sha256)
     dataset = replace(
         old.dataset,
@@ -96,9 +101,7 @@ def _manifest(old: Manifest, key: Key) -> Manifest:
     )
     same_profile = key.profile == old.dataset.profile
     scoring = (
-        old.scoring
-        if same_profile
-        else replace(old.scoring, tolerance=SMOKING.default_tolerance(key.profile))
+        old.scoring if same_profile else replace(old.scoring, tolerance=task.default_tolerance(key.profile))
     )
     providers = {spec: replace(described) for spec, described in old.providers.items()}
     # The gates were judged on the other key.
@@ -107,12 +110,23 @@ def _manifest(old: Manifest, key: Key) -> Manifest:
 
 def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> Record:
     sheet = checked.selection.sheets.get(record.patient_id) if checked.selection else None
-    options = sheet.options if sheet else record.options
-    return dataclasses.replace(
+    task, options = scoring.task, sheet.options if sheet else record.options
+    rescored = dataclasses.replace(
         record,
         key=row.key,
         decisions={},
         accepted=row.accepted,
         audit=record.audit if checked.run.manifest.private else {**record.audit, **row.audit},
-        covered=covered(scoring, options, row.key, row.accepted) if options else record.covered,
+        covered=task.covers(scoring, options, row.key, row.accepted) if options else record.covered,
     )
+    if not (checked.hides_text and sheet):
+        rescored.decisions = scoring.decisions(rescored)
+        return rescored
+    # Nothing can be derived from hidden text, so the answers keep the decisions that they had.
+    if scoring.decision_names:
+        if not record.decisions:
+            raise InputError(f"{checked.folder}: --private hid text that the decisions need; run it again")
+        right = task.right_decisions(row.key, row.accepted, record.inputs)
+        rescored.decisions = {name: {**each, "right": right[name]} for name, each in record.decisions.items()}
+    rescored.key = hide_text(task, row.key, sheet.note)
+    return rescored

@@ -6,21 +6,23 @@ from typing import TYPE_CHECKING
 
 from msgspec import UNSET, Struct, UnsetType, to_builtins
 
+from smoking_eval.extraction.cases import Case, ScoredRun
+from smoking_eval.extraction.cases import score as score
 from smoking_eval.extraction.privacy import dataset_name
-from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.scoring import Scoring as Scoring
 from smoking_eval.extraction.summary import accuracy, calls
-from smoking_eval.extraction.summary.candidates import Coverage, candidate_coverage
-from smoking_eval.extraction.summary.cases import Case, Clusters, describe_clusters, score, shares
+from smoking_eval.extraction.summary.candidates import Coverage
+from smoking_eval.extraction.summary.candidates import candidate_coverage as candidate_coverage
+from smoking_eval.extraction.summary.clusters import Clusters, describe_clusters, shares
 from smoking_eval.extraction.summary.confidence import Confidence, confidence
 from smoking_eval.extraction.summary.pairs import PairTests, between_providers
 from smoking_eval.extraction.summary.subgroups import Subgroups, subgroup_columns, subgroups
-from smoking_eval.run.folder import Run
+from smoking_eval.run.folder import Run as Run
 from smoking_eval.run.gates import GateResult
 from smoking_eval.run.manifest import Execution, Manifest, ScoringInfo
-from smoking_eval.stats.classes import ClassScores
+from smoking_eval.stats.classes import ClassScores, Retrieval
 from smoking_eval.stats.deviations import NumberError
 from smoking_eval.stats.shares import Score, Share
-from smoking_eval.tasks.smoking.task import SMOKING
 
 if TYPE_CHECKING:
     from smoking_eval.extraction.report.presentation import Presentation
@@ -44,6 +46,7 @@ class ProviderSummary(Struct):
     refused: int
     cut_off: int
     invalid: int
+    unreadable: list[calls.UnreadableCell] | UnsetType
     stale: int
     retries: int
     metrics: dict[str, Score]
@@ -59,6 +62,7 @@ class ProviderSummary(Struct):
     overrides: accuracy.Overrides
     labels: dict[str, ClassScores]
     numbers: dict[str, NumberError]
+    lists: dict[str, Retrieval]
     subgroups: Subgroups
     calibration: Confidence | None
     trials: accuracy.Trials | None
@@ -85,13 +89,9 @@ class Summary(Struct):
         return {"format": FORMAT, **content, "providers": providers}
 
 
-def summarize(run: Run) -> Summary:
-    from smoking_eval.tasks.smoking.presentation import SmokingPresentation
-
-    manifest, dataset = run.manifest, run.manifest.dataset
-    scoring = Scoring.of(manifest, SMOKING)
-    presentation = SmokingPresentation(scoring)
-    cases = score(run.records, scoring, manifest.cluster_by)
+def summarize(run: ScoredRun) -> Summary:
+    manifest, dataset, scoring, cases = run.manifest, run.manifest.dataset, run.scoring, run.cases
+    presentation = scoring.task.presentation(scoring)
     by_provider: dict[str, list[Case]] = {spec: [] for spec in manifest.providers}
     for case in cases:
         by_provider[case.record.provider].append(case)
@@ -105,7 +105,7 @@ def summarize(run: Run) -> Summary:
         method=manifest.method,
         trials=manifest.trials,
         clusters=describe_clusters(cases, manifest.cluster_by),
-        candidate_coverage=candidate_coverage(run.records, presentation.option_names()),
+        candidate_coverage=presentation.coverage(run.records),
         providers={
             spec: _provider(spec, own, manifest, presentation, columns) for spec, own in by_provider.items()
         },
@@ -146,6 +146,7 @@ def _provider(
         refused=outcomes["refused"],
         cut_off=outcomes["cut_off"],
         invalid=outcomes["invalid"],
+        unreadable=calls.unreadable(records) or UNSET,
         stale=sum(record.stale for record in records),
         retries=sum(record.retries for record in records),
         metrics=shares(cases, scoring.metrics),
@@ -161,6 +162,7 @@ def _provider(
         overrides=overrides,
         labels=accuracy.labels(cases, scoring),
         numbers=presentation.number_errors(records),
+        lists=accuracy.lists(records, scoring),
         subgroups=subgroups(cases, columns, scoring.fields, presentation.age_bands),
         calibration=confidence(cases, scoring),
         trials=accuracy.trials(cases, scoring, manifest.trials) if manifest.trials > 1 else None,

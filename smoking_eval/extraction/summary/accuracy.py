@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from smoking_eval.extraction.fields import show
+from smoking_eval.extraction.cases import Case
+from smoking_eval.extraction.fields import ListField, NumberField, items_of, show
 from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.extraction.summary.cases import Case
-from smoking_eval.run.records import MISSING
-from smoking_eval.stats.classes import ClassScores, class_scores, confusion
+from smoking_eval.run.records import MISSING, Record, Values
+from smoking_eval.stats.classes import ClassScores, Retrieval, class_scores, confusion, retrieval
 from smoking_eval.stats.descriptive import mean, rounded
+from smoking_eval.stats.deviations import NumberError, number_error
 from smoking_eval.stats.shares import Share, share
-from smoking_eval.tasks.smoking.fields import FIELDS, LABELS
 
 NO_ANSWER = "no_answer"
 
@@ -67,7 +67,7 @@ def normalization(cases: Sequence[Case], scoring: Scoring) -> tuple[dict[str, Sh
                     changes[name, "fixed" if case.right[name] else "broke"] += 1
     fields = {
         name: FieldOverrides(*(changes[name, effect] for effect in ("changed", "fixed", "broke")))
-        for name in FIELDS
+        for name in scoring.task.fields
         if changes[name, "changed"]
     }
     before = {metric: share(totals[metric] - wrong[metric], totals[metric]) for metric in scoring.metrics}
@@ -75,21 +75,51 @@ def normalization(cases: Sequence[Case], scoring: Scoring) -> tuple[dict[str, Sh
 
 
 def labels(cases: Sequence[Case], scoring: Scoring) -> dict[str, ClassScores]:
-    """Class scores and the confusion matrix of each scored field that is a label."""
+    """Class scores and the confusion matrix of each scored field whose values can be listed."""
     result = {}
     for name in scoring.fields:
-        if name in LABELS:
-            counts = Counter([(case.record.key[name], _label(case, name)) for case in cases])
+        if options := scoring.task.fields[name].options:
+            classes = [show(option) for option in options]
+            absent = f"({NO_ANSWER})" if NO_ANSWER in classes else NO_ANSWER
+            counts = Counter(
+                [(case.record.key[name], _answers(case, name).get(name, absent)) for case in cases]
+            )
             pairs = Counter({(show(expected), show(got)): count for (expected, got), count in counts.items()})
-            matrix = confusion(pairs, [show(label) for label in LABELS[name]])
-            result[name] = class_scores(matrix)
+            result[name] = class_scores(confusion(pairs, classes))
     return result
 
 
-def _label(case: Case, field: str) -> str | None:
-    # --date-precision lets `day` match `month`, and the matrix must agree with the score.
-    values = case.record.key if case.right[field] else case.record.prediction or {}
-    return show(values.get(field, NO_ANSWER))
+def _answers(case: Case, field: str) -> Values:
+    # A field may match a label that is not the answer key's, and the matrix must agree with the score.
+    return case.record.key if case.right[field] else case.record.prediction or {}
+
+
+def numbers(records: Sequence[Record], scoring: Scoring) -> dict[str, NumberError]:
+    """The error of each number field, among the notes where the answer key has a number."""
+    result = {}
+    for name in scoring.fields:
+        if isinstance(scoring.task.fields[name], NumberField):
+            pairs = [(record.key[name], (record.prediction or {}).get(name)) for record in records]
+            result[name] = number_error(
+                [
+                    given - right if isinstance(given, int | float) else None
+                    for right, given in pairs
+                    if isinstance(right, int | float)
+                ]
+            )
+    return result
+
+
+def lists(records: Sequence[Record], scoring: Scoring) -> dict[str, Retrieval]:
+    """Each list field's scores over the items of all notes."""
+    result = {}
+    for name in scoring.fields:
+        if isinstance(scoring.task.fields[name], ListField):
+            expected = [items_of(record.key[name]) for record in records]
+            given = [items_of((record.prediction or {}).get(name)) for record in records]
+            hits = sum(map(len, map(set.intersection, expected, given)))
+            result[name] = retrieval(hits, sum(map(len, expected)), sum(map(len, given)))
+    return result
 
 
 def trials(cases: Sequence[Case], scoring: Scoring, count: int) -> Trials:
@@ -103,7 +133,8 @@ def trials(cases: Sequence[Case], scoring: Scoring, count: int) -> Trials:
         # A call that failed says nothing of how steady the model is; a refusal does.
         if record.outcome != MISSING:
             values = record.prediction or {}
-            answers[record.patient_id].add(tuple(values.get(name, NO_ANSWER) for name in scoring.fields))
+            given = (values.get(name, NO_ANSWER) for name in scoring.fields)
+            answers[record.patient_id].add(tuple(frozenset(items_of(each)) or each for each in given))
             verdicts[record.patient_id].add(case.right["complete"])
     flipped = [patient for patient, given in answers.items() if len(given) > 1]
     spreads = {metric: _spread(by_trial, metric) for metric in scoring.metrics}

@@ -16,6 +16,13 @@ class MissingAnswer(Struct):
     error: str | None
 
 
+class UnreadableCell(Struct):
+    patient_id: str
+    trial: int
+    field: str
+    cause: str
+
+
 class Cost(Struct):
     usd: float | None
     usd_per_1000: float | None
@@ -40,6 +47,14 @@ class Called(Struct):
 def missing(records: Sequence[Record]) -> list[MissingAnswer]:
     return [
         MissingAnswer(each.patient_id, each.trial, each.error) for each in records if each.outcome == MISSING
+    ]
+
+
+def unreadable(records: Sequence[Record]) -> list[UnreadableCell]:
+    return [
+        UnreadableCell(each.patient_id, each.trial, *cell)
+        for each in records
+        for cell in each.unreadable.items()
     ]
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct, field, to_builtins
 
 from smoking_eval.extraction.summary import DatasetSummary
 from smoking_eval.extraction.summary.calls import Cost, Latency
-from smoking_eval.extraction.summary.cases import Clusters
+from smoking_eval.extraction.summary.clusters import Clusters
 from smoking_eval.extraction.summary.pairs import PairedTest
 from smoking_eval.stats.shares import Score
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.extraction.summary.cases import Case
 from smoking_eval.run.records import Record
 from smoking_eval.stats.calibration import (
     Calibration,

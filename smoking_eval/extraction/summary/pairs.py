@@ -8,7 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from smoking_eval.extraction.summary.cases import Case, clusters_of
+from smoking_eval.extraction.cases import Case
+from smoking_eval.extraction.summary.clusters import clusters_of
 from smoking_eval.stats.descriptive import significant
 from smoking_eval.stats.paired import holm, sign_flip_test
 

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from smoking_eval.extraction.summary.cases import Case, shares
+from smoking_eval.extraction.cases import Case
+from smoking_eval.extraction.summary.clusters import shares
 from smoking_eval.run.records import Record
 from smoking_eval.stats.shares import Score
 

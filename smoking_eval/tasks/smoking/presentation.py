@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, cast
 
+from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.report.blocks import Block, Table
 from smoking_eval.extraction.report.field_tables import Providers, class_tables, error_table
-from smoking_eval.extraction.report.headline import all_fields
+from smoking_eval.extraction.report.headline import all_fields, some_fields
 from smoking_eval.extraction.report.presentation import Presentation, Section
 from smoking_eval.extraction.summary import ProviderSummary
-from smoking_eval.extraction.summary.cases import Case
+from smoking_eval.extraction.summary.candidates import Coverage, candidate_coverage
 from smoking_eval.extraction.summary.subgroups import AgeBands
 from smoking_eval.run.formats import some
 from smoking_eval.run.records import Record
@@ -18,6 +19,10 @@ from smoking_eval.tasks.smoking.fields import ACCEPTED_RANGES, FIELDS, PACK_YEAR
 from smoking_eval.tasks.smoking.screening import Screening, screening
 
 _GUIDELINES = {"uspstf2021": "USPSTF 2021", "acs2023": "ACS 2023"}
+_METHODS = {
+    "choose": "a model chooses each field from options that a shared parser proposes",
+    "generate": "a model writes each field's value, with no candidates",
+}
 # These have denominators of their own, and stay out of the plot.
 _PARTIAL = {
     "pack_years_smokers": "Pack-years, current and former",
@@ -37,10 +42,12 @@ class SmokingPresentation(Presentation):
     own_providers: ClassVar[Mapping[str, str]] = {
         "rules": "the shared parser's own answers, which use neither a model nor the policy"
     }
+    # The three number questions share their options.
+    option_names: ClassVar[Mapping[str, str]] = {"pack_years": "numbers", "quit_date": "dates"}
 
-    def option_names(self) -> dict[str, str]:
-        # The three number questions share their options.
-        return {"pack_years": "numbers", "quit_date": "dates"}
+    def coverage(self, records: Sequence[Record]) -> Coverage:
+        """The parser reads every note, whichever providers answer."""
+        return candidate_coverage(records, self.option_names)
 
     def number_errors(self, records: Sequence[Record]) -> dict[str, NumberError]:
         """Among patients with positive pack-years, how far each is from what the answer key accepts."""
@@ -63,10 +70,14 @@ class SmokingPresentation(Presentation):
         return {**stored, "pack_year_error": cast(dict[str, object], provider["numbers"]).get("pack_years")}
 
     def scored_on(self) -> str:
-        scored = super().scored_on()
+        scored = f"scored on {some_fields(len(self.scoring.fields))}"
         if self.scoring.rules.profile == ACCEPTED_RANGES:
             return f"{scored} with accepted ranges"
         return scored if len(self.scoring.fields) == len(FIELDS) else f"{scored} of the ten"
+
+    def asking(self, method: str | None) -> str:
+        asked = f"{_METHODS.get(method, method)}, and " if method else ""
+        return f"{asked}shared code normalizes every answer"
 
     def matching(self) -> str:
         rules = self.scoring.rules

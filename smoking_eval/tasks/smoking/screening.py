@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.extraction.summary.cases import Case
 from smoking_eval.stats.shares import Share, share
 from smoking_eval.tasks.smoking.fields import GUIDELINES
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from smoking_eval import bundled
 from smoking_eval.extraction.dataset.columns import ReadOptions
@@ -19,6 +19,9 @@ from smoking_eval.tasks.smoking import answer_key, coverage, fields, normalize, 
 from smoking_eval.tasks.smoking.departures import departures
 from smoking_eval.tasks.smoking.eligibility import decide
 from smoking_eval.tasks.smoking.reading import read_note
+
+if TYPE_CHECKING:
+    from smoking_eval.extraction.report.presentation import Presentation
 
 DEFAULT_TOLERANCE = {fields.TEN_FIELDS: 0.1, fields.ACCEPTED_RANGES: 0.5}
 _NONE = Candidate(None, "none documented, or not applicable")
@@ -89,6 +92,11 @@ class Smoking(Task):
 
     def lacked_candidate(self, scoring: Scoring, record: Record, name: str) -> bool:
         return coverage.lacked_candidate(scoring, record, name)
+
+    def presentation(self, scoring: Scoring) -> "Presentation":
+        from smoking_eval.tasks.smoking.presentation import SmokingPresentation
+
+        return SmokingPresentation(scoring)
 
     def read_key(self, sheet: Sheet) -> KeyColumns:
         return answer_key.read_key(sheet)

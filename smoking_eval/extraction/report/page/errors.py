@@ -16,7 +16,6 @@ from smoking_eval.extraction.summary.subgroups import groups_of
 from smoking_eval.files.plain import printable
 from smoking_eval.run.folder import Run
 from smoking_eval.run.records import Json, Record, Value
-from smoking_eval.tasks.smoking.fields import LABELS
 
 
 class _Pool(dict[Hashable, int]):
@@ -121,7 +120,7 @@ class _Packer:
         return (*facts, self._menu(record, field, offered), chosen, _chances(record, field, len(offered)))
 
     def _menu(self, record: Record, field: str, offered: list[Value]) -> int:
-        if field not in LABELS:
+        if not self.scoring.task.fields[field].options:
             return self._new_menu(record, field, offered)
         # A label's options are the same for every note with that answer.
         alike = (field, show(record.key[field]), *map(show, offered))
@@ -131,12 +130,14 @@ class _Packer:
 
     def _new_menu(self, record: Record, field: str, offered: list[Value]) -> int:
         sheet = self._sheets.get(record.patient_id)
-        # A stale recording may have been offered values that the parser no longer derives.
-        meanings = dict(zip(sheet.options[field], sheet.meanings(field), strict=True)) if sheet else {}
+        # A stale recording may have been offered values that are no longer proposed.
+        meanings = {}
+        if sheet and sheet.options:
+            meanings = dict(zip(map(show, sheet.options[field]), sheet.meanings(field), strict=True))
         return self.menus[
             tuple(
                 (
-                    printable(meanings.get(value) or show(value)),
+                    printable(meanings.get(show(value)) or show(value)),
                     int(self.scoring.matches(field, value, record.key, record.accepted)),
                 )
                 for value in offered

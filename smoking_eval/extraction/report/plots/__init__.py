@@ -8,11 +8,11 @@ from smoking_eval.extraction.summary import ProviderSummary as ProviderSummary
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.calls import Cost as Cost
 from smoking_eval.extraction.summary.calls import Latency as Latency
-from smoking_eval.extraction.summary.cases import Clusters as Clusters
 from smoking_eval.extraction.summary.changes import Comparison as Comparison
 from smoking_eval.extraction.summary.changes import Pair as Pair
 from smoking_eval.extraction.summary.changes import PatientChange as PatientChange
 from smoking_eval.extraction.summary.changes import Side as Side
+from smoking_eval.extraction.summary.clusters import Clusters as Clusters
 from smoking_eval.extraction.summary.pairs import PairedTest as PairedTest
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.run.gates import GateResult as GateResult

@@ -1,5 +1,6 @@
 """The plots with a named row for each provider, and its figures written beside it."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,20 +19,33 @@ from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.calls import Cost, Latency
 from smoking_eval.run import formats
 
+_PANELS_HEIGHT = 8  # inches, which leaves room on a page for the caption
+_FEWEST_PANELS = 4
+_LONGEST_TITLE = 40  # characters a line
+
 
 def accuracy(summary: Summary) -> Figure:
     series = series_of(summary)
     panels = summary.presentation.plotted()
-    height = 0.5 + len(panels) * (0.36 + _rows_height(series))
-    figure = new_figure(summary, height, intervals(summary.clusters, summary.trials), scores=True)
+    titles = {metric: textwrap.fill(label, _LONGEST_TITLE) for metric, label in panels.items()}
+    each_height = 0.36 + 0.14 * max(title.count("\n") for title in titles.values()) + _rows_height(series)
+    remarks = [intervals(summary.clusters, summary.trials)]
+    if len(panels) > (most := max(_FEWEST_PANELS, int(_PANELS_HEIGHT / each_height))):
+        first, *others = panels
+        others.sort(key=lambda metric: min(each.figures.metrics[metric].value or 0 for each in series))
+        panels = {metric: panels[metric] for metric in (first, *others[: most - 1])}
+        remarks.append(
+            f"Of {len(others)} further scores, the {most - 1} lowest are shown; the table has all."
+        )
+    figure = new_figure(summary, 0.5 + len(panels) * each_height, *remarks, scores=True)
     stack = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-    for axes, (metric, label) in zip(stack, panels.items(), strict=True):
+    for axes, metric in zip(stack, panels, strict=True):
         scores = [each.figures.metrics[metric] for each in series]
         for row, (each, score) in enumerate(zip(series, scores, strict=True)):
             if score.ci95 and score.value is not None:
                 _span(axes, row, each, 100 * score.value, [100 * end for end in score.ci95])
         _name_rows(axes, series, [formats.estimate(score) for score in scores])
-        axes.set_title(label, y=1, pad=3)
+        axes.set_title(titles[metric], y=1, pad=3)
     stack[-1].set_xlim(score_limits(each.figures.metrics[metric] for each in series for metric in panels))
     stack[-1].set_xlabel("Accuracy, %, with 95% interval")
     return figure

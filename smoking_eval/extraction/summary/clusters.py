@@ -1,39 +1,20 @@
-"""Each record scored once and placed in its cluster, and the shares counted from such cases."""
+"""Shares of right cases, with intervals that allow for the clusters that the cases fall in."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from msgspec import Struct
 
-from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.run.records import Record
+from smoking_eval.extraction.cases import Case
 from smoking_eval.stats.descriptive import rounded
 from smoking_eval.stats.intervals import clustered_interval
 from smoking_eval.stats.shares import Score
-
-
-@dataclass(slots=True)
-class Case:
-    record: Record
-    cluster: str
-    right: dict[str, bool]  # for each metric whose denominator holds the record
 
 
 class Clusters(Struct):
     column: str | None
     count: int
     independent: bool  # whether each note is a cluster of its own
-
-
-def cluster_of(record: Record, column: str | None) -> str:
-    """A note with no value in the column stands with its person's other notes."""
-    value = record.audit.get(column, "").strip() if column else ""
-    return f"group {value}" if value else f"person {record.person}"
-
-
-def score(records: Iterable[Record], scoring: Scoring, cluster_by: str | None) -> list[Case]:
-    return [Case(record, cluster_of(record, cluster_by), scoring.outcomes(record)) for record in records]
 
 
 def clusters_of(cases: Sequence[Case]) -> list[str]:

@@ -1,0 +1,33 @@
+"""Records with their verdicts. Each is scored once, and all that follows reads the result."""
+
+from dataclasses import dataclass
+
+from smoking_eval.extraction.scoring import Scoring
+from smoking_eval.extraction.task import Task
+from smoking_eval.run.folder import Run
+from smoking_eval.run.records import Record
+
+
+@dataclass(slots=True)
+class Case:
+    record: Record
+    cluster: str
+    right: dict[str, bool]  # for each metric whose denominator holds the record
+
+
+@dataclass(frozen=True)
+class ScoredRun(Run):
+    scoring: Scoring
+    cases: list[Case]  # one for each record
+
+
+def score(record: Record, scoring: Scoring, cluster_by: str | None) -> Case:
+    """A note with no value in the `cluster_by` column stands with its person's other notes."""
+    group = record.audit.get(cluster_by, "").strip() if cluster_by else ""
+    return Case(record, f"group {group}" if group else f"person {record.person}", scoring.outcomes(record))
+
+
+def score_run(run: Run, task: Task) -> ScoredRun:
+    scoring = Scoring.of(run.manifest, task)
+    cases = [score(record, scoring, run.manifest.cluster_by) for record in run.records]
+    return ScoredRun(run.manifest, run.records, scoring, cases)
