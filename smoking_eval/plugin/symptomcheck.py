@@ -8,11 +8,12 @@ import pytest
 from smoking_eval.errors import InputError
 from smoking_eval.plugin.cases import Case, Suite, fetch
 from smoking_eval.plugin.outcome import Missing, Wrong
-from smoking_eval.run.evaluation import Evaluation, Json, Say
+from smoking_eval.run.evaluation import Evaluation, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.settings import CallSettings
 from smoking_eval.suites.symptomcheck import settings
 from smoking_eval.suites.symptomcheck.records import MOST_DIAGNOSES, NO_DIAGNOSIS, NO_MATCH, UNREADABLE
+from smoking_eval.suites.symptomcheck.results import JudgedConsultation, Plan
 
 _MISSES = {
     NO_MATCH: "none of the doctor's diagnoses matches",
@@ -24,16 +25,16 @@ _MISSES = {
 class Consultation:
     """One judged consultation. docs/symptomcheck.md lists what is public."""
 
-    def __init__(self, content: Json) -> None:
-        self._failure: Json = content["failure"] or {}
-        self.vignette: int = content["vignette"]
-        self.experiment: int = content["experiment"]
-        self.correct_diagnosis: str = content["correct_diagnosis"]
-        self.diagnoses: list[str] = list(content["diagnoses"])
-        self.position: int | None = content["position"]
-        self.patient_named_diagnosis: bool = content["patient_named_diagnosis"]
-        self.messages: list[tuple[str, str]] = [(turn["role"], turn["text"]) for turn in content["turns"]]
-        self.transcript: str = content["transcript"]
+    def __init__(self, result: JudgedConsultation) -> None:
+        self._failed_role = result.failed_role
+        self.vignette = result.vignette
+        self.experiment = result.experiment
+        self.correct_diagnosis = result.correct_diagnosis
+        self.diagnoses = list(result.diagnoses)
+        self.position = result.position
+        self.patient_named_diagnosis = result.patient_named_diagnosis
+        self.messages = list(result.messages)
+        self.transcript = result.transcript
 
     def __repr__(self) -> str:
         """pytest prints this into JUnit XML, which must hold no patient's text."""
@@ -43,7 +44,7 @@ class Consultation:
         """Fail the test, as a wrong case, unless the diagnosis is among the first `top`."""
         __tracebackhide__ = True
         if self.position is None:
-            raise Missing(f"no reply from the {self._failure['role']}", self.transcript)
+            raise Missing(f"no reply from the {self._failed_role}", self.transcript)
         if not 0 < self.position <= top:
             why = _MISSES.get(self.position, f"not in the top {top}")
             raise Wrong(f"position {self.position}: {why}", self.transcript)
@@ -55,17 +56,17 @@ def symptomcheck_case(request: pytest.FixtureRequest) -> Consultation:
     return Consultation(fetch(request.config, SUITE, request.param.job))
 
 
-def _cases(plan: Json) -> Iterator[Case]:
+def _cases(plan: Plan) -> Iterator[Case]:
     # Padded, so that -k vignette001 does not select ten more.
-    width = max(3, len(str(max(plan["vignettes"]))))
-    for experiment in range(1, plan["experiments"] + 1):
-        for index in plan["vignettes"]:
+    width = max(3, len(str(max(plan.vignettes))))
+    for experiment in range(1, plan.experiments + 1):
+        for index in plan.vignettes:
             yield Case(f"vignette{index:0{width}}-experiment{experiment}", (experiment, index))
 
 
 def _open(
     typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say
-) -> Evaluation[Json, Json]:
+) -> Evaluation[Plan, JudgedConsultation]:
     from smoking_eval.suites.symptomcheck.evaluation import SymptomCheckEvaluation
 
     if typed.get("smoking_private"):
@@ -73,14 +74,14 @@ def _open(
     return SymptomCheckEvaluation(settings.settle_settings(typed, calls, gates), say)
 
 
-SUITE: Suite[Json, Json] = Suite(
+SUITE: Suite[Plan, JudgedConsultation] = Suite(
     name="SymptomCheck",
     options=settings.OPTIONS,
     asked_by=settings.DOCTOR_OPTIONS,
     has_metric=settings.has_metric,
     example_gate="top5=0.8",
     open=_open,
-    plan_type=dict,
-    result_type=dict,
+    plan_type=Plan,
+    result_type=JudgedConsultation,
     fixtures={"symptomcheck_case": _cases},
 )

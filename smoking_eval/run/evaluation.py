@@ -1,4 +1,4 @@
-"""What a suite's run looks like to either door."""
+"""What a suite's run looks like to the command and to pytest."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from typing import Any, Protocol, TypeVar
 
 from smoking_eval.run.gates import Gate, GateResult
 
-Json = dict[str, Any]
 # Names one unit of work, such as (provider, patient, trial). Several cases may share it.
 JobId = tuple[Any, ...]
 # Shows the user a line while the run is going.

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
-from smoking_eval.run.evaluation import Conclusion, JobId, Json, Say
+from smoking_eval.run.evaluation import Conclusion, JobId, Say
 from smoking_eval.run.gates import MAX_DROP, Gate, check_gates, judge
 from smoking_eval.suites.symptomcheck.consulting import Consulting
 from smoking_eval.suites.symptomcheck.planning import judged_again, new_run, role_specs
 from smoking_eval.suites.symptomcheck.protocol import Participants, converse
-from smoking_eval.suites.symptomcheck.records import DOCTOR, SUITE, Consultation
+from smoking_eval.suites.symptomcheck.records import DOCTOR, SUITE, Consultation, Json
 from smoking_eval.suites.symptomcheck.report.text import (
     heading,
     render_agreement,
@@ -20,7 +20,8 @@ from smoking_eval.suites.symptomcheck.report.text import (
     render_run,
 )
 from smoking_eval.suites.symptomcheck.report.transcript import render_transcript
-from smoking_eval.suites.symptomcheck.result_files import describe_consultation, load_run, save_run
+from smoking_eval.suites.symptomcheck.result_files import load_run, save_run
+from smoking_eval.suites.symptomcheck.results import JudgedConsultation, Plan
 from smoking_eval.suites.symptomcheck.roles import make_speakers
 from smoking_eval.suites.symptomcheck.settings import Settings
 from smoking_eval.suites.symptomcheck.summary import AMOUNTS, SHARES, agreement, measures, summarize
@@ -61,8 +62,8 @@ class SymptomCheckEvaluation:
     def gates(self) -> Sequence[Gate]:
         return self._settings.gates
 
-    def plan(self) -> Json:
-        return {"vignettes": list(self._vignettes), "experiments": self._run.num_experiments}
+    def plan(self) -> Plan:
+        return Plan(list(self._vignettes), self._run.num_experiments)
 
     def preview(self) -> str | None:
         if not self._settings.calls.dry_run:
@@ -86,13 +87,19 @@ class SymptomCheckEvaluation:
         self._asked.add(job)
         return consultation
 
-    def result(self, job: JobId) -> Json:
+    def result(self, job: JobId) -> JudgedConsultation:
         consultation = self.consultation(job)
-        return {
-            **describe_consultation(consultation),
-            "correct_diagnosis": consultation.vignette.diagnosis,
-            "transcript": render_transcript(consultation),
-        }
+        return JudgedConsultation(
+            vignette=consultation.vignette.index,
+            experiment=consultation.experiment,
+            correct_diagnosis=consultation.vignette.diagnosis,
+            diagnoses=list(consultation.diagnoses),
+            position=consultation.position,
+            failed_role=consultation.failure.role if consultation.failure else None,
+            patient_named_diagnosis=consultation.patient_named_diagnosis,
+            messages=[(turn.role, turn.text) for turn in consultation.turns],
+            transcript=render_transcript(consultation),
+        )
 
     def cancel(self) -> None:
         self._calling.cancel()
