@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from smoking_eval.calls.cassettes import Recording
+from smoking_eval.calls.cassette_file import Recording
 from smoking_eval.calls.context import DISABLED, CallContext
 from smoking_eval.calls.endpoint import Endpoint, Identity, parse_reply
 from smoking_eval.calls.scrub import kept_headers

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from smoking_eval.calls.endpoint import fingerprint_of
 from smoking_eval.calls.pricing import Price
@@ -34,8 +35,8 @@ class Facts(Struct, frozen=True):
     usd: float | None  # includes failures that were billed on the way to this reply
 
 
-class Exchange(Struct, frozen=True):
-    """What is kept of a request and its response."""
+class Recording(Facts, frozen=True):
+    """The facts, and what is kept of the request and its response."""
 
     url: str
     body_sha256: str  # stands in for the request's text
@@ -75,52 +76,53 @@ class _Format1(Struct):
     smoking_eval: Json  # left as parsed, since the checksum tells 5 from 5.0
 
 
-def read_file(path: Path) -> tuple[Exchange, Facts]:
+def read_file(path: Path) -> Recording:
     """Raises InputError for a file that is damaged, edited or of a later format."""
     try:
         content = json.loads(read_bytes(path))
         if (found := msgspec.convert(content, _AnyFormat).smoking_eval.format) > FORMAT:
             raise InputError(f"{path}: format {found} is from a later release; upgrade smoking-eval")
         file = msgspec.convert(content, _Format1)
-        stored, request, response = (
-            file.smoking_eval,
-            file.interactions[0].request,
-            file.interactions[0].response,
+        stored, (interaction,) = file.smoking_eval, file.interactions
+        request, response = interaction.request, interaction.response
+        recording = Recording(
+            **asdict(msgspec.convert({**stored, "price": stored.get("price") or None}, Facts)),
+            url=request.uri,
+            body_sha256=request.body.removeprefix(HASHED),
+            reply=response.body.string,
+            reply_headers={name: values[0] for name, values in response.headers.items()},
         )
-        facts = msgspec.convert({**stored, "price": stored.get("price") or None}, Facts)
-        headers = {name: values[0] for name, values in response.headers.items()}
-        exchange = Exchange(request.uri, request.body.removeprefix(HASHED), response.body.string, headers)
-        intact = stored.get("checksum") == _checksum(exchange, stored)
+        intact = stored.get("checksum") == _checksum(recording, stored)
     except msgspec.ValidationError as error:
         raise damaged(path, str(error)) from None
     except (ValueError, RecursionError) as error:
         raise damaged(path, f"not valid JSON: {error}") from None
     if not intact:
         raise damaged(path, "it was edited after it was recorded")
-    if path.stem != fingerprint_of(facts.parts):
+    if path.stem != fingerprint_of(recording.parts):
         raise damaged(path, "it records another request")
-    return exchange, facts
+    return recording
 
 
-def write_file(path: Path, exchange: Exchange, facts: Facts) -> None:
+def write_file(path: Path, recording: Recording) -> None:
     """Atomic and durable. The layout is spelled out, so that no release of vcrpy can change our bytes."""
-    request = {"method": "POST", "uri": exchange.url, "body": HASHED + exchange.body_sha256, "headers": {}}
-    stored = msgspec.to_builtins(facts)
+    request = {"method": "POST", "uri": recording.url, "body": HASHED + recording.body_sha256, "headers": {}}
+    stored = msgspec.to_builtins({name: getattr(recording, name) for name in Facts.__struct_fields__})
     stored["price"] = stored["price"] or {}
     content = {
         "version": 1,
-        "interactions": [{"request": request, "response": vcr_response(exchange)}],
+        "interactions": [{"request": request, "response": vcr_response(recording)}],
         # Not under vcrpy's own `metadata`, which pytest-recording cannot load.
-        "smoking_eval": {"format": FORMAT, **stored, "checksum": _checksum(exchange, stored)},
+        "smoking_eval": {"format": FORMAT, **stored, "checksum": _checksum(recording, stored)},
     }
     write_atomic(path, json.dumps(content, indent=1) + "\n", durable=True)
 
 
-def vcr_response(exchange: Exchange) -> Json:
+def vcr_response(recording: Recording) -> Json:
     return {
         "status": {"code": 200, "message": "OK"},
-        "headers": {name: [value] for name, value in exchange.reply_headers.items()},
-        "body": {"string": exchange.reply},
+        "headers": {name: [value] for name, value in recording.reply_headers.items()},
+        "body": {"string": recording.reply},
     }
 
 
@@ -130,5 +132,6 @@ def damaged(path: Path, cause: str) -> InputError:
     )
 
 
-def _checksum(exchange: Exchange, stored: Json) -> str:
-    return digest_json([exchange.reply, exchange.body_sha256, *map(stored.get, Facts.__struct_fields__)])[:16]
+def _checksum(recording: Recording, stored: Json) -> str:
+    facts = map(stored.get, Facts.__struct_fields__)
+    return digest_json([recording.reply, recording.body_sha256, *facts])[:16]

@@ -6,26 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import astuple
-
-from smoking_eval.calls.cassette_file import HASHED, Exchange, Facts, write_file
+from smoking_eval.calls.cassette_file import HASHED, Recording, write_file
 from smoking_eval.calls.endpoint import Identity
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
 from smoking_eval.providers.base import Json
-
-
-class Recording(Facts, frozen=True):
-    """Our facts about a call, and then the fields of its Exchange."""
-
-    url: str
-    body_sha256: str
-    reply: str
-    reply_headers: dict[str, str]
-
-    def split(self) -> tuple[Exchange, Facts]:
-        values, facts = astuple(self), len(Facts.__struct_fields__)
-        return Exchange(*values[facts:]), Facts(*values[:facts])
 
 
 class Cassettes:
@@ -69,17 +54,16 @@ def load_vcrpy() -> None:
 def read_cassette(path: Path) -> Recording:
     from smoking_eval.calls.persister import load
 
-    exchange, facts = load(path)
-    return Recording(*astuple(facts), *astuple(exchange))
+    return load(path)
 
 
 def write_cassette(path: Path, recording: Recording) -> None:
     try:
         from smoking_eval.calls.persister import save
     except Exception:  # the import overlaps the first calls, and its failure must not lose their replies
-        write_file(path, *recording.split())
+        write_file(path, recording)
     else:
-        save(path, *recording.split())
+        save(path, recording)
 
 
 def vcr_config() -> Json:

@@ -8,7 +8,8 @@ from datetime import datetime, timezone
 from urllib.parse import urlsplit
 
 from smoking_eval.calls.budget import Budget
-from smoking_eval.calls.cassettes import Cassettes, Recording
+from smoking_eval.calls.cassette_file import Recording
+from smoking_eval.calls.cassettes import Cassettes
 from smoking_eval.calls.endpoint import Identity
 from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.calls.misses import Misses

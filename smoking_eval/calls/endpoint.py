@@ -14,6 +14,7 @@ from smoking_eval.providers.base import Json, Prompt, WireFormat
 
 # Makers add hidden prompt text of their own, such as instructions for structured output.
 _HIDDEN_PROMPT_TOKENS = 1000
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Endpoint:
         return Identity(suite, self.folder, {**self.parts, **parts})
 
     def body(self, prompt: Prompt) -> bytes:
-        return json.dumps(self.wire.body(prompt, self.model, self.parameters), separators=(",", ":")).encode()
+        return _COMPACT.encode(self.wire.body(prompt, self.model, self.parameters)).encode()
 
     def worst_cost(self, body: bytes) -> float:
         """No tokenizer makes more tokens than there are bytes."""

@@ -3,33 +3,36 @@
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from vcr.cassette import Cassette
 from vcr.request import Request
 
-from smoking_eval.calls.cassette_file import (
-    HASHED,
-    Exchange,
-    Facts,
-    damaged,
-    read_file,
-    vcr_response,
-    write_file,
-)
+from smoking_eval.calls.cassette_file import HASHED, Recording, damaged, read_file, vcr_response, write_file
 from smoking_eval.providers.base import Json
 
 
 class Persister:
-    """For one cassette. vcrpy holds the interaction, and our facts wait here."""
+    """For one cassette. vcrpy carries the request and response, and our other facts wait here."""
 
-    facts: Facts
+    recording: Recording
 
     def load_cassette(self, cassette_path: Path, serializer: object) -> tuple[list[Request], list[Json]]:
-        exchange, self.facts = read_file(cassette_path)
-        return [_request(exchange)], [_Response(vcr_response(exchange))]
+        self.recording = read_file(cassette_path)
+        request, response = _interaction(self.recording)
+        return [request], [response]
 
     def save_cassette(self, cassette_path: Path, cassette_dict: Json, serializer: object) -> None:
-        write_file(
-            cassette_path, _exchange(cassette_dict["requests"], cassette_dict["responses"]), self.facts
+        write_file(cassette_path, self.joined(cassette_dict["requests"], cassette_dict["responses"]))
+
+    def joined(self, requests: list[Request], responses: list[Json]) -> Recording:
+        """Our facts, with the interaction that vcrpy holds."""
+        (request,), (response,) = requests, responses
+        return replace(
+            self.recording,
+            url=request.uri,
+            body_sha256=request.body.decode().removeprefix(HASHED),
+            reply=response["body"]["string"],
+            reply_headers={name: values[0] for name, values in response["headers"].items()},
         )
 
 
@@ -43,30 +46,23 @@ class _Response(dict[str, Any]):
         return self
 
 
-def load(path: Path) -> tuple[Exchange, Facts]:
+def load(path: Path) -> Recording:
     persister = Persister()
     try:
         cassette = Cassette.load(path=path, persister=persister)
     except ValueError:  # vcrpy parses the address
         raise damaged(path, "its address is not valid") from None
-    return _exchange(cassette.requests, cassette.responses), persister.facts
+    return persister.joined(cassette.requests, cassette.responses)
 
 
-def save(path: Path, exchange: Exchange, facts: Facts) -> None:
+def save(path: Path, recording: Recording) -> None:
     persister = Persister()
-    persister.facts = facts
+    persister.recording = recording
     cassette = Cassette(path, persister=persister)
-    cassette.append(_request(exchange), _Response(vcr_response(exchange)))
+    cassette.append(*_interaction(recording))
     cassette._save()  # the only public way is `use_cassette`, which patches every HTTP library
 
 
-def _request(exchange: Exchange) -> Request:
-    return Request("POST", exchange.url, HASHED + exchange.body_sha256, {})
-
-
-def _exchange(requests: list[Request], responses: list[Json]) -> Exchange:
-    (request,), (response,) = requests, responses
-    headers = {name: values[0] for name, values in response["headers"].items()}
-    return Exchange(
-        request.uri, request.body.decode().removeprefix(HASHED), response["body"]["string"], headers
-    )
+def _interaction(recording: Recording) -> tuple[Request, Json]:
+    request = Request("POST", recording.url, HASHED + recording.body_sha256, {})
+    return request, _Response(vcr_response(recording))

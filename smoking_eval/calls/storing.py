@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from smoking_eval.calls.cassettes import Recording, write_cassette
+from smoking_eval.calls.cassette_file import Recording
+from smoking_eval.calls.cassettes import write_cassette
 from smoking_eval.calls.context import CallContext
 from smoking_eval.errors import StorageError
 

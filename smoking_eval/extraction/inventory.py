@@ -7,7 +7,8 @@ from enum import Enum
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from smoking_eval.calls.cassettes import Recording, read_cassette
+from smoking_eval.calls.cassette_file import Recording
+from smoking_eval.calls.cassettes import read_cassette
 from smoking_eval.calls.misses import SUBJECT, changed_parts
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.extraction.extractors.model import Model

@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
 
 def digest(content: str | bytes) -> str:
     data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
@@ -11,4 +13,4 @@ def digest(content: str | bytes) -> str:
 
 def digest_json(value: object) -> str:
     """The same for equal values, whatever the order of their keys."""
-    return digest(json.dumps(value, sort_keys=True, separators=(",", ":")))
+    return digest(_CANONICAL.encode(value))

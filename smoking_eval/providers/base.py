@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):  # a tuple, since each prompt hashes dozens
     code: str  # opaque (`c1`, `c2`, ...), so that no patient data sits in a schema that a provider caches
     meaning: str
 

@@ -1,5 +1,6 @@
 """The text and schema that every wire format sends, so that all providers are asked the same thing."""
 
+import functools
 import json
 
 from smoking_eval.providers.base import Chat, Choose, Generate, Json, Option, Prompt
@@ -50,6 +51,7 @@ def _option_lists(prompt: Choose) -> list[str]:
     ]
 
 
+@functools.lru_cache(maxsize=256)  # most options are the same for every document
 def _option_line(option: Option) -> str:
     # A meaning can quote the document, whose line breaks must not look like further options.
     return f"{option.code} = {' '.join(option.meaning.split())}"

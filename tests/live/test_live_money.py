@@ -173,3 +173,17 @@ def test_a_budget_needs_a_cap_on_output(project, server):
     result = project.run("--provider=open", "--max-cost=1")
     assert (result.status, server.requests) == (4, [])
     assert "needs a cap on output tokens" in result.err
+
+
+@pytest.mark.parametrize("fields", [1, 30])
+def test_the_estimate_of_output_follows_the_number_of_fields(project, server, fields):
+    names = [f"finding{number}" for number in range(fields)]
+    declared = "".join(f'[fields.{name}]\ntype = "boolean"\ndescription = "Is it there?"\n' for name in names)
+    project.write("task.toml", f'format = 1\nname = "findings"\n{declared}')
+    project.write(
+        "gold.csv",
+        f"patient_id,{','.join(names)}\n" + "".join(f"MRN000{n}{',true' * fields}\n" for n in range(1, 5)),
+    )
+    project.write("own.json", '{"models": {"chat-latest": {"input": 0, "output": 100000}}}')
+    result = project.run("--task=task.toml", "--pricing=own.json", "--dry-run")
+    assert f"estimated cost ${4 * fields}.00" in result.out, result.text

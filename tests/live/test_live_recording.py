@@ -213,6 +213,9 @@ def test_format_1_cassettes_replay_for_ever(project, monkeypatch):
         lambda text, other: f"<<<<<<< HEAD\n{text}",
         lambda text, other: text.replace('"usd": 0.0065', '"usd": 0.0001'),
         lambda text, other: text.replace("stop", "length"),
+        lambda text, other: text.replace('"retries": 0', '"retries": "0"'),
+        lambda text, other: text.replace('"uri": "http://', '"uri": "http://['),
+        lambda text, other: "[" * 100_000,
         lambda text, other: other,
     ],
 )

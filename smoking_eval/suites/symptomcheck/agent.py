@@ -4,7 +4,7 @@ import threading
 import time
 from pathlib import Path
 
-from smoking_eval.calls.cassettes import Recording
+from smoking_eval.calls.cassette_file import Recording
 from smoking_eval.calls.context import DISABLED, CallContext, now
 from smoking_eval.calls.endpoint import Identity, hash_parts
 from smoking_eval.calls.storing import save
