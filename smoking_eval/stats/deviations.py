@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from smoking_eval.stats.descriptive import mean, percentile, rounded
 
+# A provider may answer with any float, and a sum of such answers must not overflow.
+_LARGEST = 1e300
+
 
 class NumberError(Struct):
     total: int
@@ -20,7 +23,7 @@ class NumberError(Struct):
 
 def number_error(deviations: Sequence[float | None]) -> NumberError:
     """Each is an answer minus the right value, or None for an answer with no number."""
-    known = [each for each in deviations if each is not None]
+    known = [min(max(each, -_LARGEST), _LARGEST) for each in deviations if each is not None]
     if not known:
         return NumberError(len(deviations), len(deviations))
     sizes = sorted(map(abs, known))

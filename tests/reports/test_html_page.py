@@ -179,6 +179,13 @@ def test_ten_thousand_errors_put_one_page_in_the_document(show):
     assert listed(page) == ["P9999"]
 
 
+def test_long_names_leave_room_for_the_scores_on_a_narrow_screen(show):
+    page = show(run_of(marked("--", audit={"site": "long_" * 12}, raw={**values(), "quit_date": "2001"})))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.locator("th", has_text="long_long").bounding_box()["width"] < 200
+
+
 def test_a_narrow_dark_screen(show):
     run = varied_run(specs=[f"compatible:{'long' * 20}{number}" for number in range(8)])
     page = show(run, {each.patient_id: sheet_of("x" * 300) for each in run.records[:60]})

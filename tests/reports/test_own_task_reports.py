@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 from support.projects import Project
+from support.standin import StandIn
 
 TASK = """
 name = "echo"
@@ -47,6 +48,10 @@ pathlib.Path("imported").touch()
 
 def derive(values):
     return {"refer": values["lvef"] is not None and values["lvef"] < 35}
+
+
+def propose(text):
+    return {"lvef": {55: "as stated", 99: "a guess"}, "drugs": [["aspirin", "statin"], ["heparin"]]}
 
 
 def normalize(values):
@@ -193,6 +198,53 @@ def test_any_number_of_fields_with_long_names(tmp_path, count):
     assert max(table.count(r"\\") for table in tables) <= 45
     compared = project.ok("compare", "out", "out")
     assert max(map(len, (done.stdout + compared.stdout).splitlines())) <= 100
+
+
+def test_the_plot_of_many_fields_shows_the_weakest(tmp_path):
+    project = Echo(tmp_path)
+    names = [f"field_{number}" for number in range(60)]
+    project.write("task.toml", "".join(f'[fields.{name}]\ntype = "boolean"\n' for name in names))
+    for file, last in (("data/patient_profiles.csv", "true"), ("answers.csv", "false")):
+        project.answers(file, [[f"P{n}", *["true"] * 59, last] for n in range(1, 5)], names)
+    project.run()
+    project.ok("report", "--out=out")
+    plot = project.read("out/plots/accuracy.svg")
+    assert all(text in plot for text in (">All 60 fields<", ">field_59<", "Of 60 further scores"))
+    assert float(re.search(r'height="([\d.]+)pt"', plot)[1]) < 9.5 * 72
+
+
+def test_thousands_of_labels_and_huge_numbers_keep_reports_small(tmp_path):
+    project, codes = Echo(tmp_path), [f"C{number}" for number in range(5000)]
+    project.write(
+        "task.toml", f'[fields.code]\ntype = "label"\nvalues = {codes}\n[fields.dose]\ntype = "number"'
+    )
+    project.table(
+        "data/model_inputs.csv", ["patient_id", "progress_note"], [[n, "A note."] for n in range(40)]
+    )
+    for file, dose in (("data/patient_profiles.csv", 1), ("answers.csv", 1e308)):
+        rows = [[n, codes[n or dose != 1], dose] for n in range(40)]
+        project.answers(file, rows, ["code", "dose"])
+    project.run()
+    code = project.provider()["labels"]["code"]
+    assert (len(code["classes"]), code["confusion"]["C0"]) == (40, {"C1": 1})
+    assert "| C1 | 1 | 50.0% | 100.0% | 66.7% |" in project.read("out/report.md")
+    assert project.provider()["numbers"]["dose"]["mean_absolute"] > 1e299
+
+
+def test_a_model_that_chose_among_candidates_is_reported_with_or_without_the_code(tmp_path):
+    project = Echo(tmp_path, 'propose = "echo_code:propose"')
+    with StandIn() as server:
+        project.env |= server.env()
+        done = project.ok("run", "--task=task.toml", "--provider=openai", "--trials=2", "--out=out")
+    assert "Candidate coverage: 0.0% 0/4" in said(done)
+    assert "Options per question: lvef median 3, most 3;" in said(done)
+    assert "99 (a guess)" in project.read("out/report.html")
+    before = project.read("out/summary.json")
+    unchecked = project.ok("report", "--out=out", "--no-plots").stdout
+    assert "the fingerprints of 8 rebuilt requests" in unchecked
+    assert "Not checked: the exact bodies" in unchecked
+    assert project.read("out/summary.json") == before
+    assert "Not checked" not in project.ok("report", "--out=out", "--no-plots", "--task=task.toml").stdout
 
 
 def test_report_needs_no_task_file(project):

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from support.made_runs import marked, record, run_of, values, varied_run
 
+from smoking_eval.errors import InputError
 from smoking_eval.extraction.cases import score_run
 from smoking_eval.extraction.summary import measures, summarize
 from smoking_eval.run.folder import load_run, save_run
@@ -51,6 +52,18 @@ def test_an_archived_run_gives_the_same_bytes(tmp_path):
     assert json.dumps(summary_json(score_run(load_run(tmp_path), SMOKING)), allow_nan=False) == json.dumps(
         summary_json(run)
     )
+
+
+def test_a_stored_value_of_the_wrong_type_is_named(tmp_path):
+    run = run_of(marked("++"))
+    run.records[1].usd = "free"
+    save_run(tmp_path, run)
+    with pytest.raises(InputError, match=r"line 2: .*usd"):
+        load_run(tmp_path)
+    run.manifest.dataset.notes = "two"
+    save_run(tmp_path, run)
+    with pytest.raises(InputError, match=r"manifest.json: .*dataset.notes"):
+        load_run(tmp_path)
 
 
 def test_a_metric_has_counts_and_an_exact_interval():

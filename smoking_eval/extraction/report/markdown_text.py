@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from smoking_eval.files.plain import printable
 
-# Only what would act is escaped, so that the source stays readable: `pack_years` and `[90.1, 94.0]` are not.
+# Only what would act is escaped, so that the source stays readable: `note_id` and `[90.1, 94.0]` are not.
 _ACTIVE = re.compile(r"[\\`*<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|:(?=//|\w+:)|(?<=www)\.", re.I)
 
 

@@ -78,7 +78,7 @@ def _prices(manifest: Manifest) -> Iterator[str]:
 def _inputs(manifest: Manifest) -> Iterator[str]:
     files = [
         *((source.role, source.path, source.sha256) for source in manifest.dataset.sources),
-        ("policy", manifest.policy.path, manifest.policy.sha256),
+        *([("policy", manifest.policy.path, manifest.policy.sha256)] if manifest.policy.path else []),
         ("prices", manifest.pricing.path, manifest.pricing.sha256),
         *(("predictions", each.path, each.sha256) for each in manifest.providers.values() if each.sha256),
     ]

@@ -8,6 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.fields import DateField, ListField, NumberField, TextField
+from smoking_eval.extraction.own_task import FUNCTIONS, OwnTask
 from smoking_eval.extraction.report.blocks import Block
 from smoking_eval.extraction.report.field_tables import Providers, class_tables, error_table, list_table
 from smoking_eval.extraction.report.headline import all_fields, some_fields
@@ -65,7 +66,11 @@ class Presentation:
     def asking(self, method: str | None) -> str:
         """How answers came about. `method` is None when no model was asked."""
         how = {"choose": "chooses each field from its options", "generate": "writes each field's value"}
-        return self.scoring.task.name + (f"; a model {how.get(method, method)}" if method else "")
+        task = self.scoring.task
+        parts = [task.name, *([f"a model {how.get(method, method)}"] if method else [])]
+        if isinstance(task, OwnTask):
+            parts += [f"{role} by {name}" for role in FUNCTIONS if (name := getattr(task.definition, role))]
+        return "; ".join(parts)
 
     def matching(self) -> str:
         rules, fields = self.scoring.rules, [self.scoring.task.fields[name] for name in self.scoring.fields]

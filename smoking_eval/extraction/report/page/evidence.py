@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from smoking_eval.files.plain import printable
 
 Span = tuple[int, int]
-# (text, marks): the sum of 1 if the parser read it and 2 if the key quotes it
+# (text, marks): the sum of 1 if the task read it and 2 if the answer key quotes it
 Part = tuple[str, int]
 
 
