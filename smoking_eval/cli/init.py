@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from smoking_eval.run.pytest_files import nearest_pytest_file, pytest_file, skim
 from smoking_eval.suites.symptomcheck import settings as symptomcheck
 
 _TEMPLATE = Path(__file__).parent / "template"
+_OWN_TASK_FILES = ("task.toml", "policy.txt", "example/notes.csv", "example/key.csv", "extractor.py")
 _THEIR_OPTION = re.compile(r"""addoption\(\s*(?:["']-\w["'],\s*)?["']--([\w-]+)""")
 
 
@@ -27,8 +29,14 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument(
         "folder", metavar="DIR", type=path, help="a new folder, or the top of your repository"
     )
-    folder: Path = parser.parse_args(argv).folder
-    files = _files(folder)
+    parser.add_argument(
+        "--own-task",
+        action="store_true",
+        help="start from a small example of a task of your own, not smoking",
+    )
+    options = parser.parse_args(argv)
+    folder: Path = options.folder
+    files = _files(folder, own_task=options.own_task)
     parents = {parent for name in files for parent in (folder / name).parents}
     if in_the_way := [
         f"{each} is not a folder" for each in sorted(parents) if each.exists() and not each.is_dir()
@@ -52,20 +60,25 @@ def main(argv: Sequence[str]) -> int:
     return Exit.PASSED
 
 
-def _files(folder: Path) -> dict[str, str]:
+def _files(folder: Path, *, own_task: bool) -> dict[str, str]:
     def template(name: str) -> str:
         return (_TEMPLATE / f"{name}.txt").read_text("utf-8")
 
-    settings = {"pytest.ini": "[pytest]\n\n" + template("settings")}
+    if own_task:
+        task = {name: template(f"own_task/{Path(name).stem}") for name in _OWN_TASK_FILES}
+    else:
+        task = {"prompts/extraction_policy.txt": bundled.POLICY.read_text("utf-8")}
+    ours = template("own_task/settings" if own_task else "settings")
+    settings = {"pytest.ini": "[pytest]\n\n" + ours}
     # pytest reads one file only, so a new pytest.ini would hide the settings that a team already has.
     theirs = pytest_file(folder)
     if (folder / "smoking-eval.ini").exists() or (theirs and "[smoking-eval" not in skim(theirs)):
-        settings = {"smoking-eval.ini": template("settings")}
+        settings = {"smoking-eval.ini": ours}
     return {
         "conftest.py": template("conftest"),
         **settings,
-        "cases/test_smoking.py": template("cases"),
-        "prompts/extraction_policy.txt": bundled.POLICY.read_text("utf-8"),
+        f"cases/test_{'fields' if own_task else 'smoking'}.py": template("cases"),
+        **task,
         ".gitignore": template("gitignore"),
         ".github/workflows/smoking-eval.yml": template("workflow"),
     }
@@ -87,6 +100,10 @@ def _advice(kept: Path, ours: str) -> str:
     theirs = skim(kept)
     if kept.name == "conftest.py" and "smoking_eval.plugin" not in theirs:
         return f"; add this to it:\n         {ours.strip()}"
+    if kept.suffix == ".ini" and "task = " in ours and not re.search(r"(?m)^task\b", theirs):
+        return "; to run the example, add these under [smoking-eval]:\n" + textwrap.indent(
+            ours[ours.index("task = ") :].strip(), " " * 9
+        )
     if kept.name == ".gitignore":
         lacking = [line for line in ours.splitlines()[1:] if line not in theirs.splitlines()]
         return f"; keep keys and patient data out of git by adding: {'  '.join(lacking)}" if lacking else ""

@@ -15,7 +15,7 @@ _FIELDS, _UNIONS, _OPTIONS, _ENUMS = (
 )
 _LIMITS = {
     "openai": {_FIELDS: 5000, _ENUMS: 1000},
-    "azure": {_FIELDS: 100, _ENUMS: 500},
+    "azure": {_FIELDS: 100},
     "anthropic": {_UNIONS: 16},
     "openai-decisions": {_FIELDS: 400, _OPTIONS: MOST_OPTIONS},
     "typesafe": {_OPTIONS: MOST_OPTIONS},
