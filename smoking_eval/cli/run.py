@@ -17,9 +17,9 @@ def main(argv: Sequence[str]) -> int:
     )
     typed, calls = parse_run(parser, ALL_OPTIONS, argv)
     # Imported after parsing, so that --help and a mistyped option answer at once.
-    from smoking_eval.extraction.evaluation import SmokingEvaluation
+    from smoking_eval.extraction.evaluation import ExtractionEvaluation
 
-    evaluation = SmokingEvaluation(settle_settings(typed, calls, find_task, typed_gates(typed)), say)
+    evaluation = ExtractionEvaluation(settle_settings(typed, calls, find_task, typed_gates(typed)), say)
     # Providers work side by side, so progress follows the patients.
     order = {name: index for index, name in enumerate(evaluation.plan().patients)}
     jobs = sorted(evaluation.jobs, key=lambda job: (job.trial, order[job.note_id]))

@@ -1,5 +1,6 @@
 """One extraction run: dataset, answers, records, summary, gates and reports."""
 
+import dataclasses
 import importlib
 import time
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ from smoking_eval.run.manifest import Execution
 from smoking_eval.run.records import MISSING
 
 
-class SmokingEvaluation:
+class ExtractionEvaluation:
     """Implements `run.evaluation.Evaluation`. Its jobs are (provider, patient id, trial)."""
 
     def __init__(self, settings: Settings, say: Say) -> None:
@@ -161,7 +162,10 @@ class SmokingEvaluation:
 
         try:
             text = render_summary(summary)
-            return self._calling.conclude(text, gates, answered=answered, save=None if partial else save)
+            conclusion = self._calling.conclude(
+                text, gates, answered=answered, save=None if partial else save
+            )
+            return dataclasses.replace(conclusion, title=self._settings.task.name if manifest.task else None)
         finally:
             if self._claim:
                 self._claim.release()

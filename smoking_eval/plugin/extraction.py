@@ -127,9 +127,9 @@ def _field_cases(plan: Plan) -> Iterator[Case]:
 def _open(
     typed: Mapping[str, Any], calls: CallSettings, gates: Sequence[Gate], say: Say
 ) -> Evaluation[Plan, MarkedAnswer]:
-    from smoking_eval.extraction.evaluation import SmokingEvaluation
+    from smoking_eval.extraction.evaluation import ExtractionEvaluation
 
-    return SmokingEvaluation(settings.settle_settings(typed, calls, find_task, gates), say)
+    return ExtractionEvaluation(settings.settle_settings(typed, calls, find_task, gates), say)
 
 
 SUITE: Suite[Plan, MarkedAnswer] = Suite(

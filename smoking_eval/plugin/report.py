@@ -86,7 +86,7 @@ def _show_wrong(reporter: pytest.TerminalReporter, reports: list[pytest.TestRepo
 
 def _show_conclusions(reporter: pytest.TerminalReporter, outcome: Outcome) -> None:
     for suite, conclusion in outcome.conclusions:
-        reporter.section(suite.name)
+        reporter.section(conclusion.title or suite.name)
         if conclusion.text:
             reporter.line(printable(conclusion.text))
         for gate in conclusion.gates:
@@ -131,7 +131,11 @@ def _add_gates(suite: ElementTree.Element, outcome: Outcome) -> None:
             checks.append(("finished", False, "the run is unfinished"))
         for name, passed, message in checks:
             case = ElementTree.SubElement(
-                suite, "testcase", classname=f"gates.{evaluated.name}", name=printable(name), time="0"
+                suite,
+                "testcase",
+                classname=f"gates.{conclusion.title or evaluated.name}",
+                name=printable(name),
+                time="0",
             )
             if passed:
                 ElementTree.SubElement(case, "system-out").text = printable(message)

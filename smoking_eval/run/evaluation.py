@@ -19,6 +19,7 @@ class Conclusion:
     text: str  # the table and its notes, without the gates
     gates: Sequence[GateResult]
     finished: bool
+    title: str | None = None  # for a heading, where the suite's name would not fit
 
     @property
     def passed(self) -> bool:
