@@ -15,12 +15,12 @@ def write_jobs(cohort: Path, path: Path) -> None:
     prompting, wire = Prompting(SMOKING, bundled.POLICY.read_text("utf-8"), CHOOSE), OpenAI()
     with path.open("w", encoding="utf-8") as stream:
         for patient in load_folder(cohort, ReadOptions(SMOKING)).notes:
-            sheet = Questions(SMOKING, patient.note)
+            questions = Questions(SMOKING, patient.note)
             options = {
                 field: {code_of(index): value for index, value in enumerate(values)}
-                for field, values in sheet.options.items()
+                for field, values in questions.options.items()
             }
-            body = wire.body(prompting.prompt(sheet), str(wire.default_model), {})
+            body = wire.body(prompting.prompt(questions), str(wire.default_model), {})
             print(
                 json.dumps({"id": patient.note.id, "body": body, "options": options, "key": patient.key}),
                 file=stream,

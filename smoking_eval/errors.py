@@ -1,4 +1,4 @@
-"""Failures that users can act on, and the exit statuses that both doors share."""
+"""Failures that users can act on, and the exit statuses that pytest and the command share."""
 
 from enum import IntEnum
 

@@ -18,7 +18,7 @@ COMMANDS = {
     "run": "score providers on a dataset, and apply gates",
     "report": "check a run folder and write its reports again",
     "compare": "show what was fixed and what broke between two runs",
-    "extract": "extract smoking history from notes, with no answer key",
+    "extract": "extract the fields from notes, with no answer key",
     "cassettes": "list what is recorded, or prune what is no longer used",
     "init": "write a small working pytest project",
     "generate": "write a fictional cohort and its answer key",
@@ -62,7 +62,7 @@ def _run(arguments: Sequence[str]) -> int:
 def _parser() -> Parser:
     parser = Parser(
         prog="smoking-eval",
-        description="Accuracy, cost and latency of smoking-history extraction.",
+        description="Accuracy, cost and latency of extracting smoking history, or your own fields.",
         epilog="commands:\n"
         + "\n".join(f"  {name:<14}{purpose}" for name, purpose in COMMANDS.items())
         + "\n\n`smoking-eval COMMAND --help` gives a command's options.",

@@ -26,11 +26,11 @@ class Job(NamedTuple):
 
 class Answering:
     def __init__(
-        self, extractors: Mapping[str, Extractor], sheets: Mapping[str, Questions], calling: Calling
+        self, extractors: Mapping[str, Extractor], questions_by_id: Mapping[str, Questions], calling: Calling
     ) -> None:
         self.extractors = extractors
         self.models = {spec: each for spec, each in extractors.items() if isinstance(each, Model)}
-        self._sheets = sheets
+        self._questions_by_id = questions_by_id
         self._calling = calling
         self._started = time.perf_counter()
         self._last_answer: dict[str, float] = {}
@@ -56,7 +56,9 @@ class Answering:
         for model in self.models.values():
             endpoint = model.caller.endpoint
             self._calling.context.say(f"{endpoint.name}: POST {endpoint.url}")
-            shown.append(json.dumps(json.loads(endpoint.body(model.prompt(self._sheets[note_id]))), indent=2))
+            shown.append(
+                json.dumps(json.loads(endpoint.body(model.prompt(self._questions_by_id[note_id]))), indent=2)
+            )
         return "\n".join(shown)
 
     def get_ready(self, jobs: Sequence[Job]) -> None:
@@ -97,23 +99,27 @@ class Answering:
         return {
             spec: Survey(
                 model.caller,
-                [model.planned(self._sheets[job.note_id], job.trial) for job in jobs if job.provider == spec],
+                [
+                    model.planned(self._questions_by_id[job.note_id], job.trial)
+                    for job in jobs
+                    if job.provider == spec
+                ],
             )
             for spec, model in self.models.items()
         }
 
     def _lane(self, job: Job) -> Lane | None:
-        if not self.extractors[job.provider].waits(self._sheets[job.note_id], job.trial):
+        if not self.extractors[job.provider].waits(self._questions_by_id[job.note_id], job.trial):
             return None
         scheduler = self._calling.scheduler
         is_model = job.provider in self.models
         return Lane(job.provider, scheduler.workers_and_spares if is_model else scheduler.team_workers)
 
     def _ask(self, job: Job) -> Prediction:
-        extractor, sheet = self.extractors[job.provider], self._sheets[job.note_id]
+        extractor, questions = self.extractors[job.provider], self._questions_by_id[job.note_id]
         reason = self._calling.context.halt_reason
-        if reason and job.provider not in self.models and extractor.waits(sheet, job.trial):
+        if reason and job.provider not in self.models and extractor.waits(questions, job.trial):
             return Prediction(outcome=MISSING, error=f"not called: {reason}")
-        answer = extractor.answer(sheet, job.trial)
+        answer = extractor.answer(questions, job.trial)
         self._last_answer[job.provider] = time.perf_counter()
         return answer

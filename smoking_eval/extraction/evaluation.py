@@ -43,7 +43,7 @@ class ExtractionEvaluation:
         self._calling = calling = Calling(settings.calls, say, private=settings.private)
         policy = load_policy(settings.policy)
         extractors = make_extractors(settings, calling, policy, selection.all_notes)
-        self.answering = Answering(extractors, selection.sheets, calling)
+        self.answering = Answering(extractors, selection.questions_by_id, calling)
         self._manifest = describe_run(settings, selection, self.answering, policy, calling.prices)
         self._scoring = Scoring.of(self._manifest, settings.task)
         self._folder = settings.out or default_folder(settings.calls.configuration.root, self._manifest)
@@ -55,12 +55,12 @@ class ExtractionEvaluation:
             say(f"warning: {warning}")
         if not settings.task.is_own_policy(policy.sha256) and not self.answering.models:
             say(f"warning: {' and '.join(extractors)} ignores the policy, so the edit changes no score here")
-        for name, labelled in selection.patients.items() if settings.task.runs_team_code else ():
-            try_team_code(name, selection.sheets[name], labelled.key)
-        self._gating = Gating(settings, self._scoring, selection.patients.values(), say)
+        for name, labelled in selection.notes.items() if settings.task.runs_team_code else ():
+            try_team_code(name, selection.questions_by_id[name], labelled.key)
+        self._gating = Gating(settings, self._scoring, selection.notes.values(), say)
         trials = range(1, settings.trials + 1)
         self.jobs = [
-            Job(spec, name, trial) for spec in extractors for trial in trials for name in selection.patients
+            Job(spec, name, trial) for spec in extractors for trial in trials for name in selection.notes
         ]
         self._cases: dict[Job, Case] = {}
         self._claim: Claim | None = None
@@ -73,7 +73,7 @@ class ExtractionEvaluation:
     def plan(self) -> Plan:
         return Plan(
             providers=list(self.answering.extractors),
-            patients=list(self._selection.patients),
+            patients=list(self._selection.notes),
             trials=self._settings.trials,
             fields=list(self._scoring.fields),
         )
@@ -83,13 +83,13 @@ class ExtractionEvaluation:
         if settings.show_request is not None:
             if settings.private:
                 raise InputError("--show-request prints a note, which --private forbids")
-            if settings.show_request not in self._selection.patients:
+            if settings.show_request not in self._selection.notes:
                 raise InputError(f"--show-request: this run has no patient {settings.show_request!r}")
             return self.answering.show_request(settings.show_request)
         if not settings.calls.dry_run:
             return None
         self._check_folder()
-        valid = f"Dry run: {len(self._selection.patients):,} notes are valid."
+        valid = f"Dry run: {len(self._selection.notes):,} notes are valid."
         return f"{valid}\n{self.answering.preview(self.jobs)}"
 
     def start(self, jobs: Sequence[JobId] | None) -> None:
@@ -115,16 +115,25 @@ class ExtractionEvaluation:
 
     def result(self, job: JobId) -> MarkedAnswer:
         job = self._job(*job)
-        questions = self._selection.sheets[job.note_id]
+        questions = self._selection.questions_by_id[job.note_id]
         return describe_result(self.case(job), questions, self._scoring, private=self._settings.private)
 
     def case(self, job: Job) -> Case:
         """Waits for the answer."""
         if job not in self._cases:
             answer = self.answering.answer(job).result()
-            patient, sheet = self._selection.patients[job.note_id], self._selection.sheets[job.note_id]
+            patient, questions = (
+                self._selection.notes[job.note_id],
+                self._selection.questions_by_id[job.note_id],
+            )
             record = make_record(
-                job.provider, job.trial, patient, sheet, answer, self._scoring, private=self._settings.private
+                job.provider,
+                job.trial,
+                patient,
+                questions,
+                answer,
+                self._scoring,
+                private=self._settings.private,
             )
             self._cases[job] = score(record, self._scoring, self._manifest.cluster_by)
         return self._cases[job]
@@ -155,8 +164,8 @@ class ExtractionEvaluation:
         def save() -> str:
             kept = keep_last_finished(self._folder, manifest)
             save_run(self._folder, run)
-            sheets = None if self._settings.private else self._selection.sheets
-            write_reports(self._folder, run, summary, sheets, plots=not self._settings.no_plots)
+            questions_by_id = None if self._settings.private else self._selection.questions_by_id
+            write_reports(self._folder, run, summary, questions_by_id, plots=not self._settings.no_plots)
             earlier = f"The last finished run of this folder is kept in {kept}\n" if kept else ""
             return f"{earlier}Run folder: {self._folder}"
 
@@ -178,7 +187,7 @@ class ExtractionEvaluation:
         if provider not in specs:
             raise InputError(f"name one of this run's providers: {', '.join(specs)}")
         shown = self._selection.shown_ids.get(patient_id, patient_id)
-        if shown not in self._selection.patients:
+        if shown not in self._selection.notes:
             raise InputError(
                 f"this run has no patient {'by that id' if self._settings.private else repr(shown)}"
             )

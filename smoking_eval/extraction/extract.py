@@ -24,16 +24,18 @@ class Extraction:
             raise InputError("extract takes one provider; `smoking-eval run` compares several")
         self._private = settings.private
         self._calling = Calling(settings.calls, say, private=settings.private)
-        self._sheets = {note.id: Questions(settings.task, note) for note in notes}
+        self._questions_by_id = {note.id: Questions(settings.task, note) for note in notes}
         disguised = disguise([LabelledNote(note, {}) for note in notes], None) if self._private else []
-        self._shown = dict(zip(self._sheets, [each.note for each in disguised] or notes, strict=True))
+        self._shown = dict(
+            zip(self._questions_by_id, [each.note for each in disguised] or notes, strict=True)
+        )
         self._several_notes = any(note.id != note.patient_id for note in notes)
         extractors = make_extractors(settings, self._calling, load_policy(settings.policy), notes)
-        self.answering = Answering(extractors, self._sheets, self._calling)
+        self.answering = Answering(extractors, self._questions_by_id, self._calling)
         kept = set(list(dict.fromkeys(note.patient_id for note in notes))[: settings.limit])
         self.jobs = [Job(settings.provider[0], note.id, 1) for note in notes if note.patient_id in kept]
         for job in self.jobs if settings.task.runs_team_code else ():
-            try_team_code(self._shown[job.note_id].id, self._sheets[job.note_id])
+            try_team_code(self._shown[job.note_id].id, self._questions_by_id[job.note_id])
         if self._private and (
             texts := [name for name, each in settings.task.fields.items() if each.free_text]
         ):
@@ -60,5 +62,5 @@ class Extraction:
             "patient_id": shown.patient_id,
             **({"note_id": shown.id} if self._several_notes else {}),
             **cast(Values, shown.inputs),
-            **findings(self.wait(job), self._sheets[job.note_id], private=self._private),
+            **findings(self.wait(job), self._questions_by_id[job.note_id], private=self._private),
         }

@@ -60,7 +60,7 @@ class Inventory:
             else {}
         )
         self._owners = [
-            _Owner(each, list(selection.sheets.values()), settings.trials)
+            _Owner(each, list(selection.questions_by_id.values()), settings.trials)
             for each in extractors.values()
             if isinstance(each, Model)
         ]
@@ -119,25 +119,25 @@ class Inventory:
 class _Owner:
     """One provider, and the requests that the configuration makes of it."""
 
-    def __init__(self, model: Model, sheets: Sequence[Questions], trials: int) -> None:
+    def __init__(self, model: Model, questions_by_id: Sequence[Questions], trials: int) -> None:
         self._model = model
         self._endpoint = model.caller.endpoint
         self.name = self._endpoint.name
         self.folder = self._endpoint.folder
         self._wanted = {
-            model.identity(sheet, trial).fingerprint: sheet
-            for sheet in sheets
+            model.identity(questions, trial).fingerprint: questions
+            for questions in questions_by_id
             for trial in range(1, trials + 1)
         }
-        self._notes = {model.identity(sheet, 1).parts[SUBJECT] for sheet in sheets}
-        self._setups = [model.identity(sheets[0], trial).parts for trial in range(1, trials + 1)]
+        self._notes = {model.identity(questions, 1).parts[SUBJECT] for questions in questions_by_id}
+        self._setups = [model.identity(questions_by_id[0], trial).parts for trial in range(1, trials + 1)]
 
     def owns(self, recording: Recording) -> bool:
         return not changed_parts(self._endpoint.parts, recording.parts)
 
     def judge(self, fingerprint: str, recording: Recording) -> tuple[Standing, tuple[str, ...]]:
-        if (sheet := self._wanted.get(fingerprint)) is not None:
-            fresh = recording.body_sha256 == digest(self._endpoint.body(self._model.prompt(sheet)))
+        if (questions := self._wanted.get(fingerprint)) is not None:
+            fresh = recording.body_sha256 == digest(self._endpoint.body(self._model.prompt(questions)))
             return Standing.USED if fresh else Standing.STALE, ()
         note = recording.parts.get(SUBJECT, "")
         known = {SUBJECT: note if note in self._notes else ""}

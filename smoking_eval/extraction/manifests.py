@@ -37,7 +37,7 @@ def describe_run(
         version=__version__,
         dataset=DatasetInfo(
             name=dataset.name,
-            notes=len(selection.patients),
+            notes=len(selection.notes),
             profile=dataset.profile,
             fields=list(dataset.fields),
             bundled=selection.bundled,

@@ -30,8 +30,8 @@ class Selection:
     dataset: Dataset  # whole, as its files have it
     bundled: bool
     cluster_by: str | None
-    patients: dict[str, LabelledNote]  # the notes of this run, by the id that outputs show
-    sheets: dict[str, Questions]  # by the same id
+    notes: dict[str, LabelledNote]  # those of this run, by the id that outputs show
+    questions_by_id: dict[str, Questions]  # by the same id
     shown_ids: dict[str, str]  # from the files' ids, for the notes of this run
 
     @property

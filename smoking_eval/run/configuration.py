@@ -1,4 +1,4 @@
-"""The `[smoking-eval]` sections of pytest.ini, which both doors read."""
+"""The `[smoking-eval]` sections of pytest.ini, which pytest and the command both read."""
 
 import difflib
 import os

@@ -18,12 +18,14 @@ def check(folder, least_right, least_covered):
     dataset = load_folder(folder, READ)
     scoring = scoring_by(dataset.profile, dataset.fields, SMOKING.default_tolerance(dataset.profile))
     pairs = [(patient, Questions(SMOKING, patient.note)) for patient in dataset.notes]
-    right = sum(all(scoring.check(sheet.proposal.answer, p.key, p.accepted).values()) for p, sheet in pairs)
-    reachable = sum(covered(scoring, sheet.options, p.key, p.accepted) for p, sheet in pairs)
+    right = sum(
+        all(scoring.check(questions.proposal.answer, p.key, p.accepted).values()) for p, questions in pairs
+    )
+    reachable = sum(covered(scoring, questions.options, p.key, p.accepted) for p, questions in pairs)
     assert right / len(pairs) >= least_right
     assert reachable / len(pairs) >= least_covered
     for field in ("pack_years", "quit_date"):
-        assert median(len(sheet.options[field]) for _, sheet in pairs) <= 12
+        assert median(len(questions.options[field]) for _, questions in pairs) <= 12
 
 
 def test_the_bundled_cohort():

@@ -45,8 +45,8 @@ def show(browser, tmp_path):
         page.on(event, lambda what: events.append(str(what)))
     page.on("request", lambda request: request.url.startswith(path.as_uri()) or events.append(request.url))
 
-    def opened(run, sheets=None):
-        write_reports(tmp_path, run, summarize(run), sheets, plots=False)
+    def opened(run, questions_by_id=None):
+        write_reports(tmp_path, run, summarize(run), questions_by_id, plots=False)
         page.goto(path.as_uri())
         return page
 
@@ -110,14 +110,14 @@ def test_filters_narrow_the_list_together(show):
 
 
 def test_options_show_their_derivation_the_choice_and_its_probability(show):
-    sheet = sheet_of(SMOKING)
-    offered = sheet.options["pack_years"]
+    questions = sheet_of(SMOKING)
+    offered = questions.options["pack_years"]
     chances = {"pack_years": {"c2": 0.7, f"c{offered.index(30) + 1}": 0.25}}
-    wrong = record(1, raw=values(pack_years=0.0), options=sheet.options, probabilities=chances)
-    rows = option_rows(show(run_of([wrong]), {"P0001": sheet}))
+    wrong = record(1, raw=values(pack_years=0.0), options=questions.options, probabilities=chances)
+    rows = option_rows(show(run_of([wrong]), {"P0001": questions}))
     assert len(rows) == len(offered)
     assert ["0 (never smoked)", "70.0%", "chosen"] in rows
-    assert [sheet.meanings("pack_years")[offered.index(30)], "25.0%", "right"] in rows
+    assert [questions.meanings("pack_years")[offered.index(30)], "25.0%", "right"] in rows
 
 
 def test_a_stale_recording_shows_the_options_that_it_was_offered(show):

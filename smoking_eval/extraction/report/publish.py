@@ -15,14 +15,19 @@ from smoking_eval.run.folder import SUMMARY, write_json
 
 
 def write_reports(
-    folder: Path, run: ScoredRun, summary: Summary, sheets: Mapping[str, Questions] | None, *, plots: bool
+    folder: Path,
+    run: ScoredRun,
+    summary: Summary,
+    questions_by_id: Mapping[str, Questions] | None,
+    *,
+    plots: bool,
 ) -> None:
-    """`sheets` holds the notes by patient id; it is None when they are private or not at hand."""
+    """`questions_by_id` holds the notes by patient id; it is None when they are private or not at hand."""
     write_json(folder / SUMMARY, summary.as_json())
     wrong = mistakes(run)
     for name, text in text_reports(run, summary, wrong).items():
         write_atomic(folder / name, text)
-    write_atomic(folder / "report.html", render_html(run, summary, wrong, sheets))
+    write_atomic(folder / "report.html", render_html(run, summary, wrong, questions_by_id))
     # First in any case, so that a failure part of the way through leaves no plot of an earlier result.
     remove_plots(folder)
     if plots:

@@ -43,9 +43,9 @@ class Checked:
         return self.run.manifest.private and any(each.free_text for each in self.task.fields.values())
 
     @property
-    def sheets(self) -> Mapping[str, Questions] | None:
+    def questions_by_id(self) -> Mapping[str, Questions] | None:
         """The notes that reports may show."""
-        return self.selection.sheets if self.selection and not self.run.manifest.private else None
+        return self.selection.questions_by_id if self.selection and not self.run.manifest.private else None
 
 
 def check_run(
@@ -161,12 +161,18 @@ def _check_requests(checked: Checked) -> Iterator[str]:
     }
     prompting, other_bodies = Prompting(checked.task, manifest.policy.text, manifest.method), 0
     for record in requested:
-        endpoint, sheet = endpoints[record.provider], checked.selection.sheets.get(record.patient_id)
-        parts = prompting.parts(sheet.note, record.trial) if sheet else {}
-        if sheet is None or endpoint.identify(checked.task.suite, parts).fingerprint != record.fingerprint:
+        endpoint, questions = (
+            endpoints[record.provider],
+            checked.selection.questions_by_id.get(record.patient_id),
+        )
+        parts = prompting.parts(questions.note, record.trial) if questions else {}
+        if (
+            questions is None
+            or endpoint.identify(checked.task.suite, parts).fingerprint != record.fingerprint
+        ):
             yield _fault(checked, record, "its fingerprint is not that of this note, policy and model")
         elif record.body_sha256 and not checked.lacks_functions:
-            other_bodies += digest(endpoint.body(prompting.prompt(sheet))) != record.body_sha256
+            other_bodies += digest(endpoint.body(prompting.prompt(questions))) != record.body_sha256
     checked.done.append(f"the fingerprints of {len(requested):,} rebuilt requests")
     if checked.lacks_functions:
         checked.left_out.append(

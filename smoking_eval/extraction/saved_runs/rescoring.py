@@ -109,8 +109,8 @@ def _manifest(old: Manifest, key: Key, task: Task) -> Manifest:
 
 
 def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> Record:
-    sheet = checked.selection.sheets.get(record.patient_id) if checked.selection else None
-    task, options = scoring.task, sheet.options if sheet else record.options
+    questions = checked.selection.questions_by_id.get(record.patient_id) if checked.selection else None
+    task, options = scoring.task, questions.options if questions else record.options
     rescored = dataclasses.replace(
         record,
         key=row.key,
@@ -119,7 +119,7 @@ def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> 
         audit=record.audit if checked.run.manifest.private else {**record.audit, **row.audit},
         covered=task.covers(scoring, options, row.key, row.accepted) if options else record.covered,
     )
-    if not (checked.hides_text and sheet):
+    if not (checked.hides_text and questions):
         rescored.decisions = scoring.decisions(rescored)
         return rescored
     # Nothing can be derived from hidden text, so the answers keep the decisions that they had.
@@ -128,5 +128,5 @@ def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> 
             raise InputError(f"{checked.folder}: --private hid text that the decisions need; run it again")
         right = task.right_decisions(row.key, row.accepted, record.inputs)
         rescored.decisions = {name: {**each, "right": right[name]} for name, each in record.decisions.items()}
-    rescored.key = hide_text(task, row.key, sheet.note)
+    rescored.key = hide_text(task, row.key, questions.note)
     return rescored

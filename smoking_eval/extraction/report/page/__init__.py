@@ -34,7 +34,7 @@ _ASSETS = Path(__file__).parent
 
 
 def render_html(
-    run: Run, summary: Summary, wrong: Sequence[Mistake], sheets: Mapping[str, Questions] | None
+    run: Run, summary: Summary, wrong: Sequence[Mistake], questions_by_id: Mapping[str, Questions] | None
 ) -> str:
     # Here, so that a run that writes no page does not wait for the import.
     import jinja2
@@ -52,7 +52,7 @@ def render_html(
     style, script = ((_ASSETS / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     main, *further, cost_and_time = headline(summary)
     data = json.dumps(
-        browser_data(run, summary, names, wrong, sheets), separators=(",", ":"), check_circular=False
+        browser_data(run, summary, names, wrong, questions_by_id), separators=(",", ":"), check_circular=False
     )
     return environment.get_template("report.html").render(
         title=title(summary),

@@ -27,12 +27,16 @@ class _Pool(dict[Hashable, int]):
 
 
 def browser_data(
-    run: Run, summary: Summary, names: Names, wrong: Sequence[Mistake], sheets: Mapping[str, Questions] | None
+    run: Run,
+    summary: Summary,
+    names: Names,
+    wrong: Sequence[Mistake],
+    questions_by_id: Mapping[str, Questions] | None,
 ) -> Json:
     """`report.js` names the parts of each list."""
     private = run.manifest.private
     columns = list(next(iter(summary.providers.values())).subgroups)
-    packer = _Packer(summary.presentation, columns, {} if private else sheets or {}, list(names))
+    packer = _Packer(summary.presentation, columns, {} if private else questions_by_id or {}, list(names))
     by_record = itertools.groupby(wrong, key=lambda mistake: id(mistake.record))
     cases = [packer.case(list(mistakes)) for _, mistakes in by_record]
     return {
@@ -53,7 +57,7 @@ class _Packer:
         self,
         presentation: Presentation,
         columns: Sequence[str],
-        sheets: Mapping[str, Questions],
+        questions_by_id: Mapping[str, Questions],
         specs: list[str],
     ) -> None:
         self.scoring = presentation.scoring
@@ -63,7 +67,7 @@ class _Packer:
         self.groups = _Pool()
         self.menus = _Pool()
         self._columns = columns
-        self._sheets = sheets
+        self._questions_by_id = questions_by_id
         self._specs = specs
         self._label_menus: dict[Hashable, int] = {}
 
@@ -82,10 +86,12 @@ class _Packer:
         )
 
     def _note(self, record: Record) -> Json:
-        sheet = self._sheets.get(record.patient_id)
+        questions = self._questions_by_id.get(record.patient_id)
         quoted = quotes(record.audit)
         parts, unplaced = (
-            highlighted(sheet.note.text, quoted, sheet.proposal.evidence) if sheet else (None, quoted)
+            highlighted(questions.note.text, quoted, questions.proposal.evidence)
+            if questions
+            else (None, quoted)
         )
         return {
             "id": printable(record.patient_id),
@@ -129,11 +135,11 @@ class _Packer:
         return self._label_menus[alike]
 
     def _new_menu(self, record: Record, field: str, offered: list[Value]) -> int:
-        sheet = self._sheets.get(record.patient_id)
+        questions = self._questions_by_id.get(record.patient_id)
         # A stale recording may have been offered values that are no longer proposed.
         meanings = {}
-        if sheet and sheet.options:
-            meanings = dict(zip(map(show, sheet.options[field]), sheet.meanings(field), strict=True))
+        if questions and questions.options:
+            meanings = dict(zip(map(show, questions.options[field]), questions.meanings(field), strict=True))
         return self.menus[
             tuple(
                 (
