@@ -75,9 +75,9 @@ def default_folder(root: Path, manifest: Manifest) -> Path:
     ]
     name = file_name("-".join([dataset_name(manifest), *kinds]))
     hashed = identity(manifest)
-    for name in ("the task", "--encoding"):  # folders named before these existed keep their names
-        if hashed[name] is None:
-            del hashed[name]
+    for later in ("the task", "--encoding"):  # folders named before these existed keep their names
+        if hashed[later] is None:
+            del hashed[later]
     return root / "results" / f"{name}-{digest_json(hashed)[:8]}"
 
 

@@ -108,3 +108,8 @@ def test_saved_predictions_with_tokens_and_no_cost_are_priced_by_the_list(projec
     project.table("saved.csv", header, [*rows, ["P3", "current", "", 1000, 100, ""]])
     project.command("run", "--provider=file:saved.csv", "--pricing=prices.json", "--limit=3", "--out=one")
     assert project.summary("one")["providers"]["file:saved.csv"]["cost"]["usd"] == pytest.approx(1.006)
+
+
+def test_a_run_goes_on_in_the_folder_that_the_first_release_named(project):
+    project.write("pytest.ini", "[pytest]\n")
+    assert project.command("run", "--limit=2", "--no-plots").last_line.endswith("cohort-rules-a1432bd4")

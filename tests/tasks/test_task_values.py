@@ -93,9 +93,10 @@ def test_a_cell_of_another_type_is_wrong_in_its_field_and_refuses_an_answer_key(
     assert (result.status, f'gold.csv, row 2: {field} "{cell}" is not' in result.text) == (4, True)
 
 
-def test_an_unreadable_cell_is_wrong_even_where_null_is_right(project):
-    project.saved(changed(KEY, lvef=[55, 35, "invalid: 'x'"]))
-    assert project.right()["lvef"] == 2
+@pytest.mark.parametrize(("others", "right"), [([55, 35], 2), ([None, None], 0)])
+def test_an_unreadable_cell_is_wrong_even_where_null_is_right(project, others, right):
+    project.saved(changed(KEY, lvef=[*others, "invalid: 'x'"]))
+    assert project.right()["lvef"] == right
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,8 @@ def _answers(sheet: Sheet) -> list[tuple[Values, dict[str, str]]]:
 def _column(sheet: Sheet, name: str) -> tuple[list[Value], dict[int, str]]:
     """Its values, and why each bad cell is a wrong answer. What is likelier a misreading is refused."""
     parsed, errors = sheet.try_to_read(name, sheet.parser(name))
-    unreadable_column = all(value is None for value in parsed)
+    # One bad cell among empty ones says little about the column.
+    unreadable_column = len(errors) >= min(2, len(parsed)) and all(value is None for value in parsed)
     for index, error in errors.items():
         if unreadable_column or isinstance(error, AmbiguousError):
             sheet.complain_of_cell(name, index, str(error))
