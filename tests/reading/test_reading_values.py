@@ -149,3 +149,20 @@ def test_a_partly_understood_note_still_offers_the_right_value(text, field, expe
     offered = [candidate.value for candidate in getattr(read(text, 65), field)]
     assert expected in offered
     assert len(offered) <= 16
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Smokes 10 cigarettes a day.", 0.5),
+        ("Smoked 1 ppd for 10 years, then 2 ppd for 6 years; quit 2005.", 2),
+        ("Smokes half a pack a day, down from 2 ppd.", 0.5),
+        ("He has cut down from 2 ppd to 1 ppd.", 1),
+        ("1 ppd for the last 5 years; before that 2 ppd for 20 years.", 1),
+        ("Smokes 1-2 ppd. His wife smokes 3 ppd.", 1.5),
+        ("Current smoker, 30 pack-years.", None),
+        ("Never smoker. Her husband smokes 1 ppd.", None),
+    ],
+)
+def test_the_last_documented_rate(text, expected):
+    assert read(text).packs_per_day == expected

@@ -221,3 +221,18 @@ def build_accounts(facts: list[Fact]) -> list[Account]:
     for account in accounts.values():
         account.fill_last()
     return [part for account in accounts.values() for part in _retellings(account)]
+
+
+def last_rate(accounts: list[Account]) -> Amount | None:
+    """The rate said to hold now or, failing that, that of the latest period."""
+    periods = [p for a in accounts if not a.stale for p in a.periods if p.rate]
+    periods = periods or [p for a in accounts for p in a.periods if p.rate]
+
+    def recency(period: Period) -> tuple[bool, bool]:
+        clause = period.told_in
+        if clause is None:
+            return False, True
+        earlier = clause.opener == "EARLIER" or (not period.follows and "FORMER" in clause.tags)
+        return not clause.tags.isdisjoint({"CURRENT", "SMOKES"}), not earlier
+
+    return max(reversed(periods), key=recency).rate if periods else None

@@ -12,7 +12,7 @@ from smoking_eval.tasks.smoking.reading.guesses import guess_pack_years, guess_q
 from smoking_eval.tasks.smoking.reading.mentions import read_clauses
 from smoking_eval.tasks.smoking.reading.pack_year_options import pack_year_options
 from smoking_eval.tasks.smoking.reading.parsing import parse
-from smoking_eval.tasks.smoking.reading.periods import build_accounts
+from smoking_eval.tasks.smoking.reading.periods import build_accounts, last_rate
 from smoking_eval.tasks.smoking.reading.result import Reading
 from smoking_eval.tasks.smoking.reading.roles import read_facts
 from smoking_eval.tasks.smoking.reading.second_look import open_sentences, second_look
@@ -85,10 +85,12 @@ def read_note(note: Note) -> Reading:
         date_options([when for when in quits if when], around, unresolved, events),
         guess_quit_dates(unclear, events),
     )
+    rate = None if status == "never" else last_rate(accounts)
     return Reading(
         ten_fields(status, total, calculated.amount if calculated else None, quit_at),
         amounts,
         dates,
         tuple(sorted((sentence.start, sentence.end) for sentence in evidence)),
         amounts_cut or dates_cut,
+        packs_per_day=rate.middle if rate else None,
     )

@@ -22,3 +22,4 @@ class Reading:
     quit_dates: tuple[Candidate, ...]  # ascending
     evidence: tuple[tuple[int, int], ...]  # sorted character spans in the note's text
     cut: bool  # whether there were more candidates than are offered
+    packs_per_day: float | None = None  # the last rate documented; a range gives its middle
