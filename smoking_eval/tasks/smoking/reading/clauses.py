@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token, tag_set
+from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
 from smoking_eval.tasks.smoking.reading.sentences import Sentence
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 SMOKE_WORDS = tag_set("SMOKES HAS_SMOKED SMOKED SMOKING SMOKER")  # may take any product
 CIGARETTE_WORDS = tag_set("TOBACCO CIGARETTE DEPENDENCE RATE TOTAL PACK_YEARS RATE_FIELD CODE")

@@ -7,7 +7,7 @@ from smoking_eval.tasks.smoking.reading.clauses import (
     tags_of,
 )
 from smoking_eval.tasks.smoking.reading.event_names import named_events
-from smoking_eval.tasks.smoking.reading.lexicon import tag_set
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 STEPS = tag_set("RESTART START CHANGE BREAK EXCEPT ABSTINENT")
 

@@ -3,24 +3,16 @@
 from itertools import pairwise
 
 from smoking_eval.tasks.smoking.reading.clauses import NAMES, SUBJECTS, Clause, tags_of
-from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.facts import HINT, LIKELY, PLAIN, STRONG, Vote
+from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.negation import (
     NEGATIONS,
     before_negated_tail,
     find_negation,
     read_denial,
 )
-from smoking_eval.tasks.smoking.reading.statements import (
-    HINT,
-    LIKELY,
-    PLAIN,
-    STRONG,
-    TIMES,
-    Said,
-    Vote,
-    as_statement,
-    without_plans,
-)
+from smoking_eval.tasks.smoking.reading.statements import TIMES, Said, as_statement, without_plans
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _QUIT_FOR = ["IS", "IS", "FORMER", "SMOKER", "FOR", "DURATION"]  # "has been an ex-smoker for 7 years"
 _FILLERS = SUBJECTS | tag_set("HABIT IS REPORTS HEDGE AT TO OR SLASH CURRENT FORMER FRESH YES STALE")

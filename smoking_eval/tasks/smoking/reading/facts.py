@@ -1,32 +1,26 @@
 """The steps of a smoking history, as read from the patient's clauses."""
 
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
+from smoking_eval.tasks.smoking.reading.amounts import Amount
 from smoking_eval.tasks.smoking.reading.clauses import Clause
 from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.quantities import Duration
 from smoking_eval.tasks.smoking.reading.times import YEAR, Point
 
+PLAIN, STRONG, LIKELY, HINT = 3.0, 2.0, 1.5, 0.8
 
-class Fact(NamedTuple):
-    """One step of a history.
-
-    kind     value
-    total    Amount of pack-years           rate     Amount of packs a day
-    years    Amount of years smoked         factor   the change of rate, as a multiplier
-    start    Point or None                  end      Point at which a period ended
-    quit     Point, Link or None            restart  Point or None
-    change   Point or None                  next     None: another period follows
-    break    Duration, between periods      idle     Duration: a break, or the time since the last quit
-    later    Duration from the last step    vote     (status, weight)
-    """
-
-    kind: str
-    value: Any
-    clause: Clause
-
-    @property
-    def point(self) -> Point | None:
-        return self.value if isinstance(self.value, Point) else None
+Claim = Literal[
+    "current",
+    "former",
+    "never",
+    "unknown",
+    "tried",  # a few cigarettes only
+    "denied",  # a bare denial
+    "not_now",
+    "history",  # smoked at some time
+]
+Vote = tuple[Claim, float]  # what a clause says of the status, and with what weight
 
 
 class Link(NamedTuple):
@@ -35,3 +29,50 @@ class Link(NamedTuple):
     tokens: list[Token]  # what names the event; empty for the time last spoken of
     offset: float = 0
     unit: float = YEAR
+
+
+MeasureKind = Literal["total", "rate", "years", "factor", "whole"]
+
+
+class Measure(NamedTuple):
+    """Pack-years, packs a day, years smoked, a multiplier of the rate, or the years of all periods."""
+
+    kind: MeasureKind
+    value: Amount
+    clause: Clause
+
+
+StepKind = Literal["start", "change", "end", "quit", "restart", "next"]
+
+
+class Step(NamedTuple):
+    """A turn in the history, and its time if one is given. "next" only says that another period follows."""
+
+    kind: StepKind
+    value: Point | Link | None
+    clause: Clause
+
+    @property
+    def point(self) -> Point | None:
+        return self.value if isinstance(self.value, Point) else None
+
+
+class Interval(NamedTuple):
+    """A "break" between periods, the time "later" than the last step, or time "idle": a break or a quit."""
+
+    kind: Literal["break", "later", "idle"]
+    value: Duration
+    clause: Clause
+
+
+class Status(NamedTuple):
+    kind: Literal["vote"]
+    value: Vote
+    clause: Clause
+
+
+Fact = Measure | Step | Interval | Status
+
+
+def point_of(fact: Fact) -> Point | None:
+    return fact.point if isinstance(fact, Step) else None

@@ -3,7 +3,8 @@
 from itertools import groupby, takewhile
 
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, SMOKE_WORDS, tags_of
-from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.times import Anchor
 
 _BOXES = ("TICKED", "UNTICKED")

@@ -7,6 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from smoking_eval.tasks.smoking.reading.tags import tag_set
+
 
 class Token(NamedTuple):
     tag: str
@@ -18,10 +20,6 @@ class Token(NamedTuple):
 Trie = dict[str | None, Any]
 
 
-def tag_set(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
 def _expand(phrase: str) -> Iterator[list[str]]:
     if "(" not in phrase:
         return iter([phrase.split()])
@@ -30,7 +28,8 @@ def _expand(phrase: str) -> Iterator[list[str]]:
 
 
 def _heading(line: str) -> tuple[Token, ...]:
-    items = (item.partition("=") for item in line.strip("[]").split())
+    items = [item.partition("=") for item in line.strip("[]").split()]
+    tag_set(" ".join(tag for tag, _, _ in items))  # refuses a misspelt tag
     return tuple(
         Token(tag, float(value) if value[:1].isdigit() else value or None) for tag, _, value in items
     )

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, OTHER_SUBSTANCES, SUBJECTS, Clause, tags_of
-from smoking_eval.tasks.smoking.reading.lexicon import tag_set
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 # A clause with one of these says something of its own, so it is no mere item in a list.
 _STATEMENTS = (

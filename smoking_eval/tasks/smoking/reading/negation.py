@@ -1,10 +1,13 @@
 """Finds the negation that reaches a smoking word, and what the denial then means."""
 
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
-from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token, tag_set
-from smoking_eval.tasks.smoking.reading.statements import LIKELY, PLAIN, STRONG, Said, Vote
+from smoking_eval.tasks.smoking.reading.facts import LIKELY, PLAIN, STRONG, Claim, Vote
+from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
+from smoking_eval.tasks.smoking.reading.statements import Said
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 NEGATIONS = tag_set("NEG NEVER NO_LONGER")
+_DENIED_STEP: dict[str, Claim] = {"QUIT": "current", "RESTART": "former", "START": "never"}
 _BARE = NAMES | NEGATIONS | tag_set("HISTORY IS WAS PATIENT IN OTHER SLASH OR REPORTS EVER CURRENT")
 
 
@@ -102,7 +105,7 @@ def read_denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
     if change and "WHEN" in tags_of(tokens[: tokens.index(change)]):
         return Said([], [])  # "nor is it recorded when she stopped"
     if change and not (named and "NO_LONGER" in tags):
-        status = {"QUIT": "current", "RESTART": "former", "START": "never"}.get(change.tag)
+        status = _DENIED_STEP.get(change.tag)
         sure = (negation.tag, status) == ("NEVER", "never") or (negation.value, status) == (
             "perfect",
             "current",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly, total
-from smoking_eval.tasks.smoking.reading.facts import Fact
+from smoking_eval.tasks.smoking.reading.facts import Fact, Interval, point_of
 from smoking_eval.tasks.smoking.reading.periods import Account, Period
 from smoking_eval.tasks.smoking.reading.times import Point, is_before, years_between
 
@@ -37,12 +37,12 @@ def find_gaps(facts: list[Fact], is_current: bool) -> Gaps:
     lengths: dict[float, Amount] = {}
     quit_at, idle = None, None
     for fact in facts:
-        when = fact.point
+        when = point_of(fact)
         if fact.kind == "quit":
             quit_at, idle = when, None
         elif fact.kind == "break" or (fact.kind == "idle" and is_current):
             lengths[fact.value.years.middle] = fact.value.years
-        elif fact.kind in ("idle", "later"):
+        elif isinstance(fact, Interval):
             idle = fact.value.years
         elif fact.kind == "restart":
             if quit_at and when and years_between(quit_at, when):

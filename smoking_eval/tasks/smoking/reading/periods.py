@@ -3,13 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import Literal, NamedTuple
 
 from smoking_eval.tasks.smoking.reading.amounts import Amount, total
 from smoking_eval.tasks.smoking.reading.clauses import Clause
-from smoking_eval.tasks.smoking.reading.facts import Fact
+from smoking_eval.tasks.smoking.reading.facts import Fact, Interval, Measure, Step
 from smoking_eval.tasks.smoking.reading.times import Point, is_before, years_between
 
 MOST_PERIODS = 10
+
+
+class _Pair(NamedTuple):
+    """A rate with the years that its own clause gives."""
+
+    kind: Literal["pair"]
+    rate: Amount
+    years: Amount
+    clause: Clause
 
 
 @dataclass
@@ -109,7 +119,7 @@ class Account:
             period = first
         period.start = when
 
-    def add_step(self, fact: Fact) -> None:
+    def add_step(self, fact: Step) -> None:
         before, when = self.told, fact.point
         if fact.kind in ("end", "quit"):
             if not before.empty or fact.kind == "end":
@@ -123,35 +133,38 @@ class Account:
         if fact.kind == "change" and before is not period:
             before.end = before.end or when
 
-    def add(self, fact: Fact) -> None:
-        kind, value = fact.kind, fact.value
-        if kind == "rate":
-            self.add_rate(value, fact.clause)
-        elif kind == "years":
-            self.add_years(value, fact.clause)
-        elif kind == "whole":
-            self.whole = value
-        elif kind == "pair":
-            self.add_pair(value[0], value[1], fact.clause)
-        elif kind == "start" and fact.point:
-            self.add_start(fact.point)
-        elif kind in ("next", "change", "restart", "end", "quit"):
-            self.add_step(fact)
-        elif kind == "break" and "EXCEPT" in fact.clause.tags:
+    def add_interval(self, fact: Interval) -> None:
+        if fact.kind == "break" and "EXCEPT" in fact.clause.tags:
             already_out = any(token.value == "outside" for token in fact.clause.tokens)
-            self.told.excepted = None if already_out else value.years
-        elif kind in ("break", "idle") or (kind == "later" and self.told.stopped):
+            self.told.excepted = None if already_out else fact.value.years
+        elif fact.kind != "later" or self.told.stopped:
             stopped = [period for period in self.periods if period.stopped]
-            (stopped[-1] if stopped else self.told).pause = value.years
-        elif kind == "factor" and len(self.periods) > 1 and (rate := self.periods[-2].rate):
-            self.periods[-1].rate = rate.times(value)
+            (stopped[-1] if stopped else self.told).pause = fact.value.years
+
+    def add(self, fact: Fact | _Pair) -> None:
+        if fact.kind == "rate":
+            self.add_rate(fact.value, fact.clause)
+        elif fact.kind == "years":
+            self.add_years(fact.value, fact.clause)
+        elif fact.kind == "whole":
+            self.whole = fact.value
+        elif fact.kind == "pair":
+            self.add_pair(fact.rate, fact.years, fact.clause)
+        elif fact.kind == "factor" and len(self.periods) > 1 and (rate := self.periods[-2].rate):
+            self.periods[-1].rate = rate.times(fact.value)
+        elif isinstance(fact, Interval):
+            self.add_interval(fact)
+        elif isinstance(fact, Step) and fact.kind != "start":
+            self.add_step(fact)
+        elif fact.kind == "start" and fact.point:
+            self.add_start(fact.point)
 
 
-def _paired(facts: list[Fact]) -> Iterator[Fact]:
+def _paired(facts: list[Fact]) -> Iterator[Fact | _Pair]:
     """Binds each rate to the years that its own clause gives."""
     for _, group in groupby(facts, key=lambda fact: id(fact.clause)):
         own = list(group)
-        rates, years = ([fact for fact in own if fact.kind == kind] for kind in ("rate", "years"))
+        rates, years = ([f for f in own if isinstance(f, Measure) and f.kind == k] for k in ("rate", "years"))
         count = min(len(rates), len(years))
         if count and len(years) > count and own.index(years[0]) < own.index(rates[0]):
             yield years[0]._replace(kind="whole")
@@ -159,8 +172,8 @@ def _paired(facts: list[Fact]) -> Iterator[Fact]:
         partner = {id(rate): length for rate, length in zip(rates[len(rates) - count :], years, strict=False)}
         bound = {id(length) for length in partner.values()}
         for fact in own:
-            if id(fact) in partner:
-                yield Fact("pair", (fact.value, partner[id(fact)].value), fact.clause)
+            if fact.kind == "rate" and id(fact) in partner:
+                yield _Pair("pair", fact.value, partner[id(fact)].value, fact.clause)
             elif id(fact) not in bound:
                 yield fact
 

@@ -1,15 +1,26 @@
 """Turns clauses into facts, giving each time and amount the role that the cue before it implies."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from smoking_eval.tasks.smoking.reading.amounts import exactly
+from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, LINKS, Clause
 from smoking_eval.tasks.smoking.reading.cues import interpret
-from smoking_eval.tasks.smoking.reading.facts import Fact, Link
-from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.facts import (
+    LIKELY,
+    PLAIN,
+    Fact,
+    Interval,
+    Link,
+    Measure,
+    MeasureKind,
+    Status,
+    Step,
+    StepKind,
+)
+from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.links import PAST_EVENT, dates_the_event, read_link
-from smoking_eval.tasks.smoking.reading.statements import LIKELY, PLAIN, Said
+from smoking_eval.tasks.smoking.reading.statements import Said
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.times import MONTH, Anchor, Point
 from smoking_eval.tasks.smoking.reading.wording import (
     ends_at_event,
@@ -22,6 +33,7 @@ from smoking_eval.tasks.smoking.reading.wording import (
 _LIFETIME_TRIAL = 5  # packs: the policy's 100 cigarettes
 _BARE_TIME = tag_set("POINT IN AT WHEN PRONOUN WAS HEDGE")
 _INTERRUPTIONS = tag_set("QUIT BREAK ATTEMPT ABSTINENT RESTART EXCEPT")
+_STEP_OF: dict[str, StepKind] = {"QUIT": "quit", "START": "start", "RESTART": "restart", "CHANGE": "change"}
 _VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
 
 
@@ -31,7 +43,8 @@ class _Reader:
     clause: Clause
     said: Said
     facts: list[Fact] = field(default_factory=list)
-    role: str = ""  # the kind of the last step
+    role: StepKind | None = None  # the kind of the last step
+    paused: bool = False  # the last step is the "from" of a break
     open_cue: int | None = None  # the position in `facts` of a start, stop or change that lacks its time
     unbroken: bool = False  # the sentence gives a rate, and no quit or break
     loose: Point | None = None  # a time that came before its cue: "In 2010, he quit"
@@ -45,27 +58,32 @@ class _Reader:
     def follows_rate(self) -> bool:
         return next((fact.kind for fact in reversed(self.facts) if fact.kind != "vote"), "") == "rate"
 
-    def add(self, kind: str, value: Any) -> None:
-        self.facts.append(Fact(kind, value, self.clause))
+    def step(self, kind: StepKind, when: Point | Link | None = None) -> None:
+        self.facts.append(Step(kind, when, self.clause))
 
-    def add_before_cue(self, kind: str, value: Any) -> None:
-        at = len(self.facts) if self.open_cue is None else self.open_cue
-        self.facts.insert(at, Fact(kind, value, self.clause))
-        self.open_cue = None if self.open_cue is None else at + 1
+    def measure(self, kind: MeasureKind, amount: Amount, before_cue: bool = False) -> None:
+        fact = Measure(kind, amount, self.clause)
+        if before_cue and self.open_cue is not None:
+            self.facts.insert(self.open_cue, fact)
+            self.open_cue += 1
+        else:
+            self.facts.append(fact)
 
-    def cue(self, kind: str, when: Point | None = None) -> None:
-        self.role, self.open_cue = kind, len(self.facts)
-        self.add(kind, None)
+    def forget_cue(self) -> None:
+        self.role, self.open_cue, self.paused = None, None, False
+
+    def cue(self, kind: StepKind, when: Point | None = None) -> None:
+        self.role, self.open_cue, self.paused = kind, len(self.facts), False
+        self.step(kind)
         if dated := when or self.loose:
             self.date_cue(dated)
         self.loose = None
 
     def date_cue(self, when: Point | Link) -> None:
-        if self.open_cue is None:
-            self.add(self.role, when)
-        else:
-            self.facts[self.open_cue] = self.facts[self.open_cue]._replace(value=when)
-            self.open_cue = None
+        if self.open_cue is not None and isinstance(cue := self.facts[self.open_cue], Step):
+            self.facts[self.open_cue], self.open_cue = cue._replace(value=when), None
+        elif self.role:
+            self.step(self.role, when)
 
     def point(self, when: Point, before: list[str]) -> None:
         preposition, tags = preposition_of(before), self.clause.tags
@@ -74,12 +92,12 @@ class _Reader:
         ends = preposition in ("TO", "UNTIL")
         if self.anchor.is_future(when):
             if quitting and self.open_cue is not None:
-                self.facts[self.open_cue] = Fact("vote", ("current", LIKELY), self.clause)
+                self.facts[self.open_cue] = Status("vote", ("current", LIKELY), self.clause)
                 self.open_cue = None
         elif preposition == "FROM" and (tags & {"BREAK", "EXCEPT"} or (quitting and cued)):
             self.date_cue(when) if quitting else self.cue("quit", when)
-            self.role = "paused"
-        elif ends and (self.role == "paused" or (quitting and cued)):
+            self.role, self.paused = None, True
+        elif ends and (self.paused or (quitting and cued)):
             self.cue("restart", when)
         elif ends:
             if self.loose and "POINT" in before:  # "1973 until 2007"
@@ -106,9 +124,9 @@ class _Reader:
         elif self.role == "restart" and near and not cued and self.facts[-1].clause.opener == "OPEN":
             self.cue("quit", when)  # "quit in 2005 (restarted 2008) and again in 2016"
         elif tags >= {"FORMER", "SMOKER"} and when.form != "age" and "WORD" not in tags:
-            self.add("quit", when)
+            self.step("quit", when)
         elif self.clause.opener == "OPEN" and near and last == ("former", PLAIN) and when.form == "date":
-            self.add("end", when)  # "ex-smoker (2012)"
+            self.step("end", when)  # "ex-smoker (2012)"
         elif "EXPERIMENT" not in tags:
             self.loose = when
 
@@ -119,11 +137,11 @@ class _Reader:
         if after[:1] == ["LATER"] or (
             after[:1] == ["AFTER"] and self.role != "quit" and "FOR" not in before[-2:]
         ):
-            self.add("later", length)
+            self.facts.append(Interval("later", length, self.clause))
         elif "EXCEPT" in before or "BREAK" in after[:2] or ("BREAK" in before and "RATE" not in before):
-            self.add("break", length)
+            self.facts.append(Interval("break", length, self.clause))
         elif self.role == "restart" and before[-1:] == ["AFTER"]:
-            self.facts.insert(self.open_cue or len(self.facts), Fact("break", length, self.clause))
+            self.facts.insert(self.open_cue or len(self.facts), Interval("break", length, self.clause))
             self.open_cue = None
         elif (
             self.said.stopped
@@ -135,7 +153,7 @@ class _Reader:
             )
             or (self.role == "quit" and (self.waiting or "QUIT" in before) and times_the_quit(before, after))
         ):
-            self.add("idle", length)
+            self.facts.append(Interval("idle", length, self.clause))
         elif length.unit < MONTH and "QUANTITY" in self.clause.tags:
             return
         elif after[:2] != ["HISTORY", "WORD"] and (
@@ -143,7 +161,7 @@ class _Reader:
         ):
             # In "rose from 1 ppd for 10 years to 2 ppd", the years too come before the change.
             earlier = self.role == "change" and before[-3:] == ["FROM", "RATE", "FOR"]
-            (self.add_before_cue if earlier else self.add)("years", length.years)
+            self.measure("years", length.years, before_cue=earlier)
             if "ANOTHER" in before[-2:]:
                 self.clause.tags.add("THEN")
             if "RECENT" in before[-2:] and self.role in ("restart", "change") and self.open_cue is not None:
@@ -153,25 +171,25 @@ class _Reader:
         tag, packs, tags = tokens[i].tag, tokens[i].value, self.clause.tags
         in_all = tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"} and "DURATION" not in tags
         if tag == "TOTAL":
-            self.add("total", packs)
+            self.measure("total", packs)
         elif tag == "QUANTITY" and (in_all or packs.high >= _LIFETIME_TRIAL):
             if packs.middle < _LIFETIME_TRIAL or (
                 packs.kind == "upper_bound" and packs.high == _LIFETIME_TRIAL
             ):
-                self.add("vote", ("tried", PLAIN))
+                self.facts.append(Status("vote", ("tried", PLAIN), self.clause))
         elif packs.high <= 0:
             return
         elif i and tokens[i - 1].tag == "FROM" and self.role == "change" and self.open_cue is not None:
-            self.add_before_cue("rate", packs)  # "cut down from 2 packs" names the rate before the change
+            self.measure("rate", packs, before_cue=True)  # "cut down from 2 packs" names the earlier rate
         elif tag != "QUANTITY" or is_daily(tokens, tags):
-            self.add("rate", packs)
+            self.measure("rate", packs)
 
     def take(self, tokens: list[Token], i: int) -> None:
         token = tokens[i]
         if only_mentions_relapse(tokens, i):
             return
         if token.tag in CHANGES and not (self.said.stopped and token.tag == "QUIT"):
-            self.cue(token.tag.lower())
+            self.cue(_STEP_OF[token.tag])
         elif token.tag == "POINT":
             self.point(token.value, [earlier.tag for earlier in tokens[:i]])
         elif token.tag == "DURATION":
@@ -179,27 +197,27 @@ class _Reader:
         elif token.tag in ("TOTAL", "RATE", "QUANTITY", "COUNT"):
             self.amount(tokens, i)
         elif token.tag == "FACTOR":
-            self.add("factor", exactly(token.value))
+            self.measure("factor", exactly(token.value))
         elif token.tag == "THEN":
-            self.add("next", None)
+            self.step("next")
 
     def read(self, clause: Clause) -> None:
         self.clause, self.said = clause, interpret(clause)
         tokens = self.said.tokens
-        self.facts += [Fact("vote", vote, clause) for vote in self.said.votes]
+        self.facts += [Status("vote", vote, clause) for vote in self.said.votes]
         if clause.opener in ("THEN", "EARLIER"):
-            self.add("next", None)
+            self.step("next")
         dates_quit = self.role == "quit" and clause.tags - {"FOR"} <= _BARE_TIME | LINKS
         if (clause.opener in ("THEN", "EARLIER", "STOP", "BUT", "WHICH") and not dates_quit) or (
             not self.said.stopped and not clause.tags.isdisjoint(_VERBS)
         ):
-            self.role, self.open_cue = "", None
+            self.forget_cue()
         if self.said.stopped:
             self.cue("quit")
         for i in range(len(tokens)):
             if self.waiting and (link := read_link(tokens, i, self.anchor)):
                 self.date_cue(link)
-                self.facts += [Fact("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
+                self.facts += [Measure("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
                 return
             if ends_at_event(tokens, i):
                 self.cue("end")
@@ -227,7 +245,7 @@ def _read_sentence(clauses: list[Clause], reader: _Reader) -> None:
         if clause.ours or (reader.waiting and ties):
             reader.read(clause)
         elif clause.tokens and clause.opener not in ("WITH", "OPEN"):
-            reader.role, reader.open_cue = "", None
+            reader.forget_cue()
         if reader.waiting and "QUIT" in clause.tags:
             before = [
                 other for other in clauses[max(i - 2, 0) : i] if not other.ours or "LATER" in other.tags

@@ -19,10 +19,11 @@ from smoking_eval.tasks.smoking.reading.continuation import (
     is_bare_start,
     skips_aside,
 )
-from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.lists import carry_along
 from smoking_eval.tasks.smoking.reading.sentences import Sentence
 from smoking_eval.tasks.smoking.reading.subjects import Subjects
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _BEFORE_PRODUCT = tag_set("AMOUNT HABIT WORD VAGUE COUNT HEDGE FRACTION CURRENT")
 _ELIDED = SUBJECTS | tag_set("NEG NEVER IS START")

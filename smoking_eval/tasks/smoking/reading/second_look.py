@@ -6,11 +6,12 @@ from itertools import pairwise
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.event_names import LASTING, named_events
 from smoking_eval.tasks.smoking.reading.events import Events
-from smoking_eval.tasks.smoking.reading.facts import Fact, Link
-from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token, tag_set
+from smoking_eval.tasks.smoking.reading.facts import Fact, Link, point_of
+from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
 from smoking_eval.tasks.smoking.reading.links import PAST_EVENT
 from smoking_eval.tasks.smoking.reading.search import Meaning
 from smoking_eval.tasks.smoking.reading.sentences import Sentence
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.times import Point
 
 _MOST_SENTENCES = 8
@@ -105,7 +106,7 @@ def second_look(
     sentences: list[Sentence], clauses: list[Clause], facts: list[Fact], events: Events
 ) -> list[Meaning]:
     """The dates that a former smoker's quit may have, the likeliest first."""
-    taken = [fact.point.day for fact in facts if fact.point]
+    taken = [when.day for when in map(point_of, facts) if when]
     for sentence in sentences:
         for found in filter(None, _readings(events.tokens(sentence))):
             meanings = events.resolve(found, sentence) if isinstance(found, Link) else [(found, sentence)]

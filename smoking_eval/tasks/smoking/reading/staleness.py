@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, SUBJECTS, Clause, tags_of
-from smoking_eval.tasks.smoking.reading.lexicon import tag_set
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _MARKERS = tag_set("STALE WRONG")
 _STATUS_WORDS = ABOUT_SMOKING | tag_set("NEVER FORMER CURRENT QUIT")

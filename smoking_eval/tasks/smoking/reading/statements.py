@@ -4,12 +4,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, NAMES, SUBJECTS, Clause, tags_of
-from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
-
-# A vote is a status and a weight. Besides the four statuses there are "tried" (a few cigarettes only),
-# "denied" (a bare denial), "not_now" and "history" (smoked at some time).
-Vote = tuple[str, float]
-PLAIN, STRONG, LIKELY, HINT = 3.0, 2.0, 1.5, 0.8
+from smoking_eval.tasks.smoking.reading.facts import HINT, LIKELY, Vote
+from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _AMOUNTS = tag_set("RATE TOTAL QUANTITY COUNT")
 _STATUS_WORDS = tag_set("CURRENT FORMER NEVER NEG QUIT NO_LONGER SMOKER EXPERIMENT SMOKES SMOKED ABSTINENT")

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from smoking_eval.tasks.smoking.reading.clauses import NAMES
-from smoking_eval.tasks.smoking.reading.facts import Fact
-from smoking_eval.tasks.smoking.reading.statements import HINT, LIKELY, PLAIN, STRONG, Vote
+from smoking_eval.tasks.smoking.reading.facts import HINT, LIKELY, PLAIN, STRONG, Fact, Measure, Step, Vote
 
 _STALE = 0.17  # a plain statement that is stale weighs less than a hint that is not
 _FRESH = 1.1
 _REPEATS = (1, 0.2, 0.1, 0.05)  # what the first, second and later votes for one status count for
 
 
-def _votes(facts: list[Fact], steps: list[Fact]) -> Iterator[tuple[Vote, Fact]]:
+def _votes(facts: list[Fact], steps: list[Step]) -> Iterator[tuple[Vote, Fact]]:
     standing = {id(fact) for fact in steps}
     goes_on: set[int] = set()  # passages that tell of more smoking after the fact in hand
     for fact in reversed(facts):
@@ -40,7 +39,7 @@ def _may_be_another_product(fact: Fact) -> bool:
     return "RATE" not in fact.clause.tags and not any("smok" in t.text or "cig" in t.text for t in tokens)
 
 
-def _scores(facts: list[Fact], steps: list[Fact]) -> defaultdict[str, float]:
+def _scores(facts: list[Fact], steps: list[Step]) -> defaultdict[str, float]:
     weights = defaultdict(list)
     votes = list(_votes(facts, steps))
     never = any(
@@ -57,7 +56,7 @@ def _scores(facts: list[Fact], steps: list[Fact]) -> defaultdict[str, float]:
     return scores
 
 
-def _never_smoked(score: dict[str, float], measures: set[str], steps: list[Fact]) -> bool:
+def _never_smoked(score: dict[str, float], measures: set[str], steps: list[Step]) -> bool:
     smoker = max(score["current"], score["former"])
     quits = [
         fact
@@ -79,13 +78,15 @@ def _never_smoked(score: dict[str, float], measures: set[str], steps: list[Fact]
     return score["never"] > smoker and score["never"] >= score["unknown"]
 
 
-def decide(facts: list[Fact], steps: list[Fact]) -> str:
+def decide(facts: list[Fact], steps: list[Step]) -> str:
     """`steps` are the quits and restarts that still stand."""
     score = _scores(facts, steps)
-    figures = [fact for fact in facts if fact.kind in ("total", "rate", "years") and fact.value.high > 0]
+    figures = [
+        fact for fact in facts if isinstance(fact, Measure) and fact.kind != "factor" and fact.value.high > 0
+    ]
     # Old figures count against a "never" that is just as old.
     all_old = 0 < score["never"] < HINT and all(fact.clause.stale for fact in facts)
-    measures = {fact.kind for fact in figures if all_old or not fact.clause.stale}
+    measures: set[str] = {fact.kind for fact in figures if all_old or not fact.clause.stale}
     if _never_smoked(score, measures, steps):
         return "never"
     current, former = score["current"], score["former"]

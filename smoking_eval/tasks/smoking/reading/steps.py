@@ -1,7 +1,7 @@
 """Puts quits and restarts in order: which quits were only breaks, which still stand, and when they were."""
 
 from smoking_eval.tasks.smoking.reading.events import Events
-from smoking_eval.tasks.smoking.reading.facts import Fact, Link
+from smoking_eval.tasks.smoking.reading.facts import Fact, Interval, Link, Step, point_of
 from smoking_eval.tasks.smoking.reading.search import Meaning
 from smoking_eval.tasks.smoking.reading.times import Anchor, Point, is_before
 
@@ -16,14 +16,14 @@ def _nearby(facts: list[Fact], i: int, step: int) -> list[Fact]:
     return [fact for fact in near if fact.clause.passage == facts[i].clause.passage and fact.kind != "vote"]
 
 
-def _was_a_break(facts: list[Fact], i: int) -> bool:
+def _was_a_break(facts: list[Fact], i: int, idle: Interval) -> bool:
     """Whether smoking resumed after the idle time at `i`, though no word such as "restarted" says so."""
     before, after = _nearby(facts, i, -1), _nearby(facts, i, 1)
     kinds = [fact.kind for fact in after if fact.kind not in ("next", "later")]
     if "restart" in kinds[:2]:
         return False
-    if before and before[0].kind == "quit" and (when := before[0].point) and when.ago is not None:
-        return bool(when.ago - facts[i].value.years.high > 1.5) and "FOR" in facts[i].clause.tags
+    if before and before[0].kind == "quit" and (when := point_of(before[0])) and when.ago is not None:
+        return bool(when.ago - idle.value.years.high > 1.5) and "FOR" in idle.clause.tags
     resumed = next((fact for fact in after if fact.kind in ("rate", "years")), None)
     return (
         resumed is not None
@@ -41,8 +41,8 @@ def with_restarts(facts: list[Fact]) -> list[Fact]:
     complete = []
     for i, fact in enumerate(facts):
         complete.append(fact)
-        if fact.kind == "idle" and _was_a_break(facts, i):
-            complete.append(Fact("restart", None, fact.clause))
+        if fact.kind == "idle" and _was_a_break(facts, i, fact):
+            complete.append(Step("restart", None, fact.clause))
     return complete
 
 
@@ -52,29 +52,28 @@ def date_quits(facts: list[Fact], events: Events, anchor: Anchor) -> tuple[list[
     meanings: list[Meaning] = []
     links = 0
     for i, fact in enumerate(facts):
-        if isinstance(fact.value, Link):
+        if isinstance(fact, Step) and isinstance(fact.value, Link):
             links += 1
             found = events.resolve(fact.value, fact.clause.sentence) if links <= _MOST_LINKS else []
             found = [item for item in found if not anchor.is_future(item[0])]
             meanings += found
             fact = fact._replace(value=found[0][0] if found else None)
         elif fact.kind == "quit" and fact.value is None:
-            ahead = [other.kind for other in _nearby(facts, i, 1)]
-            if ahead[:1] == ["idle"] and "restart" not in ahead[:4]:
-                idle = _nearby(facts, i, 1)[0].value
-                fact = fact._replace(value=anchor.before_visit(*idle)._replace(form="idle"))
+            ahead = _nearby(facts, i, 1)[:4]
+            if ahead and (idle := ahead[0]).kind == "idle" and all(f.kind != "restart" for f in ahead):
+                fact = fact._replace(value=anchor.before_visit(*idle.value)._replace(form="idle"))
         dated.append(fact)
     return dated, meanings
 
 
-def _undone_by(facts: list[Fact], i: int) -> list[Fact]:
+def _undone_by(facts: list[Fact], i: int) -> list[Step]:
     """The quits told just before the restart at `i`, which it ends."""
-    undone: list[Fact] = []
-    restart = facts[i].point
+    undone: list[Step] = []
+    restart = point_of(facts[i])
     for fact in _nearby(facts, i, -1):
         if fact.kind == "restart" or (undone and fact.kind in ("rate", "years")):
             break
-        if fact.kind in ("quit", "end"):
+        if isinstance(fact, Step) and fact.kind in ("quit", "end"):
             limit = restart or next((other.point for other in undone if other.point), None)
             if not (limit and fact.point and is_before(limit, fact.point)):
                 undone.append(fact)
@@ -85,12 +84,12 @@ def _order(point: Point | None) -> tuple[int, int, int] | None:
     return point.day.order if point and point.day and point.form != "idle" else None
 
 
-def standing(facts: list[Fact]) -> list[Fact]:
+def standing(facts: list[Fact]) -> list[Step]:
     """The quits that no restart undid, and the restarts that no quit ended."""
     undone: set[int] = set()
     dated = []  # each step with its time; an undated restart takes that of the quit which it undid
     for i, fact in enumerate(facts):
-        if fact.kind in ("quit", "end", "restart"):
+        if isinstance(fact, Step) and fact.kind in ("quit", "end", "restart"):
             ended = _undone_by(facts, i) if fact.kind == "restart" else []
             undone.update(map(id, ended))
             dated.append((fact, next(filter(None, (_order(step.point) for step in (fact, *ended))), None)))
@@ -129,11 +128,11 @@ def _most_trusted(points: list[Point]) -> Point:
     return max(same, key=lambda point: (_FORMS.index(point.form), point.day.order if point.day else ()))
 
 
-def final_quit(steps: list[Fact]) -> Point | None:
+def final_quit(steps: list[Step]) -> Point | None:
     """A quit outranks the end of a period, and either outranks one that is guessed or stale."""
     dated = [(fact, fact.point) for fact in steps if fact.point and fact.kind != "restart"]
 
-    def doubt(fact: Fact) -> tuple[bool, ...]:
+    def doubt(fact: Step) -> tuple[bool, ...]:
         return fact.clause.stale, fact.clause.guessed, fact.kind == "end"
 
     least = min((doubt(fact) for fact, _ in dated), default=None)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, CHANGES, LINKS, Clause, tags_of
-from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _PREPOSITIONS = LINKS | tag_set("PER FOR TO FROM IN AT UNTIL")
 _PREDICATES = ABOUT_SMOKING | CHANGES

@@ -4,7 +4,7 @@ from collections import Counter
 
 from smoking_eval.tasks.smoking.reading.amounts import Amount
 from smoking_eval.tasks.smoking.reading.clauses import SUBJECTS, Clause
-from smoking_eval.tasks.smoking.reading.facts import Fact
+from smoking_eval.tasks.smoking.reading.facts import Fact, Measure
 from smoking_eval.tasks.smoking.reading.lexicon import WORDS
 from smoking_eval.tasks.smoking.reading.pack_years import Sum
 
@@ -12,7 +12,7 @@ _CUTOFFS = (20, 30)  # those of the screening guidelines
 _SCREENING = WORDS["screening stems"]
 
 
-def _is_threshold(fact: Fact, guideline_sentences: set[int]) -> bool:
+def _is_threshold(fact: Measure, guideline_sentences: set[int]) -> bool:
     """The figure in "screening requires 20 pack-years" is not the patient's total."""
     tags = fact.clause.tags
     if fact.value.low not in _CUTOFFS or fact.value.kind == "range":
@@ -49,7 +49,7 @@ def stated_total(facts: list[Fact], stale: bool) -> Amount | None:
     counts = Counter(fact.value.middle for fact in totals)
     whole = sum(counts)
 
-    def rank(fact: Fact) -> tuple[float, ...]:
+    def rank(fact: Measure) -> tuple[float, ...]:
         amount, clause = fact.value, fact.clause
         is_sum = len(counts) > 2 and abs(2 * amount.middle - whole) < 0.02
         is_cutoff = amount.kind == "lower_bound" and amount.low in _CUTOFFS and len(counts) > 1
@@ -62,5 +62,4 @@ def stated_total(facts: list[Fact], stale: bool) -> Amount | None:
             amount.middle,
         )
 
-    best: Amount = max(totals, key=rank).value
-    return best
+    return max(totals, key=rank).value

@@ -2,7 +2,8 @@
 
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, tags_of
 from smoking_eval.tasks.smoking.reading.event_names import named_events
-from smoking_eval.tasks.smoking.reading.lexicon import Token, tag_set
+from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.times import MONTH
 
 _PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
