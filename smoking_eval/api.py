@@ -20,7 +20,7 @@ def extract(
     provider: str = "rules",
     task: str | Path | None = None,
 ) -> dict[str, Any]:
-    """One note's ten fields, `uspstf2021`, `acs2023` and `evidence`. Not clinically validated.
+    """One note's ten fields, `uspstf2021`, `acs2023`, `evidence` and review flags. Not clinically validated.
 
     With `task`, the path of a task file, its fields and decisions instead.
 

@@ -1,14 +1,38 @@
-"""What `extract` says of one note: the fields, the task's decisions and the text behind them."""
+"""What `extract` says of one note: the fields, the task's decisions, their evidence and review flags."""
 
+from smoking_eval.extraction.fields import Rules
 from smoking_eval.extraction.marking import normalized
 from smoking_eval.extraction.privacy import hide_text
 from smoking_eval.extraction.questions import Questions
-from smoking_eval.extraction.task import TaskError
+from smoking_eval.extraction.review import DIFFERS, NO_ANSWER, as_columns, own_reasons
+from smoking_eval.extraction.task import PLAIN_KEY, TaskError
 from smoking_eval.run.records import Prediction, Values
+
+_SAME_NUMBER = 0.1  # a difference in rounding is no disagreement
 
 
 def findings(prediction: Prediction, questions: Questions, *, private: bool = False) -> Values:
-    """A note that got no usable answer has an `error` alone."""
+    """A note that got no usable answer has an `error` in place of values."""
+    found = _answer(prediction, questions, private=private)
+    reasons = [NO_ANSWER] if "error" in found else _reasons(prediction, questions, private=private)
+    return {**found, **as_columns(reasons)}
+
+
+def _reasons(prediction: Prediction, questions: Questions, *, private: bool) -> list[str]:
+    task, proposal = questions.task, questions.proposal
+    reasons = [*(own_reasons(prediction, proposal, private=private) or ()), *proposal.note_reasons]
+    if proposal.answer and prediction.raw != proposal.answer:
+        values = normalized(task, prediction) or {}
+        rules = Rules(PLAIN_KEY, tolerance=_SAME_NUMBER)
+        compared = [name for name in task.main_fields if name in values]
+        if not all(
+            task.fields[name].matches(values[name], proposal.answer[name], {}, rules) for name in compared
+        ):
+            reasons.append(DIFFERS)
+    return list(dict.fromkeys(reasons))
+
+
+def _answer(prediction: Prediction, questions: Questions, *, private: bool) -> Values:
     task, note = questions.task, questions.note
     if prediction.unreadable:
         # An empty cell in the output would pass for null.

@@ -8,6 +8,7 @@ from smoking_eval.extraction.notes import LabelledNote
 from smoking_eval.extraction.privacy import hide_record_text
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.results import MarkedAnswer
+from smoking_eval.extraction.review import own_reasons
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.task import Task, TaskError
 from smoking_eval.run.records import MISSING, Prediction, Record, Values
@@ -46,6 +47,7 @@ def make_record(
         or task.covers(scoring, questions.options, labelled.key, labelled.accepted),
         **vars(prediction),
     )
+    record.review_reasons = own_reasons(prediction, questions.proposal, private=private)
     try:
         record.prediction = normalized(task, prediction)
         record.decisions = scoring.decisions(record)

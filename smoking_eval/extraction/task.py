@@ -45,6 +45,9 @@ class Proposal:
     evidence: Sequence[tuple[int, int]] = ()  # sorted character spans in the note's text
     cut: bool = False  # whether there were more candidates than are offered
     answer: Values | None = None  # the task's own choice among them, if it makes one
+    review_reasons: Sequence[str] = ()  # why `answer` needs a person's check; never the note's text
+    note_reasons: Sequence[str] = ()  # those of them that hold whoever answers
+    confidence: Mapping[str, float] = field(default_factory=dict)  # in `answer`, by field
 
 
 @dataclass(frozen=True)

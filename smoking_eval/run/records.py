@@ -47,6 +47,7 @@ class Prediction:
     choices: dict[str, str] = field(default_factory=dict)  # field -> code chosen
     probabilities: dict[str, dict[str, float]] = field(default_factory=dict)  # field -> code -> p
     confidence: dict[str, float] = field(default_factory=dict)
+    review_reasons: list[str] | None = None  # None when the provider gives no flags
     fingerprint: str | None = None  # of what the user chose; it names the cassette
     body_sha256: str | None = None  # of the request as it was sent
     stale: bool = False

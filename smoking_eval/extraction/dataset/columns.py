@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from smoking_eval.errors import InputError
+from smoking_eval.extraction import review
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.task import COMPLETE, Task
 from smoking_eval.files.cells import squeezed
@@ -21,7 +22,7 @@ NOTE_COLUMNS = (*IDS, *INPUTS, NOTE)
 RESERVED = (
     *NOTE_COLUMNS,
     *USAGE,
-    *("provider", "trial", "outcome", "evidence", "needs_review", "review_reasons"),
+    *("provider", "trial", "outcome", "evidence", *review.COLUMNS),
     *(COMPLETE, "coverage", *AMOUNTS),
 )
 
@@ -79,7 +80,7 @@ def key_layout(task: Task) -> Layout:
 
 
 def predictions_layout(task: Task) -> Layout:
-    return Layout((*IDS, *task.fields, *USAGE), tuple(task.fields), ("pred", "predicted"))
+    return Layout((*IDS, *task.fields, *USAGE, *review.COLUMNS), tuple(task.fields), ("pred", "predicted"))
 
 
 def audit_name(name: str) -> str:
@@ -91,7 +92,7 @@ MAPPED, MARKED, EXACT, ALIAS, VAGUE = range(5)
 
 
 def _our_names(task: Task) -> dict[str, str]:
-    return {squeezed(name): name for name in (*key_layout(task).wanted, *USAGE)}
+    return {squeezed(name): name for name in (*key_layout(task).wanted, *USAGE, *review.COLUMNS)}
 
 
 def _known_names(task: Task) -> dict[str, tuple[int, str]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from smoking_eval.errors import AmbiguousError, InputError
+from smoking_eval.extraction import review
 from smoking_eval.extraction.dataset import values
 from smoking_eval.extraction.dataset.columns import ReadOptions, predictions_layout
 from smoking_eval.extraction.dataset.ids import pair_ids
@@ -32,6 +33,7 @@ class SavedPrediction:
     output_tokens: int | None = None
     usd: float | None = None
     latency_s: float | None = None
+    review_reasons: list[str] | None = None
 
 
 def load_predictions(
@@ -58,6 +60,11 @@ def load_predictions(
             strict=True,
         )
     )
+    flags = (
+        sheet.read("needs_review", review.FLAG.coerce),
+        sheet.read("review_reasons", lambda cell: tidy(cell) or None),
+    )
+    reasons = list(map(review.parse_flags, *flags))
     column = id_column(sheet, ids)
     # A failed call may be followed by its retry, so only answers count as duplicates.
     answered = [index for index, answer in enumerate(answers) if any(answer) or index in sheet.faulty]
@@ -74,7 +81,7 @@ def load_predictions(
     if warnings is not None:
         warnings += sheet.table.warnings
     saved = {name: (*answers[rows[own]], *usage[rows[own]]) for name, own in pairs.items()}
-    return {name: SavedPrediction(*parts) for name, parts in saved.items()}
+    return {name: SavedPrediction(*parts, reasons[rows[pairs[name]]]) for name, parts in saved.items()}
 
 
 def _by_patient(sheet: Sheet, people: Mapping[str, str], rows: Collection[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import dataclasses
 import time
 from collections.abc import Callable, Mapping
 
+from smoking_eval.extraction import review
 from smoking_eval.extraction.dataset.columns import RESERVED
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions
@@ -44,14 +45,16 @@ class Function:
         except BaseException as error:  # Ctrl-C never arrives on this thread, so any kind is the function's
             return Prediction(outcome=MISSING, error=describe_exception(error, private=self._private))
         try:
-            return Prediction(outcome="ok", raw=self._values(questions.task, fields), latency_s=latency_s)
+            if not isinstance(fields, dict):
+                raise ValueError(f"the function returned {type(fields).__name__}, not a dict of fields")
+            reasons = review.parse_flags(*map(fields.get, review.COLUMNS))
+            values = self._values(questions.task, fields)
+            return Prediction(outcome="ok", raw=values, review_reasons=reasons, latency_s=latency_s)
         except ValueError as error:
             self._warn(f"an answer is invalid, and wrong in every field: {error}")
             return Prediction(outcome="invalid", error=str(error), latency_s=latency_s)
 
-    def _values(self, task: Task, fields: object) -> Values:
-        if not isinstance(fields, dict):
-            raise ValueError(f"the function returned {type(fields).__name__}, not a dict of fields")
+    def _values(self, task: Task, fields: dict[object, object]) -> Values:
         values = task.parse_values(fields)
         if fields and not values and any(value is not None for value in fields.values()):
             raise ValueError(

@@ -45,6 +45,7 @@ class Saved:
             outcome="ok",
             raw=saved.values,
             unreadable=saved.unreadable,
+            review_reasons=saved.review_reasons,
             served_model=saved.model,
             usage={"input": saved.input_tokens or 0, "output": saved.output_tokens or 0} if counted else None,
             usd=self._estimates[questions.note.id] if saved.usd is None else saved.usd,

@@ -11,6 +11,7 @@ from smoking_eval.extraction.summary.accuracy import Trials
 from smoking_eval.extraction.summary.calls import Cost, Latency
 from smoking_eval.extraction.summary.clusters import Clusters
 from smoking_eval.extraction.summary.pairs import PairedTest
+from smoking_eval.extraction.summary.review import Review
 from smoking_eval.files.plain import one_line
 from smoking_eval.run import formats
 from smoking_eval.run.formats import count, percent, some
@@ -31,6 +32,7 @@ def findings(summary: Summary, names: Names) -> list[str]:
         intervals(summary.clusters, summary.trials),
         *_coverage(summary),
         *(line for name, provider in providers for line in summary.presentation.findings(name, provider)),
+        *(_review(name, provider.review) for name, provider in providers if provider.review),
         *_paired(summary, names),
         *(line for name, provider in providers for line in _trials(name, provider.trials)),
         *_spend(summary.execution.providers, names),
@@ -150,6 +152,18 @@ def _coverage(summary: Summary) -> Iterator[str]:
         yield f"Options per question: {'; '.join(offered[:_MOST_QUESTIONS])}{more}."
     if coverage.cut:
         yield f"Candidates were cut to fit in {count(len(coverage.cut), 'note')}: {some(coverage.cut)}."
+
+
+def _review(name: str, review: Review) -> str:
+    flagged, rest, errors = review.flagged, review.accuracy_of_rest, review.errors_flagged
+    parts = [f"{flagged.correct:,} of {count(flagged.total, 'note')} flagged ({percent(flagged.value)})"]
+    if rest.total:
+        parts.append(f"{percent(rest.value)} of the rest are right in every field")
+    if errors.total:
+        parts.append(
+            f"{errors.correct:,} of {count(errors.total, 'wrong note')} flagged ({percent(errors.value)})"
+        )
+    return f"Review, {name}: {'; '.join(parts)}."
 
 
 def _paired(summary: Summary, names: Names) -> Iterator[str]:

@@ -6,6 +6,7 @@ import io
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
+from smoking_eval.extraction import review
 from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.files.plain import csv_text, printable
@@ -34,11 +35,14 @@ def predictions_csv(records: Sequence[Record], task_fields: Iterable[str]) -> st
             *(amount and round(amount, 12) for amount in (record.usd, record.latency_s)),
             record.outcome,
             (record.error or record.outcome) if record.prediction is None else None,
+            *review.as_columns(
+                [review.NO_ANSWER] if record.prediction is None else record.review_reasons
+            ).values(),
         ]
         for record in records
     )
     usage = ("model", "input_tokens", "output_tokens", "usd", "latency_s", "outcome", "error")
-    return csv_table([*_who_heads(by_note), *fields, *usage], rows)
+    return csv_table([*_who_heads(by_note), *fields, *usage, *review.COLUMNS], rows)
 
 
 def errors_csv(records: Sequence[Record], mistakes: Iterable[Mistake]) -> str:

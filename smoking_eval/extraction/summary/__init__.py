@@ -16,6 +16,7 @@ from smoking_eval.extraction.summary.candidates import candidate_coverage as can
 from smoking_eval.extraction.summary.clusters import Clusters, describe_clusters, shares
 from smoking_eval.extraction.summary.confidence import Confidence, confidence
 from smoking_eval.extraction.summary.pairs import PairTests, between_providers
+from smoking_eval.extraction.summary.review import Review, review
 from smoking_eval.extraction.summary.subgroups import Subgroups, subgroup_columns, subgroups
 from smoking_eval.run.folder import Run as Run
 from smoking_eval.run.gates import GateResult
@@ -65,6 +66,7 @@ class ProviderSummary(Struct):
     lists: dict[str, Retrieval]
     subgroups: Subgroups
     calibration: Confidence | None
+    review: Review | None
     trials: accuracy.Trials | None
 
 
@@ -165,5 +167,6 @@ def _provider(
         lists=accuracy.lists(records, scoring),
         subgroups=subgroups(cases, columns, scoring.fields, presentation.age_bands),
         calibration=confidence(cases, scoring),
+        review=review(cases),
         trials=accuracy.trials(cases, scoring, manifest.trials) if manifest.trials > 1 else None,
     )

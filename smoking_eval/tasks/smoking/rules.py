@@ -22,6 +22,8 @@ class Rules:
             options=options,
             choices={name: code_of(offered.index(values[name])) for name, offered in options.items()},
             raw=values,
+            confidence=dict(questions.proposal.confidence),
+            review_reasons=list(questions.proposal.review_reasons),
             usd=0.0,
             latency_s=round(questions.proposing_s, 6),
         )

@@ -57,7 +57,15 @@ class Smoking(Task):
         numbers = [_NONE, _ZERO, *(Candidate(total, totals[total]) for total in sorted(totals))]
         dates = [_NONE, *(Candidate(each.value, each.derivation) for each in reading.quit_dates)]
         candidates = {**dict.fromkeys(fields.NUMBER_FIELDS, numbers), "quit_date": dates}
-        return Proposal(candidates, reading.evidence, reading.cut, reading.values)
+        return Proposal(
+            candidates,
+            reading.evidence,
+            reading.cut,
+            reading.values,
+            review_reasons=reading.review_reasons,
+            note_reasons=[each for each in reading.review_reasons if each not in reading.reader_reasons],
+            confidence=reading.confidence,
+        )
 
     def own_providers(self) -> Mapping[str, Callable[[], Extractor]]:
         return {"rules": rules.Rules}

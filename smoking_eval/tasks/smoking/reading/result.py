@@ -1,6 +1,6 @@
 """What reading a note yields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from smoking_eval.run.records import Values
 
@@ -22,4 +22,7 @@ class Reading:
     quit_dates: tuple[Candidate, ...]  # ascending
     evidence: tuple[tuple[int, int], ...]  # sorted character spans in the note's text
     cut: bool  # whether there were more candidates than are offered
+    review_reasons: tuple[str, ...] = ()  # in fixed words, never the note's
+    reader_reasons: tuple[str, ...] = ()  # those of them that are about this reading, not about the note
+    confidence: dict[str, float] = field(default_factory=dict)  # by field
     packs_per_day: float | None = None  # the last rate documented; a range gives its middle
