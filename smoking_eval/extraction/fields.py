@@ -35,6 +35,7 @@ class Notation:
 
     order: Order | None = None
     decimal_commas: bool = False
+    latest_year: int | None = None  # that two digits can mean
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,11 @@ class LabelField(Field, frozen=True, kw_only=True, tag="label"):
             return label
         if not text or (self.nullable and not cells.known(text)):
             return None
-        codes = "; export the labels, not their codes" if readings(text) else ""
+        codes = (
+            f"; export the labels, not their codes, or pass --codes={self.name}=CODE:LABEL,..."
+            if readings(text)
+            else ""
+        )
         raise ValueError(f"is not {self.listed}{codes}")
 
     def synonyms(self) -> dict[str, str]:
@@ -197,7 +202,7 @@ class DateField(Field, frozen=True, kw_only=True, tag="date"):
 
     def parse(self, cell: str, notation: Notation) -> Value:
         text = cells.known(cell)
-        return iso(parse_date(text, notation.order)) if text else None
+        return iso(parse_date(text, notation.order, notation.latest_year)) if text else None
 
     def matches(self, value: Value, expected: Value, accepted: Accepted, rules: Rules) -> bool:
         if isinstance(value, str) and isinstance(expected, str):

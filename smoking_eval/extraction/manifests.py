@@ -47,6 +47,7 @@ def describe_run(
             columns=list(settings.column),
             date_order=settings.date_order,
             encoding=settings.encoding,
+            codes=list(settings.codes),
             sources=[
                 InputFile(each.role, shown_path(Path(each.path)), each.sha256) for each in dataset.sources
             ],
@@ -75,7 +76,7 @@ def default_folder(root: Path, manifest: Manifest) -> Path:
     ]
     name = file_name("-".join([dataset_name(manifest), *kinds]))
     hashed = identity(manifest)
-    for later in ("the task", "--encoding"):  # folders named before these existed keep their names
+    for later in ("the task", "--encoding", "--codes"):  # folders named before these existed keep their names
         if hashed[later] is None:
             del hashed[later]
     return root / "results" / f"{name}-{digest_json(hashed)[:8]}"
@@ -83,7 +84,7 @@ def default_folder(root: Path, manifest: Manifest) -> Path:
 
 def locate_inputs(manifest: Manifest, settings: Settings, folder: Path) -> None:
     """Note the way from the run folder to its inputs, which holds when a project is moved as a whole."""
-    given = {name: getattr(settings, name) for name in ("dataset", "notes", "gold")}
+    given = {name: getattr(settings, name) for name in ("dataset", "notes", "gold", "patients")}
     manifest.dataset.locations = {name: route(folder, path) for name, path in given.items() if path}
     for described in manifest.providers.values():
         if described.path:

@@ -6,6 +6,7 @@ from datetime import date
 from smoking_eval.run.records import Accepted, Inputs, Values
 
 INPUTS = ("age", "sex", "encounter_date")  # what a provider is told beside the text
+UNDATED = "unknown"  # a death with no date
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,23 @@ class Note:
     encounter_date: date | None = None
     id: str = "1"  # `note_id` where the files have one, else `patient_id`
     patient_id: str = "1"  # which several notes may share
+    # No provider is told these two.
+    birth_date: str | None = None  # YYYY, YYYY-MM or YYYY-MM-DD
+    died: str | None = None  # such a date, or UNDATED
+    # The inputs that the first release left empty. Its recordings are named without them.
+    inferred: tuple[str, ...] = ()
 
     @property
     def inputs(self) -> Inputs:
         visit = self.encounter_date.isoformat() if self.encounter_date else None
         return {"age": self.age, "sex": self.sex, "encounter_date": visit}
+
+
+@dataclass(frozen=True)
+class Patient:
+    birth_date: str | None = None  # YYYY, YYYY-MM or YYYY-MM-DD
+    sex: str | None = None
+    died: str | None = None  # such a date, or UNDATED
 
 
 @dataclass(frozen=True)
@@ -37,7 +50,7 @@ class LabelledNote:
 class Source:
     """An input file, or a folder of notes, and the hash of its bytes."""
 
-    role: str  # "notes" or "gold"
+    role: str  # "notes", "gold" or "patients"
     path: str
     sha256: str
 

@@ -11,6 +11,7 @@ from smoking_eval.extraction.dataset import (
     load_files,
     load_folder,
     names_patient,
+    parse_codes,
     parse_columns,
 )
 from smoking_eval.extraction.dataset.datasets import find_files
@@ -48,6 +49,8 @@ def read_options(settings: Settings) -> ReadOptions:
         settings.encoding,
         settings.tolerance,
         settings.date_precision,
+        parse_codes(settings.codes, settings.task),
+        settings.patients,
     )
 
 

@@ -57,6 +57,8 @@ READ_OPTIONS = (
     Option("column", "OURS=THEIRS", "your name for one of our columns; repeatable", repeats=True),
     Option("date-order", "ORDER", "mdy or dmy, for dates such as 03/04/2020", one_of("mdy", "dmy")),
     Option("encoding", "NAME", "of files that are not UTF-8, UTF-16 or Windows-1252", encoding_name),
+    Option("codes", "FIELD=CODE:VALUE,...", "what a column's codes mean; repeatable", repeats=True),
+    Option("patients", "FILE", "a table of birth dates, sex and deaths, with a row a patient", path),
 )
 SOURCE_OPTIONS = (
     Option("dataset", "DIR", "a folder of notes and their key (default: the bundled cohort)", path),
@@ -108,6 +110,8 @@ class Settings:
     column: Sequence[str] = ()
     date_order: Any = None
     encoding: str | None = None
+    codes: Sequence[str] = ()
+    patients: Path | None = None
     limit: int | None = None
     sample: int | None = None
     seed: int = 0
@@ -147,7 +151,7 @@ def settle_settings(
     if any(typed.get(option.dest) is not None for option in _SIZE_OPTIONS):
         replaced += _SIZE_OPTIONS
     if not same_task:
-        replaced += _named("policy", "method", "column", "tolerance", "date-precision", "baseline")
+        replaced += _named("policy", "method", "column", "codes", "tolerance", "date-precision", "baseline")
     if not same_notes:
         replaced += (*READ_OPTIONS, *_KEY_OPTIONS)
     elif not same_key:

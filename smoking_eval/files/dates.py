@@ -11,7 +11,8 @@ from smoking_eval.files.numerals import readings
 Order = Literal["mdy", "dmy"]
 Parts = tuple[int, ...]  # year, then month and day as far as they are given
 
-FIRST_YEAR, LAST_YEAR = 1900, 2100
+FIRST_YEAR, LAST_YEAR = 1900, 2299  # MIMIC shifts its dates as far as the 2210s
+_LAST_SHORT_YEAR = 2035  # what two digits can mean, where no visit says
 _SERIAL_ZERO = date(1899, 12, 30)
 _FIRST_SURE_SERIAL = 29_221  # 1980 in Excel; SAS and Stata reach it in 2040, and R in 2050
 _MONTHS = "january february march april may june july august september october november december"
@@ -21,6 +22,7 @@ _TIME = re.compile(
     r"(?:(?:t|,? (?:at )?|:)\d\d?:\d\d(?::\d\d)?| \d\d\.\d\d\.\d\d)(?:[.,]\d+)?"  # Oracle writes 14.30.00
     r" ?(?:[ap]m)? ?(?:z|utc|gmt|[ecmp][sd]t|[+-]\d\d(?::?\d\d)?)?$"
 )
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d:\d\d(?:\.\d+)?")  # the commonest, kept quick
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
@@ -40,10 +42,14 @@ _NAMED = [
 ]
 
 
-def parse_date(text: str, order: Order | None = None) -> Parts:
-    if not _YEAR_FIRST.fullmatch(text):
+def parse_date(text: str, order: Order | None = None, latest: int | None = None) -> Parts:
+    """A year of two digits is the last such year up to `latest`."""
+    latest = latest or _LAST_SHORT_YEAR
+    if stamp := _TIMESTAMP.fullmatch(text):
+        text = stamp[1]
+    elif not _YEAR_FIRST.fullmatch(text):
         text = _bare(text)
-    parts = _numeric(text, order) or _named(text) or _from_number(text)
+    parts = _numeric(text, order, latest) or _named(text, latest) or _from_number(text)
     try:
         date(*(*parts, 1, 1)[:3])
     except ValueError:
@@ -76,7 +82,7 @@ def _bare(text: str) -> str:
     return _WEEKDAY.sub("", _TIME.sub("", text.lower()))
 
 
-def _numeric(text: str, order: Order | None) -> Parts | None:
+def _numeric(text: str, order: Order | None, latest: int) -> Parts | None:
     if match := _YEAR_FIRST.fullmatch(text):
         return int(match[1]), int(match[3]), int(match[4])
     if match := _YEAR_MONTH.fullmatch(text) or _MONTH_YEAR.fullmatch(text):
@@ -94,21 +100,22 @@ def _numeric(text: str, order: Order | None) -> Parts | None:
     month, day = (second, first) if day_first else (first, second)
     if order and day <= 12 < month <= 31:
         raise AmbiguousError(f"does not fit --date-order={order}")
-    return _year(match[4]), month, day
+    return _year(match[4], latest), month, day
 
 
-def _named(text: str) -> Parts | None:
+def _named(text: str, latest: int) -> Parts | None:
     for pattern in _NAMED:
         if match := pattern.fullmatch(text):
             day = match.groupdict().get("d")
             for month, name in enumerate(_MONTHS.split(), 1):
                 if name.startswith(match["m"]):
-                    return (_year(match["y"]), month, int(day)) if day else (_year(match["y"]), month)
+                    year = _year(match["y"], latest)
+                    return (year, month, int(day)) if day else (year, month)
     return None
 
 
 def _from_number(text: str) -> Parts:
-    if match := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(?:(\d\d)(?:\d{6})?)?(?:\.0)?", text):
+    if match := re.fullmatch(r"((?:19|2[0-2])\d\d)(\d\d)(?:(\d\d)(?:\d{6})?)?(?:\.0)?", text):
         return tuple(int(part) for part in match.groups() if part)
     for number in readings(text):
         if number.is_integer() and FIRST_YEAR <= number <= LAST_YEAR:
@@ -126,9 +133,5 @@ def _from_number(text: str) -> Parts:
     raise ValueError(_NOT_A_DATE)
 
 
-def _year(digits: str) -> int:
-    """Two digits are the latest such year that is not after next year."""
-    if len(digits) > 2:
-        return int(digits)
-    latest = date.today().year + 1
-    return latest - (latest - int(digits)) % 100
+def _year(digits: str, latest: int) -> int:
+    return int(digits) if len(digits) > 2 else latest - (latest - int(digits)) % 100

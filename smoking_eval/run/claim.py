@@ -25,6 +25,7 @@ def identity(manifest: Manifest) -> dict[str, object]:
         "--column": dataset.columns,
         "--date-order": dataset.date_order,
         "--encoding": dataset.encoding,
+        "--codes": dataset.codes or None,
         "--tolerance": manifest.scoring.tolerance,
         "--date-precision": manifest.scoring.date_precision,
         "the policy": manifest.policy.sha256,

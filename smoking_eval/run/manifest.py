@@ -26,6 +26,7 @@ class DatasetInfo(Struct):
     columns: list[str] = []
     date_order: Literal["mdy", "dmy"] | None = None
     encoding: str | None = None
+    codes: list[str] = []
     sources: list[InputFile] = []
     locations: dict[str, str] = {}  # dataset, or notes and gold -> the way from the run folder
     corrected_key: InputFile | UnsetType = UNSET

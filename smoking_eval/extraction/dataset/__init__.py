@@ -1,9 +1,11 @@
 """Notes, answer keys and saved predictions, from files as people save them. See `docs/your-data.md`."""
 
+from smoking_eval.extraction.dataset.codes import parse_codes
 from smoking_eval.extraction.dataset.columns import ReadOptions, audit_name, names_patient, parse_columns
 from smoking_eval.extraction.dataset.datasets import load_files, load_folder
 from smoking_eval.extraction.dataset.keys import Key, KeyRow, load_key
 from smoking_eval.extraction.dataset.matching import Roster
+from smoking_eval.extraction.dataset.patients import load_patients
 from smoking_eval.extraction.dataset.predictions import SavedPrediction, load_predictions
 from smoking_eval.extraction.dataset.unscored import load_notes
 
@@ -18,7 +20,9 @@ __all__ = [
     "load_folder",
     "load_key",
     "load_notes",
+    "load_patients",
     "load_predictions",
     "names_patient",
+    "parse_codes",
     "parse_columns",
 ]

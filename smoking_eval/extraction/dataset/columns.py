@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction import review
@@ -18,6 +19,10 @@ NOTE = "progress_note"
 IDS = ("patient_id", "note_id")
 USAGE = ("model", "input_tokens", "output_tokens", "usd", "latency_s", "error")
 NOTE_COLUMNS = (*IDS, *INPUTS, NOTE)
+# These give way to a task's field of the same name.
+LIFE = ("birth_date", "death_date", "deceased")
+# How OMOP and MIMIC give a birth date.
+BIRTH_PARTS = ("year_of_birth", "month_of_birth", "day_of_birth", "anchor_year", "anchor_age")
 # No field may be called so: these name columns that we read or write, and metrics.
 RESERVED = (
     *NOTE_COLUMNS,
@@ -34,11 +39,21 @@ _ALIASES = {
     "age": "age_years patient_age age_at_visit age_at_encounter",
     "sex": "patient_sex",
     "encounter_date": "note_date visit_date date_of_service service_date date_of_visit contact_date "
-    "chart_date note_datetime encounter_dt enc_date visit_dt note_dt dos",
+    "chart_date encounter_dt enc_date visit_dt note_dt dos",
+    "birth_date": "dob date_of_birth birth_dt birthday patient_dob pat_dob patient_birth_date",
+    "death_date": "dod date_of_death death_dt deceased_date",
+    "deceased": "died dead is_deceased deceased_flag",
+    "year_of_birth": "birth_year yob",
     "input_tokens": "prompt_tokens",
     "output_tokens": "completion_tokens",
     "usd": "cost_usd",
     "latency_s": "latency_seconds",
+}
+# OMOP has each of these beside the date alone.
+_TIME_ALIASES = {
+    "encounter_date": "note_datetime",
+    "birth_date": "birth_datetime birth_dttm",
+    "death_date": "death_datetime death_dttm deceased_datetime",
 }
 # These count only where no better name does.
 _VAGUE_ALIASES = {
@@ -47,6 +62,8 @@ _VAGUE_ALIASES = {
     "sex": "gender",
     "encounter_date": "date",
 }
+# The first release did not read these, so they never displace a column that it did: see `Note.inferred`.
+_LAST_ALIASES = {"encounter_date": "charttime", "sex": "gender_concept_id"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +76,8 @@ class ReadOptions:
     # How the run is scored, so that no warning advises what has been done.
     tolerance: float | None = None
     date_precision: str = "day"
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # column -> code -> meaning
+    patients: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -71,12 +90,13 @@ class Layout:
     marks: tuple[str, ...] = ()
 
 
-NOTES = Layout(NOTE_COLUMNS, (NOTE,))
+NOTES = Layout((*NOTE_COLUMNS, *LIFE, *BIRTH_PARTS), (NOTE,))
+PATIENTS = Layout(("patient_id", "sex", *LIFE, *BIRTH_PARTS), ("sex", *LIFE, *BIRTH_PARTS))
 
 
 def key_layout(task: Task) -> Layout:
     answers = (*task.fields, *task.columns.accepted)
-    return Layout((*NOTE_COLUMNS, *answers, *task.decisions), answers, ("gold", "true"))
+    return Layout((*NOTES.wanted, *answers, *task.decisions), answers, ("gold", "true"))
 
 
 def predictions_layout(task: Task) -> Layout:
@@ -88,7 +108,7 @@ def audit_name(name: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).lower()).strip("_")
 
 
-MAPPED, MARKED, EXACT, ALIAS, VAGUE = range(5)
+MAPPED, MARKED, EXACT, ALIAS, TIME, VAGUE, LAST = range(7)
 
 
 def _our_names(task: Task) -> dict[str, str]:
@@ -101,10 +121,13 @@ def _known_names(task: Task) -> dict[str, tuple[int, str]]:
     aliases = {
         squeezed(alias): (rank, ours)
         for rank, listed in (
+            (LAST, _LAST_ALIASES),
+            (TIME, _TIME_ALIASES),
             (VAGUE, {**_VAGUE_ALIASES, **own.vague_aliases}),
             (ALIAS, {**_ALIASES, **own.aliases}),
         )
         for ours, names in listed.items()
+        if ours not in task.fields or ours not in NOTES.wanted
         for alias in names.split()
     }
     return aliases | {name: (EXACT, ours) for name, ours in _our_names(task).items()}

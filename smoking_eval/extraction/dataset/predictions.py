@@ -119,7 +119,7 @@ def _answers(sheet: Sheet) -> list[tuple[Values, dict[str, str]]]:
 
 def _column(sheet: Sheet, name: str) -> tuple[list[Value], dict[int, str]]:
     """Its values, and why each bad cell is a wrong answer. What is likelier a misreading is refused."""
-    parsed, errors = sheet.try_to_read(name, sheet.parser(name))
+    parsed, errors = sheet.try_field(name)
     # One bad cell among empty ones says little about the column.
     unreadable_column = len(errors) >= min(2, len(parsed)) and all(value is None for value in parsed)
     for index, error in errors.items():

@@ -1,16 +1,19 @@
 """A table whose columns have our names. It gathers every problem, so that all are shown at once."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import values
-from smoking_eval.extraction.dataset.columns import IDS, MARKED, VAGUE, Layout, ReadOptions, Vocabulary
+from smoking_eval.extraction.dataset.codes import code_of
+from smoking_eval.extraction.dataset.columns import IDS, LAST, MARKED, VAGUE, Layout, ReadOptions, Vocabulary
 from smoking_eval.extraction.dataset.ids import parse_id
+from smoking_eval.extraction.dataset.people import read_people
 from smoking_eval.extraction.fields import DateField, LabelField, Notation, NumberField
+from smoking_eval.extraction.notes import Patient
 from smoking_eval.files.cells import tidy
 from smoking_eval.files.dates import Order, orders_shown
 from smoking_eval.files.formats import read_tables
@@ -66,6 +69,10 @@ class Sheet:
     def is_vague(self, name: str) -> bool:
         return name in self and self.ranks[name] == VAGUE
 
+    def is_new(self, name: str) -> bool:
+        """Whether the first release left this column unread."""
+        return name in self and self.ranks[name] == LAST
+
     def row(self, index: int) -> str:
         return f"{self.table.unit} {self.table.numbers[index]}"
 
@@ -98,10 +105,7 @@ class Sheet:
 
     def read(self, name: str, parse: Callable[[str], T]) -> list[T | None]:
         """The column's values: None for a bad cell, and in every row if there is no such column."""
-        column, errors = self.try_to_read(name, parse)
-        for index, error in errors.items():
-            self.complain_of_cell(name, index, str(error))
-        return column
+        return self.checked(name, *self.try_to_read(name, parse))
 
     def try_to_read(
         self, name: str, parse: Callable[[str], T]
@@ -111,6 +115,9 @@ class Sheet:
             return [None] * len(self), {}
         self._check_rivals(name)
         cells = self.cells(name)
+        if codes := self.options.codes.get(name):
+            meanings = {cell: codes.get(code_of(cell or ""), cell) for cell in set(cells)}
+            cells = [meanings[cell] for cell in cells]
         parsed: dict[str | None, T] = {}
         errors: dict[str | None, ValueError] = {}
         for cell in set(cells):
@@ -121,15 +128,38 @@ class Sheet:
         bad = {index: errors[cell] for index, cell in enumerate(cells if errors else ()) if cell in errors}
         return list(map(parsed.get, cells)), bad
 
-    def parser(self, name: str) -> Callable[[str], Value]:
-        """For a field of the task, as this file writes dates and numbers."""
+    def try_dates(
+        self, name: str, parse: Callable[[str, Order | None, int | None], T]
+    ) -> tuple[list[T | None], dict[int, ValueError]]:
+        """As `try_to_read`, with the order of the file's dates and the year of each row's visit."""
+        order, parse = self.date_order(name), cache(parse)
+        column: list[T | None] = []
+        errors = {}
+        for index, cell in enumerate(self.read(name, str)):
+            try:
+                column.append(parse(cell, order, self.visit_years[index]) if cell else None)
+            except ValueError as error:
+                column.append(None)
+                errors[index] = error
+        return column, errors
+
+    def try_field(self, name: str) -> tuple[list[Value], dict[int, ValueError]]:
+        """A field of the task, as this file writes dates and numbers."""
         field = self.options.task.fields[name]
-        order = self.date_order(name) if isinstance(field, DateField) else None
-        return partial(field.parse, notation=Notation(order, self.decimal_commas))
+        if isinstance(field, DateField):
+            return self.try_dates(
+                name, lambda cell, order, year: field.parse(cell, Notation(order, False, year and year + 1))
+            )
+        return self.try_to_read(name, partial(field.parse, notation=Notation(None, self.decimal_commas)))
+
+    def checked(self, name: str, column: list[T], errors: Mapping[int, ValueError]) -> list[T]:
+        for index, error in errors.items():
+            self.complain_of_cell(name, index, str(error))
+        return column
 
     def read_answers(self, name: str) -> list[Value]:
         """A field's column of an answer key, where a label that cannot be null must be given."""
-        field, column = self.options.task.fields[name], self.read(name, self.parser(name))
+        field, column = self.options.task.fields[name], self.checked(name, *self.try_field(name))
         if isinstance(field, LabelField) and not field.nullable and None in column:
             for index, cell in enumerate(self.cells(name)):
                 if column[index] is None and not tidy(cell or ""):
@@ -148,9 +178,18 @@ class Sheet:
         order = self.date_order("encounter_date")
         return {
             "age": self.read("age", values.parse_age),
-            "sex": self.read("sex", values.parse_sex),
+            "sex": self.read("sex", values.parse_sex_concept if self.is_new("sex") else values.parse_sex),
             "encounter_date": self.read("encounter_date", partial(values.parse_visit_date, order=order)),
         }
+
+    @cached_property
+    def people(self) -> list[Patient]:
+        return read_people(self)
+
+    @cached_property
+    def visit_years(self) -> list[int | None]:
+        """What each row's two-digit years are read against. Replaced where another file has the visits."""
+        return [visit.year if visit else None for visit in self.inputs["encounter_date"]]
 
     @cached_property
     def decimal_commas(self) -> bool:
@@ -162,7 +201,11 @@ class Sheet:
         if self.options.date_order:
             return self.options.date_order
         dates = ("encounter_date", *self._fields_of(DateField))
-        shown = orders_shown(self._distinct([name])) or orders_shown(self._distinct(dates))
+        shown = (
+            orders_shown(self._distinct([name]))
+            or orders_shown(self._distinct(dates))
+            or orders_shown(self._distinct(("birth_date", "death_date")))
+        )
         return shown.pop() if len(shown) == 1 else None
 
     def _fields_of(self, kind: type) -> list[str]:

@@ -3,8 +3,10 @@
 import re
 from datetime import date
 
+from smoking_eval.errors import AmbiguousError
+from smoking_eval.extraction.notes import UNDATED
 from smoking_eval.files.cells import known, short
-from smoking_eval.files.dates import Order, parse_date
+from smoking_eval.files.dates import Order, iso, parse_date
 from smoking_eval.files.numerals import parse_decimal, parse_whole, readings
 
 MAX_AGE = 130
@@ -43,6 +45,37 @@ def parse_age(cell: str) -> int | None:
 def parse_sex(cell: str) -> str | None:
     text = short(cell).lower()
     return _SEXES.get(text.rstrip("."), text) or None
+
+
+def parse_sex_concept(cell: str) -> str | None:
+    """OMOP's `gender_concept_id`."""
+    return {"8507": "male", "8532": "female"}.get(short(cell).removesuffix(".0"))
+
+
+def parse_birth_date(cell: str, order: Order | None, visit_year: int | None) -> str | None:
+    if not (text := known(cell)):
+        return None
+    parts = parse_date(text, order, visit_year)
+    if visit_year is None and parts[0] >= 2000 and parts != parse_date(text, order, 1999):
+        raise AmbiguousError("is ambiguous: the year could be in either century; write it with four digits")
+    return iso(parts)
+
+
+def parse_death(cell: str, order: Order | None, visit_year: int | None) -> str | None:
+    """A date, or a yes or no."""
+    word = known(cell).lower().removesuffix(".0")
+    if word in ("", "false", "f", "no", "n", "0", "alive", "living"):
+        return None
+    if word in ("true", "t", "yes", "y", "1", "dead", "died", "deceased", "expired"):
+        return UNDATED
+    # A death follows the visit, where other dates precede it.
+    return iso(parse_date(known(cell), order, visit_year and visit_year + 90))
+
+
+def age_on(visit: date, birth_date: str) -> int:
+    """With no day or month of birth, the birthday counts as passed, as in OMOP's and MIMIC's own queries."""
+    year, *birthday = map(int, birth_date.split("-"))
+    return visit.year - year - ([visit.month, visit.day] < birthday)
 
 
 def parse_visit_date(cell: str, order: Order | None) -> date | None:

@@ -107,6 +107,8 @@ def _reading_settings(run: Run, task: Task, locations: Mapping[str, Path]) -> Se
         column=described.columns,
         date_order=described.date_order,
         encoding=described.encoding,
+        codes=described.codes,
+        patients=locations.get("patients"),
         private=run.manifest.private,
     )
 

@@ -7,7 +7,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset import Key, KeyRow, ReadOptions, Roster, load_key, parse_columns
+from smoking_eval.extraction.dataset import (
+    Key,
+    KeyRow,
+    ReadOptions,
+    Roster,
+    load_key,
+    parse_codes,
+    parse_columns,
+)
 from smoking_eval.extraction.manifests import route, shown_path
 from smoking_eval.extraction.privacy import hide_text
 from smoking_eval.extraction.saved_runs.checking import Checked
@@ -34,6 +42,7 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
         old.dataset.date_order,
         old.private,
         old.dataset.encoding,
+        codes=parse_codes(old.dataset.codes, task),
     )
     key = load_key(gold, _roster(checked, real_ids), options)
     if changed := list(dict.fromkeys(_changed_inputs(checked.run.records, key, real_ids))):
