@@ -1,7 +1,7 @@
 """A table of text cells, whichever format held it, and how its header is found."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from smoking_eval.errors import InputError
@@ -34,6 +34,11 @@ class Table:
     def add(self, number: int, cells: Sequence[str | None]) -> None:
         self.numbers.append(number)
         self.rows.append(cells)
+
+    def only(self, indexes: Sequence[int]) -> "Table":
+        return replace(
+            self, numbers=[self.numbers[at] for at in indexes], rows=[self.rows[at] for at in indexes]
+        )
 
 
 def filled(cells: Sequence[str]) -> int:

@@ -3,7 +3,7 @@
 from smoking_eval.extraction.dataset.codes import parse_codes
 from smoking_eval.extraction.dataset.columns import ReadOptions, audit_name, names_patient, parse_columns
 from smoking_eval.extraction.dataset.datasets import load_files, load_folder
-from smoking_eval.extraction.dataset.keys import Key, KeyRow, load_key
+from smoking_eval.extraction.dataset.keys import Key, KeyRow, load_abstractor_keys, load_key
 from smoking_eval.extraction.dataset.matching import Roster
 from smoking_eval.extraction.dataset.patients import load_patients
 from smoking_eval.extraction.dataset.predictions import SavedPrediction, load_predictions
@@ -16,6 +16,7 @@ __all__ = [
     "Roster",
     "SavedPrediction",
     "audit_name",
+    "load_abstractor_keys",
     "load_files",
     "load_folder",
     "load_key",

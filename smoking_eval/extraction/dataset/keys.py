@@ -9,6 +9,7 @@ from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import NOTE, ReadOptions, audit_name, key_layout
 from smoking_eval.extraction.dataset.ids import pair_ids
 from smoking_eval.extraction.dataset.matching import id_column, index_by_id
+from smoking_eval.extraction.dataset.redcap import by_abstractor, flattened
 from smoking_eval.extraction.dataset.sheet import Sheet, open_sheet
 from smoking_eval.extraction.notes import Source
 from smoking_eval.files.cells import unguarded
@@ -45,9 +46,20 @@ class Answers:
 
 def load_key(gold: Path, ids: Collection[str], options: ReadOptions) -> Key:
     """The key's rows for `ids`, in their order. It may hold others too."""
-    answers = read_answers(gold, options)
+    return _key(read_answers(gold, options), gold, ids)
+
+
+def load_abstractor_keys(path: Path, options: ReadOptions) -> dict[str, Key]:
+    """Each abstractor's whole answer key, by their name or number. Empty if no note was answered by two."""
+    sheets = by_abstractor(flattened(open_sheet(path, key_layout(options.task), options)))
+    return {name: _key(answers_in(_as_key(sheet)), path, None) for name, sheet in sheets.items()}
+
+
+def _key(answers: Answers, gold: Path, ids: Collection[str] | None) -> Key:
     sheet = answers.sheet
-    rows = index_by_id(sheet, id_column(sheet, ids))
+    options = sheet.options
+    rows = index_by_id(sheet, id_column(sheet, ids or ()))
+    ids = list(rows) if ids is None else ids
     pairs = pair_ids(ids, rows)
     if rows and not sheet.table.unreadable:
         missing = [name for name in ids if name not in pairs]
@@ -70,7 +82,17 @@ def load_key(gold: Path, ids: Collection[str], options: ReadOptions) -> Key:
 
 
 def open_key(path: Path, options: ReadOptions) -> Sheet:
-    sheet = open_sheet(path, key_layout(options.task), options)
+    sheet = flattened(open_sheet(path, key_layout(options.task), options))
+    if people := by_abstractor(sheet):
+        raise InputError(
+            f"{path}: {len(people)} abstractors have answered the same notes, and an answer key has one row a"
+            f" note; settle their differences with `smoking-eval agree {path} --out DIR`, or keep the rows of"
+            " one"
+        )
+    return _as_key(sheet)
+
+
+def _as_key(sheet: Sheet) -> Sheet:
     if sheet.is_vague("encounter_date"):
         sheet.forget("encounter_date")  # a key's bare "date" may be the day that it was labelled
     sheet.require_id()
@@ -79,8 +101,11 @@ def open_key(path: Path, options: ReadOptions) -> Sheet:
 
 
 def read_answers(path: Path, options: ReadOptions) -> Answers:
-    sheet = open_key(path, options)
-    task = options.task
+    return answers_in(open_key(path, options))
+
+
+def answers_in(sheet: Sheet) -> Answers:
+    task = sheet.options.task
     key = task.read_key(sheet)
     fields = tuple(name for name in task.fields if name in key.values)
     if not fields and not key.accepted:

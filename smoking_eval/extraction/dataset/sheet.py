@@ -30,6 +30,7 @@ T = TypeVar("T")
 class Sheet:
     def __init__(self, table: Table, vocabulary: Vocabulary, options: ReadOptions, sha256: str) -> None:
         self.table = table
+        self.vocabulary = vocabulary
         self.options = options
         self.sha256 = sha256
         self.positions: dict[str, int] = {}
@@ -56,6 +57,9 @@ class Sheet:
     @property
     def problems(self) -> list[str]:
         return [text for _, text in sorted(dict.fromkeys(self._problems), key=lambda problem: problem[0])]
+
+    def with_table(self, table: Table) -> "Sheet":
+        return Sheet(table, self.vocabulary, self.options, self.sha256)
 
     def cells(self, name: str) -> list[str | None]:
         return self.cells_at(self.positions[name])
