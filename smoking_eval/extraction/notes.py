@@ -63,3 +63,4 @@ class Dataset:
     profile: str  # which kind of answer key it has
     sources: tuple[Source, ...]
     warnings: tuple[str, ...] = ()  # never hold note text or patient ids
+    remarks: tuple[str, ...] = ()  # which columns were taken for what, and the like

@@ -2,7 +2,10 @@
 
 import csv
 import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import islice
+from math import inf
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.table import (
@@ -12,6 +15,7 @@ from smoking_eval.files.table import (
     Table,
     check_size,
     find_header,
+    repeats,
     start_table,
 )
 from smoking_eval.files.text import lines, unix_lines
@@ -45,57 +49,107 @@ def sniff(text: str, recognize: Recognize) -> tuple[str, list[NumberedRow], int]
 
 def read_delimited(text: str, where: str, recognize: Recognize) -> Table:
     text = unix_lines(text)
-    if declared := _SEPARATOR_LINE.match(text):
-        text = text[declared.end() :]
-    separator = declared[1] if declared and declared[1] in _SEPARATORS else sniff(text, recognize)[0]
-    check_size(where, rows=0 if '"' in text else text.count("\n"), cells=text.count(separator))
-    rows, broken_row = _split(text, where, separator, quoted=True)
-    if broken_row and separator == "\t":
-        # Databases write tab-separated text with no quoting, so a quote there is only a character.
-        unquoted, broken_too = _split(text, where, separator, quoted=False)
-        if not broken_too and len({len(cells) for _, cells in unquoted}) == 1:
-            rows, broken_row = unquoted, None
-    if not rows:
-        raise InputError(
-            f"{where}, row {broken_row}: {_BROKEN}" if broken_row else f"{where}: the file is empty"
+    delimited = DelimitedText(text, lambda: lines(text), where, recognize)
+    check_size(where, rows=0 if '"' in text else text.count("\n"), cells=text.count(delimited.separator))
+    return next(delimited.tables())
+
+
+class DelimitedText:
+    """`start` is the beginning of the text, and `read_lines` gives all of it each time."""
+
+    def __init__(
+        self, start: str, read_lines: Callable[[], Iterator[str]], where: str, recognize: Recognize
+    ) -> None:
+        self._read_lines, self._where, self._recognize = read_lines, where, recognize
+        declared = _SEPARATOR_LINE.match(start)
+        self._skipped = 1 if declared else 0
+        start = start[declared.end() if declared else 0 : _SAMPLE]
+        separator, rows, index = sniff(start, recognize)
+        self.separator = declared[1] if declared and declared[1] in _SEPARATORS else separator
+        # Where a LINE column splits notes, the space that starts a piece may be all that parts two words.
+        in_pieces = bool(rows) and "line" in map(str.lower, rows[index][1])
+        self._trims = not in_pieces or f"{separator} " in start.partition("\n")[0]
+
+    def tables(self, size: float = inf) -> Iterator[Table]:
+        """Of about `size` characters each."""
+        where, separator = self._where, self.separator
+        first: Table | None = None
+        for rows, broken_row in self._parts(size, quoted=self._is_quoted):
+            if first is None:
+                if not rows:
+                    raise InputError(
+                        f"{where}, row {broken_row}: {_BROKEN}"
+                        if broken_row
+                        else f"{where}: the file is empty"
+                    )
+                first, body = start_table(where, "delimited", rows, self._recognize)
+                header = rows[find_header(rows, self._recognize)[1]][1]
+                # Spare separators are harmless when the header or every row has them, and else a sign of
+                # shifted cells.
+                widths = {len(cells) for _, cells in body}
+                usual_widths = {len(header), *(widths if len(widths) == 1 else ())}
+            else:
+                body = [row for row in rows if not repeats(row[1], header)]
+            table = Table(where, "delimited", first.header, warnings=list(first.warnings))
+            for number, cells in body:
+                if cause := _wrong_width(cells, len(table.header), usual_widths) or _stray_quote(
+                    cells, separator
+                ):
+                    table.unreadable.append((number, cause))
+                else:
+                    table.add(number, cells)
+            if broken_row:
+                table.unreadable.append((broken_row, _BROKEN))
+                table.broken = True
+            yield table
+
+    @cached_property
+    def _is_quoted(self) -> bool:
+        """Databases write tab-separated text with no quoting, so a quote there may be only a character."""
+        if self.separator != "\t" or not any(broken for _, broken in self._parts(_SAMPLE, quoted=True)):
+            return True
+        widths = set()
+        for rows, broken in self._parts(_SAMPLE, quoted=False):
+            widths |= {len(cells) for _, cells in rows}
+            if broken or len(widths) > 1:
+                return True
+        return not widths
+
+    def _parts(self, size: float, *, quoted: bool) -> Iterator[tuple[list[NumberedRow], int | None]]:
+        """The rows with content, and the number of the row at which reading had to stop, if it did."""
+        reader = csv.reader(
+            islice(self._read_lines(), self._skipped, None),
+            delimiter=self.separator,
+            quotechar='"' if quoted else None,
+            skipinitialspace=self._trims,
+            strict=True,
         )
-    table, body = start_table(where, "delimited", rows, recognize)
-    # Spare separators are harmless when the header or every row has them, and else a sign of shifted cells.
-    widths = {len(cells) for _, cells in body}
-    usual_widths = {len(rows[-len(body) - 1][1]), *(widths if len(widths) == 1 else ())}
-    for number, cells in body:
-        if cause := _wrong_width(cells, len(table.header), usual_widths) or _stray_quote(cells, separator):
-            table.unreadable.append((number, cause))
-        else:
-            table.add(number, cells)
-    if broken_row:
-        table.unreadable.append((broken_row, _BROKEN))
-    return table
-
-
-def _split(text: str, where: str, separator: str, *, quoted: bool) -> tuple[list[NumberedRow], int | None]:
-    """The rows with content, and the number of the row at which reading had to stop, if it did."""
-    quotechar = '"' if quoted else None
-    reader = csv.reader(
-        lines(text), delimiter=separator, quotechar=quotechar, skipinitialspace=True, strict=True
-    )
-    rows: list[NumberedRow] = []
-    number = 0
-    previous_limit = csv.field_size_limit(MAX_CELL_CHARACTERS)
-    try:
-        for number, cells in enumerate(reader, 1):
-            check_size(where, rows=number)
-            if _has_content(cells):
-                rows.append((number, cells))
-    except csv.Error:
-        return rows, number + 1
-    finally:
-        csv.field_size_limit(previous_limit)
-    return rows, None
+        number, more = 0, True
+        while more:
+            rows: list[NumberedRow] = []
+            held, more, broken_row = 0, False, None
+            previous_limit = csv.field_size_limit(MAX_CELL_CHARACTERS)
+            try:
+                for cells in reader:
+                    number += 1
+                    if size == inf:
+                        check_size(self._where, rows=number)
+                    if _has_content(cells):
+                        rows.append((number, cells))
+                        held += sum(map(len, cells), 100 * len(cells))
+                        if more := held > size and number >= HEADER_WITHIN:
+                            break
+            except csv.Error:
+                broken_row = number + 1
+            finally:
+                csv.field_size_limit(previous_limit)
+            yield rows, broken_row
 
 
 def _has_content(cells: list[str]) -> bool:
-    return any(cell.strip() and not _DECORATION.fullmatch(cell) for cell in cells)
+    return (bool(cells) and cells[0][:1].isalnum()) or any(
+        cell.strip() and not _DECORATION.fullmatch(cell) for cell in cells
+    )
 
 
 def _wrong_width(cells: list[str], columns: int, usual: set[int]) -> str | None:

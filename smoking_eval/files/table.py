@@ -1,5 +1,6 @@
 """A table of text cells, whichever format held it, and how its header is found."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -23,13 +24,23 @@ class Nested(str):
 @dataclass
 class Table:
     where: str  # the file, and the sheet if there are several
-    kind: Literal["delimited", "xlsx", "json"]
+    kind: Literal["delimited", "xlsx", "json", "parquet"]
     header: list[str]
     unit: str = "row"
     numbers: list[int] = field(default_factory=list)  # of each row, as its user would count
     rows: list[Sequence[str | None]] = field(default_factory=list)  # None where JSON lacks the name
     unreadable: list[tuple[int, str]] = field(default_factory=list)  # number and cause of rows left out
     warnings: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)  # of what was joined or left out
+    broken: bool = False  # whether reading stopped at the last unreadable row
+    has_patients: bool = False  # whether a file of FHIR notes holds its Patient resources too
+    files: list[tuple[int, str]] = field(
+        default_factory=list
+    )  # if several: the number before each one's rows
+
+    def place(self, number: int) -> str:
+        before, where = next((file for file in reversed(self.files) if file[0] < number), (0, self.where))
+        return f"{where}, {self.unit} {number - before}"
 
     def add(self, number: int, cells: Sequence[str | None]) -> None:
         self.numbers.append(number)
@@ -39,6 +50,22 @@ class Table:
         return replace(
             self, numbers=[self.numbers[at] for at in indexes], rows=[self.rows[at] for at in indexes]
         )
+
+
+def concatenated(where: str, tables: Sequence[Table]) -> Table:
+    header = list(dict.fromkeys(name for table in tables for name in table.header))
+    whole, before = Table(where, tables[0].kind, header, tables[0].unit), 0
+    for table in tables:
+        whole.files.append((before, table.where))
+        for number, row in zip(table.numbers, table.rows, strict=True):
+            whole.add(before + number, list(map(dict(zip(table.header, row, strict=True)).get, header)))
+        whole.unreadable += [(before + number, cause) for number, cause in table.unreadable]
+        whole.warnings += table.warnings
+        whole.counts += table.counts
+        whole.has_patients |= table.has_patients
+        before += max(0, *table.numbers[-1:], *(number for number, _ in table.unreadable), 0)
+        check_size(where, rows=len(whole.rows), cells=len(whole.rows) * len(header))
+    return whole
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -71,7 +98,7 @@ def start_table(
     table = Table(where, kind, header)
     if count > 2 and any(filled(above) > max(2, count // 2) for _, above in rows[:index]):
         table.warnings.append(f"{where}: the header is row {number}, and the rows above it were not read")
-    return table, [row for row in rows[index + 1 :] if not _repeats(row[1], cells)]
+    return table, [row for row in rows[index + 1 :] if not repeats(row[1], cells)]
 
 
 def check_size(where: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
@@ -83,6 +110,6 @@ def check_size(where: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -
         raise InputError(f"{where}: more than the limit of {MAX_CELLS:,} cells")
 
 
-def _repeats(cells: list[str], header: list[str]) -> bool:
+def repeats(cells: list[str], header: list[str]) -> bool:
     # Joined exports keep each part's byte-order mark.
     return cells[1:] == header[1:] and cells[0].lstrip("\ufeff").strip('"') == header[0]

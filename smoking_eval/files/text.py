@@ -15,7 +15,7 @@ from smoking_eval.errors import InputError
 MEGABYTE = 1_000_000
 DEFAULT = 256 * MEGABYTE
 _NAME_IT = "save it as UTF-8 or, for notes, answer keys and predictions, pass --encoding=NAME"
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_bytes(path: Path, limit: int = DEFAULT) -> bytes:
@@ -36,7 +36,7 @@ def read_bytes(path: Path, limit: int = DEFAULT) -> bytes:
 def read_stream(stream: IO[bytes], where: str, limit: int = DEFAULT) -> bytes:
     """As `read_bytes`, for a stream such as standard input."""
     data = _read_within(stream, where, limit)
-    if not data.startswith(_GZIP_MAGIC):
+    if not data.startswith(GZIP_MAGIC):
         return data
     try:
         return _read_within(gzip.GzipFile(fileobj=io.BytesIO(data)), where, limit)
@@ -58,13 +58,21 @@ def decode(data: bytes, where: str, encoding: str | None = None, warnings: list[
         try:
             text = data.decode(encoding) if encoding and encoding != "cp1252" else _windows_1252(data)
         except UnicodeError:
-            raise _not_text(where, encoding) from None
+            raise not_text(where, encoding) from None
         if warnings is not None and not encoding:
-            warnings.append(f"{where}: not UTF-8, so read as Windows-1252; if that is wrong, {_NAME_IT}")
+            warnings.append(guess_warning(where))
+    return without_padding(text, where, encoding).lstrip("\ufeff")
+
+
+def guess_warning(where: str) -> str:
+    return f"{where}: not UTF-8, so read as Windows-1252; if that is wrong, {_NAME_IT}"
+
+
+def without_padding(text: str, where: str, encoding: str | None) -> str:
     # Fixed-width exports pad with NULs; binary files have other control characters too.
     if "\0" in text and re.search("[\x01-\x08]", text):
-        raise _not_text(where, encoding)
-    return text.replace("\0", "").lstrip("\ufeff")
+        raise not_text(where, encoding)
+    return text.replace("\0", "")
 
 
 def encoding_name(name: str) -> str:
@@ -105,13 +113,16 @@ def _windows_1252(data: bytes) -> str:
     """Only the bytes that are not UTF-8, so that one pasted character does not garble the rest of a file."""
     if not json.detect_encoding(data).startswith("utf-8"):
         raise UnicodeError("damaged UTF-16")
-    text = data.decode("utf-8", "surrogateescape")
+    return escapes_as_1252(data.decode("utf-8", "surrogateescape"))
+
+
+def escapes_as_1252(text: str) -> str:
     return re.sub(
         "[\udc80-\udcff]+", lambda run: run[0].encode("ascii", "surrogateescape").decode("cp1252"), text
     )
 
 
-def _not_text(where: str, encoding: str | None) -> InputError:
+def not_text(where: str, encoding: str | None) -> InputError:
     if encoding:
         return InputError(f"{where}: this is not text in UTF-8, UTF-16 or --encoding={encoding}")
     return InputError(f"{where}: this is not text in UTF-8, UTF-16 or Windows-1252; {_NAME_IT}")

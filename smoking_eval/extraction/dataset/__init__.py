@@ -7,15 +7,19 @@ from smoking_eval.extraction.dataset.keys import Key, KeyRow, load_abstractor_ke
 from smoking_eval.extraction.dataset.matching import Roster
 from smoking_eval.extraction.dataset.patients import load_patients
 from smoking_eval.extraction.dataset.predictions import SavedPrediction, load_predictions
-from smoking_eval.extraction.dataset.unscored import load_notes
+from smoking_eval.extraction.dataset.problems import BadRow, Tally
+from smoking_eval.extraction.dataset.streaming import good_notes, load_notes, stream_notes
 
 __all__ = [
+    "BadRow",
     "Key",
     "KeyRow",
     "ReadOptions",
     "Roster",
     "SavedPrediction",
+    "Tally",
     "audit_name",
+    "good_notes",
     "load_abstractor_keys",
     "load_files",
     "load_folder",
@@ -26,4 +30,5 @@ __all__ = [
     "names_patient",
     "parse_codes",
     "parse_columns",
+    "stream_notes",
 ]

@@ -92,6 +92,7 @@ class Layout:
 
 NOTES = Layout((*NOTE_COLUMNS, *LIFE, *BIRTH_PARTS), (NOTE,))
 PATIENTS = Layout(("patient_id", "sex", *LIFE, *BIRTH_PARTS), ("sex", *LIFE, *BIRTH_PARTS))
+ENCOUNTERS = Layout(("patient_id", "encounter_date"), ())  # the `id` there is an encounter's
 
 
 def key_layout(task: Task) -> Layout:

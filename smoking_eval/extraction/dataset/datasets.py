@@ -5,21 +5,23 @@ from datetime import date
 from pathlib import Path
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset.columns import MAPPED, ReadOptions, key_layout
+from smoking_eval.extraction.dataset.columns import MAPPED, PATIENTS, ReadOptions, key_layout
 from smoking_eval.extraction.dataset.doubts import (
     damaged_notes,
     displaced_answers,
     unread_columns,
     unscored_fields,
 )
+from smoking_eval.extraction.dataset.exports import each_name
 from smoking_eval.extraction.dataset.joining import join
-from smoking_eval.extraction.dataset.keys import Answers, read_answers
-from smoking_eval.extraction.dataset.notes import Notes, files_in, read_notes
+from smoking_eval.extraction.dataset.keys import Answers, answers_in, open_key
+from smoking_eval.extraction.dataset.notes import Notes, read_notes
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.notes import Dataset, LabelledNote, Source
+from smoking_eval.files.hashing import digest_json, file_digest
 from smoking_eval.files.plain import one_line
 
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".csv.gz", ".tsv.gz", ".jsonl.gz")
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".csv.gz", ".tsv.gz", ".jsonl.gz")
 
 
 def load_files(notes: Path, gold: Path, options: ReadOptions) -> Dataset:
@@ -46,7 +48,7 @@ def find_files(folder: Path) -> tuple[Path | None, Path | None]:
     if not folder.is_dir():
         cause = "this is a file; name it with --notes and --gold" if folder.exists() else "no such folder"
         raise InputError(f"{folder}: {cause}")
-    paths = files_in(folder, "")
+    paths = sorted(folder / name for name in each_name(folder, "") if not name.endswith(".txt"))
 
     def find(*stems: str) -> Path | None:
         for stem in stems:
@@ -63,18 +65,20 @@ def find_files(folder: Path) -> tuple[Path | None, Path | None]:
 
 
 def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Dataset:
-    notes, answers = _read_both(notes_path, gold, options)
-    key = answers.sheet
+    notes, key = _read_both(notes_path, gold, options)
     joined = join(notes, key)
+    visits: list[date | None] = [None] * len(key)
+    for note, index in joined:
+        visits[index] = note.encounter_date
+    key.visit_years = [visit.year if visit else None for visit in visits]
+    answers = answers_in(key)
     sheets = [sheet for sheet in (notes.sheet, key) if sheet is not None]
     unknown, unused = _unused_mappings(sheets, options)
     if problems := [*unknown, *notes.problems, *key.problems]:
         raise InputError(*dict.fromkeys(problems))
-    visits: list[date | None] = [None] * len(key)
     labelled = []
     for note, index in joined:
         answer = answers.rows[index]
-        visits[index] = note.encounter_date
         labelled.append(LabelledNote(note, answer.key, answer.accepted, answer.audit))
     warnings = [
         *unused,
@@ -83,15 +87,23 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
         *_doubts(notes, answers, sheets),
         *options.task.key_warnings(key, [answer.key for answer in answers.rows], visits, answers.profile),
     ]
-    sources = (Source("notes", str(notes_path), notes.sha256), Source("gold", str(gold), key.sha256))
+    sources = [Source("notes", str(notes_path), notes.sha256), Source("gold", str(gold), key.sha256)]
+    if files := notes.patient_files:
+        sources.append(Source("patients", str(files[0]), digest_json(list(map(file_digest, files)))))
     return Dataset(
-        name, tuple(labelled), answers.fields, answers.profile, sources, tuple(dict.fromkeys(warnings))
+        name,
+        tuple(labelled),
+        answers.fields,
+        answers.profile,
+        tuple(sources),
+        tuple(dict.fromkeys(warnings)),
+        tuple(dict.fromkeys(notes.remarks)),
     )
 
 
-def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Notes, Answers]:
+def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Notes, Sheet]:
     """One unreadable file does not hide the other's problems."""
-    notes = answers = None
+    notes = key = None
     try:
         notes = read_notes(notes_path, options)
         if notes.sheet is not None:
@@ -100,13 +112,14 @@ def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Note
     except InputError as error:
         problems = list(error.problems)
     try:
-        answers = read_answers(gold, options)
-        problems += answers.sheet.problems
+        key = open_key(gold, options)
+        if notes is None:
+            problems += answers_in(key).sheet.problems
     except InputError as error:
         problems += error.problems
-    if notes is None or answers is None:
+    if notes is None or key is None:
         raise InputError(*dict.fromkeys(problems))
-    return notes, answers
+    return notes, key
 
 
 def _doubts(notes: Notes, answers: Answers, sheets: list[Sheet]) -> Iterator[str]:
@@ -126,7 +139,8 @@ def _unused_mappings(sheets: list[Sheet], options: ReadOptions) -> tuple[list[st
     problems, warnings = [], []
     for ours, theirs in options.columns.items():
         ranks = [sheet.ranks[ours] for sheet in sheets if ours in sheet]
-        if ours in key_layout(options.task).wanted and MAPPED not in ranks:
+        in_patients = options.patients and ours in PATIENTS.wanted
+        if ours in key_layout(options.task).wanted and not in_patients and MAPPED not in ranks:
             cause = f"--column {ours}={one_line(theirs)}: neither the notes nor the key has that column"
             if ranks:
                 warnings.append(f"{cause}, so their own {ours} is read")

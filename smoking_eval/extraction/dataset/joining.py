@@ -1,5 +1,7 @@
 """Pairs notes with a key's rows, and merges the inputs that either may hold."""
 
+from functools import partial
+
 from smoking_eval.extraction.dataset.ids import intact, pair_ids, same_id
 from smoking_eval.extraction.dataset.matching import (
     complain_of_no_match,
@@ -9,7 +11,10 @@ from smoking_eval.extraction.dataset.matching import (
     index_by_id,
 )
 from smoking_eval.extraction.dataset.notes import Notes
-from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.extraction.dataset.patients import open_register
+from smoking_eval.extraction.dataset.people import NOBODY, merged
+from smoking_eval.extraction.dataset.problems import BadRow, Tally
+from smoking_eval.extraction.dataset.sheet import Sheet, counted
 from smoking_eval.extraction.notes import INPUTS, Note
 
 
@@ -36,17 +41,41 @@ def join(notes: Notes, key: Sheet) -> list[tuple[Note, int]]:
             complain_of_strays(notes.sheet, note_column, note_rows, pairs, cause)
         else:
             strays = [index for name, index in note_rows.items() if name not in pairs]
-            notes.file_problems += [f"{notes.place(index)}: the note {cause}" for index in strays]
-    joined = [
-        (
-            _merge(notes, note_rows[name], key, key_rows[pairs[name]], intact(name, pairs[name])),
-            key_rows[pairs[name]],
-        )
-        for name in note_rows
-        if name in pairs
+            notes.file_problems.add(*(BadRow(notes.place(at), f"the note {cause}", cause) for at in strays))
+    paired = [(name, note_rows[name], key_rows[pairs[name]]) for name in note_rows if name in pairs]
+    if notes.sheet is None:  # a folder has no order of its own
+        paired.sort(key=lambda pair: pair[2])
+    merged_notes = [
+        (_merge(notes, at, key, index, intact(name, pairs[name])), at, index) for name, at, index in paired
     ]
-    # A folder has no order of its own.
-    return joined if notes.sheet is not None else sorted(joined, key=lambda pair: pair[1])
+    return _with_patients(notes, key, merged_notes)
+
+
+def _with_patients(notes: Notes, key: Sheet, rows: list[tuple[Note, int, int]]) -> list[tuple[Note, int]]:
+    """Adds what is known of each patient, and leaves its remarks and warnings with `notes`."""
+    sheets = [sheet for sheet in (notes.sheet, key) if sheet is not None]
+    joined = []
+    with open_register(key.options) as register:
+        register.add_patients(notes.patient_files)
+        register.require_match(note.patient_id for note, _, _ in rows)
+        for note, at, index in rows:
+            own = notes.sheet.people[at] if notes.sheet is not None else NOBODY
+            try:
+                own = merged(own, key.people[index])
+            except ValueError as error:
+                key.doubt(f"the patient {error}; that of the notes is used", index)
+            joined.append((register.complete(note, own, partial(notes.place, at)), index))
+        notes.warnings += (
+            *register.warnings(),
+            *(line for sheet in sheets for line in Tally().add(*sheet.doubts).lines()),
+        )
+        told = (
+            line
+            for sheet in sheets
+            for line in (*sheet.columns_taken(), *counted(sheet.table.where, sheet.table.counts))
+        )
+        notes.remarks += (*told, *register.remarks)
+    return joined
 
 
 def _id_columns(notes: Sheet | None, key: Sheet, names: list[str]) -> tuple[str | None, str | None]:
@@ -65,9 +94,17 @@ def _id_columns(notes: Sheet | None, key: Sheet, names: list[str]) -> tuple[str 
 
 
 def _merge(notes: Notes, at: int, key: Sheet, index: int, name: str) -> Note:
-    inputs = {}
+    inputs, inferred = {}, []
     for column in INPUTS:
         ours, theirs = notes.given(column, at), key.inputs[column][index]
+        # A column that the first release did not read gives way to one that it did.
+        if notes.sheet is not None and notes.sheet.is_new(column):
+            ours, theirs, new = None, ours if theirs is None else theirs, theirs is None or key.is_new(column)
+        elif key.is_new(column):
+            theirs, new = theirs if ours is None else None, ours is None
+        else:
+            new = False
+        inferred += [column] * new
         if ours is not None and theirs is not None and ours != theirs:
             shown = "" if key.options.private else f", which has {ours}"
             key.complain_of_cell(column, index, f"conflicts with {notes.place(at)}{shown}")
@@ -81,5 +118,9 @@ def _merge(notes: Notes, at: int, key: Sheet, index: int, name: str) -> Note:
         key.complain_of_cell("patient_id", index, f"conflicts with {notes.place(at)}")
     person = intact(people[0], people[-1]) if people else name
     return Note(
-        notes.texts[at] or "", **inputs, id=name, patient_id=name if same_id(person, name) else person
+        notes.texts[at] or "",
+        **inputs,
+        id=name,
+        patient_id=name if same_id(person, name) else person,
+        inferred=tuple(inferred),
     )

@@ -8,9 +8,10 @@ from typing import Any
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import NOTE, ReadOptions, audit_name, key_layout
 from smoking_eval.extraction.dataset.ids import pair_ids
-from smoking_eval.extraction.dataset.matching import id_column, index_by_id
+from smoking_eval.extraction.dataset.matching import id_column, index_by_id, lend_visits
+from smoking_eval.extraction.dataset.opening import open_sheet
 from smoking_eval.extraction.dataset.redcap import by_abstractor, flattened
-from smoking_eval.extraction.dataset.sheet import Sheet, open_sheet
+from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.notes import Source
 from smoking_eval.files.cells import unguarded
 from smoking_eval.files.plain import one_line
@@ -46,7 +47,9 @@ class Answers:
 
 def load_key(gold: Path, ids: Collection[str], options: ReadOptions) -> Key:
     """The key's rows for `ids`, in their order. It may hold others too."""
-    return _key(read_answers(gold, options), gold, ids)
+    sheet = open_key(gold, options)
+    lend_visits(sheet, ids)
+    return _key(answers_in(sheet), gold, ids)
 
 
 def load_abstractor_keys(path: Path, options: ReadOptions) -> dict[str, Key]:
@@ -126,7 +129,11 @@ def answers_in(sheet: Sheet) -> Answers:
 def _audit(sheet: Sheet, scored: tuple[str, ...]) -> dict[str, list[str]]:
     """The key's other columns, but never one that may hold the note itself."""
     fields = sheet.options.task.fields
-    used = {at for name, at in sheet.positions.items() if name not in fields or name in scored}
+    used = {
+        at
+        for name, at in sheet.positions.items()
+        if name in scored or not (name in fields or sheet.is_optional(name))
+    }
     audit: dict[str, list[str]] = {}
     for position, (title, meaning) in enumerate(zip(sheet.table.header, sheet.meanings, strict=True)):
         name = audit_name(title)

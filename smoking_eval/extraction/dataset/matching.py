@@ -14,9 +14,12 @@ T = TypeVar("T")
 class Roster(dict[str, T]):
     """Anything by note, with each note's patient: ids 1, 2, 3 alone do not say which of the two they are."""
 
-    def __init__(self, items: Mapping[str, T], people: Mapping[str, str]) -> None:
+    def __init__(
+        self, items: Mapping[str, T], people: Mapping[str, str], years: Mapping[str, int] | None = None
+    ) -> None:
         super().__init__(items)
         self.people = people
+        self.years = years or {}  # of each note's visit
 
 
 def id_column(sheet: Sheet, ids: Collection[str] = ()) -> str | None:
@@ -44,19 +47,35 @@ def index_by_id(sheet: Sheet, column: str | None, indexes: Iterable[int] | None 
     rows: dict[str, int] = {}
     if column is None:
         return rows
-    advice = _advice_on_duplicates(sheet, column)
     for index in range(len(sheet)) if indexes is None else indexes:
         name = sheet.ids[column][index]
         if name is not None and (first := rows.setdefault(name, index)) != index:
-            cause = f"is a duplicate of {sheet.row(first)}{rounding_hint(name) or advice}"
-            sheet.complain_of_cell(column, index, cause)
+            complain_of_duplicate(sheet, column, index, sheet.row(first))
     return rows
+
+
+def complain_of_duplicate(sheet: Sheet, column: str, index: int, first: str) -> None:
+    advice = rounding_hint(sheet.ids[column][index] or "") or _advice_on_duplicates(sheet, column)
+    sheet.complain_of_cell(column, index, f"is a duplicate of {first}{advice}")
+
+
+def lend_visits(sheet: Sheet, ids: Collection[str]) -> None:
+    """Two-digit years in a row with no visit date of its own are read against its note's."""
+    if not isinstance(ids, Roster) or not ids.years or not (column := id_column(sheet, ids)):
+        return
+    by_patient = {ids.people[name]: year for name, year in ids.years.items()}
+    years = by_patient if column == "patient_id" and not sheet.is_vague(column) else ids.years
+    pairs = pair_ids(ids_in(sheet, column), years)
+    sheet.visit_years = [
+        own or years.get(pairs.get(name or "", ""))
+        for own, name in zip(sheet.visit_years, sheet.ids[column], strict=True)
+    ]
 
 
 def _advice_on_duplicates(sheet: Sheet, column: str) -> str:
     titles = set(map(squeezed, sheet.table.header))
-    if "line" in titles:  # as Epic's Clarity stores a long note
-        return "; if a note is split over rows by LINE, join its rows in the export"
+    if "line" in titles and column != "note_id":  # as Epic's Clarity stores a long note
+        return "; to join a note that is split over rows by LINE, pass --column note_id=NAME"
     if titles & {"provider", "trial"} and "error" in sheet:
         return "; keep the rows of one provider and one trial"
     return "; several notes of a patient need a note_id column in each file" if column == "patient_id" else ""

@@ -8,7 +8,11 @@ from typing import Any
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import NOTE, NOTES, ReadOptions
-from smoking_eval.extraction.dataset.sheet import Sheet, open_sheet
+from smoking_eval.extraction.dataset.exports import files_in, find_export
+from smoking_eval.extraction.dataset.opening import open_sheets
+from smoking_eval.extraction.dataset.patients import open_register
+from smoking_eval.extraction.dataset.problems import BadRow, Tally
+from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.files.hashing import digest, digest_json
 from smoking_eval.files.table import Nested
 from smoking_eval.files.text import DEFAULT, decode, read_bytes, too_large, unix_lines
@@ -16,6 +20,10 @@ from smoking_eval.files.text import DEFAULT, decode, read_bytes, too_large, unix
 MAX_NOTE_CHARACTERS = 1_000_000
 MAX_NOTE_BYTES = 4 * MAX_NOTE_CHARACTERS
 _NULL_NOTES = ("", "NA", "N/A", "#N/A", "NULL", "null", "nan", "NaN", "\\N")
+
+
+class EmptyNoteError(ValueError):
+    pass
 
 
 @dataclass
@@ -28,12 +36,15 @@ class Notes:
     place: Callable[[int], str]
     sheet: Sheet | None = None
     names: list[str] = field(default_factory=list)  # of the files, for a folder
-    file_problems: list[str] = field(default_factory=list)
+    file_problems: Tally = field(default_factory=Tally)
     warnings: list[str] = field(default_factory=list)  # about how the files were read
+
+    remarks: list[str] = field(default_factory=list)
+    patient_files: list[Path] = field(default_factory=list)
 
     @property
     def problems(self) -> list[str]:
-        return self.sheet.problems if self.sheet is not None else self.file_problems
+        return self.sheet.problems if self.sheet is not None else self.file_problems.lines()
 
     def given(self, name: str, index: int) -> Any:
         return self.sheet.inputs[name][index] if self.sheet is not None else None
@@ -47,16 +58,26 @@ def note_text(raw: str) -> str:
         raise ValueError("is a JSON list or object, not text")
     text = unix_lines(raw).replace("\0", "").strip()
     if text in _NULL_NOTES:
-        raise ValueError("is empty")
+        raise EmptyNoteError("is empty")
     if text in ("#NAME?", "#VALUE!", "#REF!", "#UNCALCULATED!"):
         raise ValueError("is a spreadsheet's error, not a note")
     return unicodedata.normalize("NFC", text)
 
 
 def read_notes(path: Path, options: ReadOptions) -> Notes:
-    if path.is_dir():
-        return _from_folder(path, options)
-    return from_sheet(open_sheet(path, NOTES, options))
+    export = find_export(path, options.patients)
+    if not export.notes:
+        notes = _from_folder(path, options)
+        notes.patient_files = export.patients
+        return notes
+    sheet = open_sheets(export.notes, str(path), NOTES, options)
+    if export.encounters:
+        with open_register(options) as register:
+            register.add_encounters(export.encounters)
+            register.date_notes(sheet.table)
+    notes = from_sheet(sheet)
+    notes.patient_files = export.patients or (export.notes if sheet.table.has_patients else [])
+    return notes
 
 
 def from_sheet(sheet: Sheet) -> Notes:
@@ -73,46 +94,61 @@ def from_sheet(sheet: Sheet) -> Notes:
     )
 
 
-def files_in(folder: Path, suffix: str) -> list[Path]:
-    """In the order of their names, less the hidden files that editors and macOS leave."""
-    try:
-        paths = [path for path in folder.iterdir() if path.name.lower().endswith(suffix)]
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read: {error.strerror or error}") from None
-    return sorted(
-        (path for path in paths if not path.name.startswith((".", "~$"))), key=lambda path: path.name
-    )
-
-
 def file_place(paths: list[Path], index: int, options: ReadOptions) -> str:
+    return _place(paths[index], index, options)
+
+
+def _place(path: Path, index: int, options: ReadOptions) -> str:
     """A file's name is a patient's id."""
-    return f"{paths[index].parent}, file {index + 1} by name" if options.private else str(paths[index])
+    return f"{path.parent}, file {index + 1} by name" if options.private else str(path)
+
+
+@dataclass
+class NoteFile:
+    id: str
+    place: str
+    data: bytes = b""
+    text: str | None = None
+    problem: BadRow | None = None
+
+    @property
+    def duplicate(self) -> BadRow:
+        return BadRow(self.place, "another file has the same id", "duplicate")
+
+
+def read_note_file(path: Path, index: int, options: ReadOptions, warnings: list[str]) -> NoteFile:
+    file = NoteFile(unicodedata.normalize("NFC", path.stem).strip(), _place(path, index, options))
+    try:
+        file.data = read_bytes(path, MAX_NOTE_BYTES)
+        file.text = note_text(decode(file.data, file.place, options.encoding, warnings))
+    except InputError as error:
+        cause = str(error).removeprefix(f"{path}: ").removeprefix(f"{file.place}: ")
+        file.problem = BadRow(file.place, cause, cause, file.id)
+    except ValueError as error:
+        file.problem = BadRow(
+            file.place, f"the note {error}", str(error), file.id, isinstance(error, EmptyNoteError)
+        )
+    return file
 
 
 def _from_folder(folder: Path, options: ReadOptions) -> Notes:
     paths = files_in(folder, ".txt")
     if not paths:
-        raise InputError(f"{folder}: the folder has no .txt files")
+        raise InputError(f"{folder}: the folder has no .txt files, and no export's table of notes")
     notes = Notes(str(folder), "", [], lambda index: file_place(paths, index, options))
-    notes.names = [unicodedata.normalize("NFC", path.stem).strip() for path in paths]
     hashes: dict[str, str] = {}
     size = 0
-    for index, (path, name) in enumerate(zip(paths, notes.names, strict=True)):
-        text = None
-        if name in hashes:
-            notes.file_problems.append(f"{notes.place(index)}: another file has the same id")
-        try:
-            data = read_bytes(path, MAX_NOTE_BYTES)
-            size += len(data)
-            hashes[name] = digest(data)
-            text = note_text(decode(data, notes.place(index), options.encoding, notes.warnings))
-        except InputError as error:
-            notes.file_problems.append(str(error).replace(str(path), notes.place(index)))
-        except ValueError as error:
-            notes.file_problems.append(f"{notes.place(index)}: the note {error}")
-        if size > DEFAULT:
+    for index, path in enumerate(paths):
+        file = read_note_file(path, index, options, notes.warnings)
+        if file.id in hashes:
+            notes.file_problems.add(file.duplicate)
+        if file.problem:
+            notes.file_problems.add(file.problem)
+        if (size := size + len(file.data)) > DEFAULT:
             raise too_large(str(folder), DEFAULT)
-        notes.texts.append(text)
+        hashes[file.id] = digest(file.data)
+        notes.names.append(file.id)
+        notes.texts.append(file.text)
     if len(notes.warnings) > 1:
         notes.warnings = [f"{notes.warnings[0]} (and {len(notes.warnings) - 1:,} more in this folder)"]
     notes.sha256 = digest_json(hashes)

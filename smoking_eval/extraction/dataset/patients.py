@@ -1,18 +1,149 @@
-"""Birth dates, sex and deaths, from a table with a row a patient."""
+"""Birth dates, sex and deaths, from tables with a row a patient; and the dates of FHIR encounters."""
 
+import dataclasses
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset.columns import PATIENTS, ReadOptions
-from smoking_eval.extraction.dataset.sheet import open_sheet
-from smoking_eval.extraction.notes import Patient
+from smoking_eval.extraction.dataset.columns import ENCOUNTERS, PATIENTS, ReadOptions
+from smoking_eval.extraction.dataset.exports import patient_files
+from smoking_eval.extraction.dataset.ids import id_form, same_id
+from smoking_eval.extraction.dataset.parts import SheetParts
+from smoking_eval.extraction.dataset.people import NOBODY, merged, with_patient
+from smoking_eval.extraction.dataset.problems import BadRow, Tally
+from smoking_eval.extraction.notes import UNDATED, Note, Patient
+from smoking_eval.files import fhir
+from smoking_eval.files.scratch import scratch_database
+from smoking_eval.files.table import Table
+from smoking_eval.run.formats import count
+
+_SCHEMA = """
+CREATE TABLE patients (form TEXT, id TEXT, birth TEXT, sex TEXT, died TEXT, PRIMARY KEY (form, id))
+WITHOUT ROWID;
+CREATE TABLE encounters (id TEXT PRIMARY KEY, day TEXT) WITHOUT ROWID;
+"""
 
 
-def load_patients(path: Path, options: ReadOptions) -> dict[str, Patient]:
-    sheet = open_sheet(path, PATIENTS, options)
-    sheet.require_id()
-    people = zip(sheet.ids.get("patient_id", ()), sheet.people, strict=False)
-    patients = {name: patient for name, patient in people if name}
-    if sheet.problems:
-        raise InputError(*sheet.problems)
-    return patients
+class Register:
+    """What an export's other files say, looked up on disk however large they are."""
+
+    def __init__(self, database: sqlite3.Connection, options: ReadOptions) -> None:
+        self._database, self._options = database, options
+        self._files: list[Path] = []
+        self._has_encounters = False
+        self._unlisted = self._rough_ages = 0
+        self._doubts = Tally()
+        self._warnings: list[str] = []
+        self.remarks: list[str] = []
+
+    def add_patients(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            self._files.append(path)
+            parts = SheetParts(path, PATIENTS, self._options)
+            sample = parts.sample
+            sample.require_id()
+            if not any(name in sample for name in PATIENTS.needed):
+                sample.complain_of_missing("column of birth dates, sex or deaths", "birth_date")
+            _ = sample.ids, sample.people
+            if refusals := sample.refusals + sample.ambiguous_doubts:
+                raise InputError(*refusals)
+            self.remarks += sample.columns_taken()
+            self._warnings += sample.table.warnings
+            # OMOP's DEATH lists only the dead.
+            all_dead = path.name.lower().startswith("death")
+            for sheet in parts:
+                for index, (name, patient) in enumerate(
+                    zip(sheet.ids["patient_id"], sheet.people, strict=True)
+                ):
+                    try:
+                        if name:
+                            self._add(name, merged(patient, Patient(died=UNDATED)) if all_dead else patient)
+                    except ValueError as error:
+                        sheet.doubt(f"the patient {error}; the first is kept", index)
+                self._doubts.add(*sheet.bad_rows.values(), *sheet.doubts)
+
+    def add_encounters(self, paths: Sequence[Path]) -> None:
+        for sheet in (sheet for path in paths for sheet in SheetParts(path, ENCOUNTERS, self._options)):
+            if sheet.table.rows and "patient_id" in sheet and "encounter_date" in sheet:
+                self._has_encounters = True
+                rows = zip(sheet.cells("patient_id"), sheet.cells("encounter_date"), strict=True)
+                self._database.executemany("INSERT OR IGNORE INTO encounters VALUES (?, ?)", rows)
+
+    def date_notes(self, table: Table) -> None:
+        """A FHIR note with no period of its own has its encounter's, rather than the day it was indexed."""
+        if not self._has_encounters or fhir.VISIT not in table.header:
+            return
+        visit, at = table.header.index(fhir.VISIT), table.header.index("encounter_date")
+        for index, row in enumerate(table.rows):
+            for (day,) in self._database.execute("SELECT day FROM encounters WHERE id = ?", (row[visit],)):
+                table.rows[index] = [*row[:at], day or row[at], *row[at + 1 :]]
+
+    def require_match(self, ids: Iterable[str | None]) -> None:
+        if self._options.patients and not any(name and self._find(name) for name in ids):
+            raise InputError(
+                f"{self._options.patients}: none of its patients has a note; if another column holds the"
+                " ids, pass --column patient_id=NAME"
+            )
+
+    def complete(self, note: Note, own: Patient, place: Callable[[], str]) -> Note:
+        """The note with what its own row, and the patients' files, say of its patient."""
+        listed = self._find(note.patient_id) if self._files else NOBODY
+        self._unlisted += listed is None
+        try:
+            note = with_patient(note, merged(own, listed or NOBODY))
+        except ValueError as error:
+            cause = f"the patient {error}, so no age is worked out"
+            self._doubts.add(BadRow(place(), cause, cause))
+            return dataclasses.replace(note, died=own.died or (listed or NOBODY).died)
+        self._rough_ages += "age" in note.inferred and len(note.birth_date or "") < len("YYYY-MM-DD")
+        return note
+
+    def problems(self) -> list[str]:
+        return self._doubts.lines()
+
+    def warnings(self) -> list[str]:
+        found = [*self._warnings, *self.problems()]
+        if self._unlisted:
+            found.append(f"{self._files[0]}: no row for the patient of {count(self._unlisted, 'note')}")
+        if self._rough_ages:
+            found.append(
+                f"the age in {count(self._rough_ages, 'note')} comes from a birth date with no day, and may"
+                " be a year too high"
+            )
+        return found
+
+    def everyone(self) -> dict[str, Patient]:
+        return {name: Patient(*facts) for _, name, *facts in self._database.execute("SELECT * FROM patients")}
+
+    def _add(self, name: str, patient: Patient) -> None:
+        row = (id_form(name), name)
+        insert = "INTO patients VALUES (?, ?, ?, ?, ?)"
+        if not self._database.execute(f"INSERT OR IGNORE {insert}", (*row, *vars(patient).values())).rowcount:
+            both = merged(self._find(name) or NOBODY, patient)
+            self._database.execute(f"REPLACE {insert}", (*row, *vars(both).values()))
+
+    def _find(self, name: str) -> Patient | None:
+        rows = self._database.execute("SELECT * FROM patients WHERE form = ?", (id_form(name),)).fetchall()
+        for _, listed, *facts in rows:
+            if listed == name or (len(rows) == 1 and same_id(listed, name)):
+                return Patient(*facts)
+        return None
+
+
+@contextmanager
+def open_register(options: ReadOptions) -> Iterator[Register]:
+    with scratch_database(_SCHEMA) as database:
+        yield Register(database, options)
+
+
+def load_patients(path: Path, options: ReadOptions, warnings: list[str] | None = None) -> dict[str, Patient]:
+    """From a table or an export's folder. A bad row is refused, unless there are `warnings` to add it to."""
+    with open_register(options) as register:
+        register.add_patients(patient_files(path))
+        if warnings is not None:
+            warnings += register.warnings()
+        elif problems := register.problems():
+            raise InputError(*problems)
+        return register.everyone()

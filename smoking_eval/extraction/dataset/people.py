@@ -24,14 +24,18 @@ def read_people(sheet: "Sheet") -> list[Patient]:
             LIFE, (values.parse_birth_date, values.parse_death, values.parse_death), strict=True
         )
     )
+    if "death_date" in own:  # a death whose date cannot be read is still a death
+        unread = sheet.try_dates("death_date", values.parse_death)[1]
+        deaths = [UNDATED if index in unread else death for index, death in enumerate(deaths)]
     if not own.isdisjoint(BIRTH_PARTS):
         parts = (sheet.read(name, values.parse_count) if name in own else nothing for name in BIRTH_PARTS)
         births = [
             _birth(sheet, index, written, *numbers)
             for index, (written, *numbers) in enumerate(zip(births, *parts, strict=True))
         ]
+    only_sex = {sex: Patient(sex=sex) if sex else NOBODY for sex in set(sheet.inputs["sex"])}
     return [
-        Patient(birth, sex, death or dead) if birth or sex or death or dead else NOBODY
+        Patient(birth, sex, death or dead) if birth or death or dead else only_sex[sex]
         for birth, sex, death, dead in zip(births, sheet.inputs["sex"], deaths, deceased, strict=True)
     ]
 
@@ -49,7 +53,7 @@ def _birth(sheet: "Sheet", index: int, written: str | None, *numbers: int | None
     try:
         return iso(parse_date(parts))
     except ValueError as error:
-        sheet.complain(f"the date of birth {error}", index)
+        sheet.doubt(f"the date of birth {error}; it is not used", index)
         return None
 
 
@@ -66,7 +70,7 @@ def merged(first: Patient, second: Patient) -> Patient:
 
 def with_patient(note: Note, patient: Patient) -> Note:
     """The note's own age and sex stand. Raises ValueError for a birth date that its visit rules out."""
-    if patient is NOBODY or patient == Patient(None, note.sex):
+    if not (patient.birth_date or patient.died or (patient.sex and not note.sex)):
         return note
     age, inferred = note.age, note.inferred
     if age is None and patient.birth_date and note.encounter_date:

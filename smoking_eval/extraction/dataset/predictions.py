@@ -17,8 +17,10 @@ from smoking_eval.extraction.dataset.matching import (
     has_note_ids,
     id_column,
     index_by_id,
+    lend_visits,
 )
-from smoking_eval.extraction.dataset.sheet import Sheet, open_sheet
+from smoking_eval.extraction.dataset.opening import open_sheet
+from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.fields import DateField
 from smoking_eval.files.cells import tidy
 from smoking_eval.run.records import Value, Values
@@ -49,6 +51,7 @@ def load_predictions(
     if not any(name in sheet for name in (*task.fields, "error")):
         first = task.main_fields[0]
         sheet.complain_of_missing(f"column of predictions, such as {first}", first)
+    lend_visits(sheet, ids)
     answers = _answers(sheet)
     usage = list(
         zip(

@@ -3,47 +3,72 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property, partial
 from operator import itemgetter
-from pathlib import Path
 from typing import Any, TypeVar
 
-from smoking_eval.errors import InputError
+from smoking_eval.errors import AmbiguousError
 from smoking_eval.extraction.dataset import values
 from smoking_eval.extraction.dataset.codes import code_of
-from smoking_eval.extraction.dataset.columns import IDS, LAST, MARKED, VAGUE, Layout, ReadOptions, Vocabulary
+from smoking_eval.extraction.dataset.columns import (
+    BIRTH_PARTS,
+    IDS,
+    LAST,
+    LIFE,
+    MARKED,
+    NOTE,
+    VAGUE,
+    ReadOptions,
+    Vocabulary,
+)
 from smoking_eval.extraction.dataset.ids import parse_id
 from smoking_eval.extraction.dataset.people import read_people
+from smoking_eval.extraction.dataset.problems import BadRow, Tally, quoted
 from smoking_eval.extraction.fields import DateField, LabelField, Notation, NumberField
 from smoking_eval.extraction.notes import Patient
 from smoking_eval.files.cells import tidy
 from smoking_eval.files.dates import Order, orders_shown
-from smoking_eval.files.formats import read_tables
-from smoking_eval.files.hashing import digest
 from smoking_eval.files.numerals import has_decimal_commas
 from smoking_eval.files.plain import one_line
-from smoking_eval.files.table import Table
-from smoking_eval.files.text import read_bytes
+from smoking_eval.files.table import Nested, Table
 from smoking_eval.run.records import Value
 
 T = TypeVar("T")
 
 
+DATES = ("encounter_date", "birth_date", "death_date", "deceased")
+
+
 class Sheet:
-    def __init__(self, table: Table, vocabulary: Vocabulary, options: ReadOptions, sha256: str) -> None:
+    def __init__(
+        self,
+        table: Table,
+        vocabulary: Vocabulary,
+        options: ReadOptions,
+        sha256: str,
+        sample: "Sheet | None" = None,
+    ) -> None:
+        """With a `sample`, this is one part of a file, and reads columns and dates as the sample does."""
         self.table = table
         self.vocabulary = vocabulary
         self.options = options
         self.sha256 = sha256
-        self.positions: dict[str, int] = {}
-        self.ranks: dict[str, int] = {}
+        self.positions: dict[str, int] = dict(sample.positions) if sample is not None else {}
+        self.ranks: dict[str, int] = sample.ranks if sample is not None else {}
         self.meanings = [vocabulary.meaning(name) for name in table.header]
         self.faulty: set[int] = set()  # indexes of the rows that have a problem
-        self._problems = [(number, f"{self._place(number)}: {cause}") for number, cause in table.unreadable]
+        # Bad cells in the columns that can be done without: a birth date must not cost a note.
+        self.doubts: list[BadRow] = []
+        self.ambiguous_doubts: list[str] = []
+        self._sample = sample
+        self._ambiguous = False
+        self._problems = [(at, BadRow(table.place(at), cause, cause)) for at, cause in table.unreadable]
         self._rivals: dict[str, list[int]] = {}
+        if sample is not None:
+            return
         for position, meaning in enumerate(self.meanings):
             if meaning:
                 self._claim(position, *meaning)
         self._keep_to_marked()
-        if "note_id" in self and not any(tidy(cell or "") for cell in self.cells("note_id")):
+        if "note_id" in self and table.rows and not any(tidy(cell or "") for cell in self.cells("note_id")):
             self.forget("note_id")
         if not table.rows and not table.unreadable:
             self.complain("there are no rows below the header")
@@ -56,7 +81,26 @@ class Sheet:
 
     @property
     def problems(self) -> list[str]:
-        return [text for _, text in sorted(dict.fromkeys(self._problems), key=lambda problem: problem[0])]
+        ordered = sorted(dict.fromkeys(self._problems), key=itemgetter(0))
+        return Tally().add(*(problem for _, problem in ordered)).lines()
+
+    @property
+    def refusals(self) -> list[str]:
+        """The problems, if one is the whole file's and not just a row's."""
+        return self.problems if self._ambiguous or any(number == 0 for number, _ in self._problems) else []
+
+    @property
+    def bad_rows(self) -> dict[int, BadRow]:
+        """Each row's first problem, by its number."""
+        return dict(reversed(self._problems))
+
+    def columns_taken(self) -> list[str]:
+        """One line, if any is not called by our own name."""
+        titles = {name: self.table.header[at] for name, at in self.positions.items()}
+        taken = [
+            f"{one_line(title, 60)} as {name}" for name, title in titles.items() if title.lower() != name
+        ]
+        return [f"{self.table.where}: read {', '.join(taken)}"] if taken else []
 
     def with_table(self, table: Table) -> "Sheet":
         return Sheet(table, self.vocabulary, self.options, self.sha256)
@@ -78,27 +122,40 @@ class Sheet:
         return name in self and self.ranks[name] == LAST
 
     def row(self, index: int) -> str:
-        return f"{self.table.unit} {self.table.numbers[index]}"
+        return self.place(index) if self.table.files else f"{self.table.unit} {self.table.numbers[index]}"
 
     def place(self, index: int) -> str:
-        return self._place(self.table.numbers[index])
+        return self.table.place(self.table.numbers[index])
 
     def complain(self, cause: str, index: int | None = None) -> None:
         if index is None:
-            self._problems.append((0, f"{self.table.where}: {cause}"))
+            self._problems.append((0, BadRow(self.table.where, cause)))
         else:
-            self.faulty.add(index)
-            self._problems.append((self.table.numbers[index], f"{self.place(index)}: {cause}"))
+            self._fault(index, BadRow(self.place(index), cause, cause))
+
+    def doubt(self, cause: str, index: int) -> None:
+        self.doubts.append(BadRow(self.place(index), cause, cause))
 
     def complain_of_cell(self, name: str, index: int, cause: str) -> None:
+        if self.is_optional(name):
+            self.doubts.append(self._about_cell(name, index, f"{cause}; the cell is not used"))
+        else:
+            self._fault(index, self._about_cell(name, index, cause))
+
+    def _fault(self, index: int, problem: BadRow) -> None:
+        self.faulty.add(index)
+        self._problems.append((self.table.numbers[index], problem))
+
+    def _about_cell(self, name: str, index: int, cause: str) -> BadRow:
         position = self.positions[name]
-        cell = self.table.rows[index][position] or ""
-        shown = "" if self.options.private or not cell.strip() else f' "{one_line(cell[:500], 60)}"'
-        self.complain(f"{one_line(self.table.header[position], 60)}{shown} {cause}", index)
+        cell, title = self.table.rows[index][position] or "", one_line(self.table.header[position], 60)
+        hidden = self.options.private or not cell.strip() or (name == NOTE and isinstance(cell, Nested))
+        shown = "" if hidden else f' "{quoted(cell, 60)}"'
+        return BadRow(self.place(index), f"{title}{shown} {cause}", f"{name} {cause}")
 
     def complain_of_missing(self, what: str, name: str) -> None:
         # With no header, the "names" are a row of data.
-        names = ", ".join(one_line(name[:200], 30) for name in self.table.header[:30] if name)
+        names = ", ".join(quoted(name, 30) for name in self.table.header[:30] if name)
         found = "" if self.options.private else f" (found: {names})"
         headless = "" if self.positions else ", and if there is no header row, add one"
         self.complain(f"no {what}{found}; if yours has another name, pass --column {name}=NAME{headless}")
@@ -137,11 +194,12 @@ class Sheet:
     ) -> tuple[list[T | None], dict[int, ValueError]]:
         """As `try_to_read`, with the order of the file's dates and the year of each row's visit."""
         order, parse = self.date_order(name), cache(parse)
+        years = self.visit_years
         column: list[T | None] = []
         errors = {}
         for index, cell in enumerate(self.read(name, str)):
             try:
-                column.append(parse(cell, order, self.visit_years[index]) if cell else None)
+                column.append(parse(cell, order, years[index]) if cell else None)
             except ValueError as error:
                 column.append(None)
                 errors[index] = error
@@ -159,6 +217,13 @@ class Sheet:
     def checked(self, name: str, column: list[T], errors: Mapping[int, ValueError]) -> list[T]:
         for index, error in errors.items():
             self.complain_of_cell(name, index, str(error))
+        if ambiguous := [at for at, error in errors.items() if isinstance(error, AmbiguousError)]:
+            if self.is_optional(name):
+                self.ambiguous_doubts.append(
+                    str(self._about_cell(name, ambiguous[0], str(errors[ambiguous[0]])))
+                )
+            else:
+                self._ambiguous = True
         return column
 
     def read_answers(self, name: str) -> list[Value]:
@@ -204,6 +269,8 @@ class Sheet:
         """The option, or else the order that the column proves, or else the file."""
         if self.options.date_order:
             return self.options.date_order
+        if self._sample is not None:
+            return self._sample.date_order(name)
         dates = ("encounter_date", *self._fields_of(DateField))
         shown = (
             orders_shown(self._distinct([name]))
@@ -218,8 +285,8 @@ class Sheet:
     def _distinct(self, names: Sequence[str]) -> set[str]:
         return {cell.strip() for name in names if name in self for cell in self.cells(name) if cell}
 
-    def _place(self, number: int) -> str:
-        return f"{self.table.where}, {self.table.unit} {number}"
+    def is_optional(self, name: str) -> bool:
+        return (name in (*LIFE, *BIRTH_PARTS) or self.is_new(name)) and name not in self.options.task.fields
 
     def _claim(self, position: int, rank: int, name: str) -> None:
         if name not in self or rank < self.ranks[name]:
@@ -236,39 +303,21 @@ class Sheet:
                     self.forget(name)
 
     def _check_rivals(self, name: str) -> None:
-        if self._rivals[name]:
+        if self._rivals.get(name):
             names = [
                 one_line(self.table.header[at], 60) for at in (self.positions[name], *self._rivals[name])
             ]
             listed = " and ".join(f'"{name}"' for name in names)
             same = len({name.lower() for name in names}) == 1
             advice = "rename or remove one" if same else f"choose with --column {name}=NAME"
-            self.complain(f"the columns {listed} could each be {name}; {advice}")
+            cause = f"the columns {listed} could each be {name}; {advice}"
+            if not self.is_optional(name):
+                self.complain(cause)
+            elif (doubt := f"{self.table.where}: {cause}") not in self.ambiguous_doubts:
+                self.ambiguous_doubts.append(doubt)
+                self.table.warnings.append(f"{doubt}; the first is read")
 
 
-def open_sheet(path: Path, layout: Layout, options: ReadOptions) -> Sheet:
-    return parse_sheet(read_bytes(path), str(path), layout, options)
-
-
-def parse_sheet(data: bytes, where: str, layout: Layout, options: ReadOptions) -> Sheet:
-    """The file's table or, in a workbook, the one sheet that has an id and a column that is needed."""
-    vocabulary = Vocabulary(layout, options)
-    sha256 = digest(data)
-    tables = read_tables(data, where, vocabulary.count, private=options.private, encoding=options.encoding)
-    sheets = [Sheet(table, vocabulary, options, sha256) for table in tables]
-
-    def fitness(sheet: Sheet) -> tuple[bool, ...]:
-        return (
-            any(name in sheet for name in layout.needed),
-            any(name in sheet for name in IDS),
-            any(name in sheet and not sheet.is_vague(name) for name in layout.needed),
-            len(sheet) > 0,
-        )
-
-    best = max(sheets, key=fitness)
-    rivals = [sheet for sheet in sheets if fitness(sheet) == fitness(best)]
-    if len(rivals) > 1 and fitness(best)[0]:
-        titles = " and ".join(one_line(sheet.table.where.removeprefix(f"{where}, ")) for sheet in rivals)
-        named = "several sheets" if options.private else titles
-        raise InputError(f"{where}: {named} could each be the table; hide or remove all but one")
-    return best
+def counted(where: str, counts: Mapping[str, int]) -> list[str]:
+    told = [f"{what}: {number:,}" for what, number in counts.items() if number]
+    return [f"{where}: {'; '.join(told)}"] if told else []
