@@ -53,6 +53,8 @@ class CallContext:
             if not again:
                 raise
             return None  # it is about to be replaced
+        if recording is None and identity.earlier:
+            return self.recorded(identity.earlier)
         return None if recording and again and recording.called_at < self.fresh_since else recording
 
     def halt(self, reason: str, *, announce: bool = False) -> None:

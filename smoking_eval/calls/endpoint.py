@@ -24,6 +24,12 @@ class Identity:
     suite: str
     folder: str
     parts: dict[str, str]  # endpoint, model, parameters and the suite's own, each as a hash
+    # Its name when less of the input was read. A recording under that name replays as stale.
+    earlier: "Identity | None" = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.fingerprint, *(self.earlier.names if self.earlier else ()))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -35,8 +35,8 @@ _FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 def main(argv: Sequence[str]) -> int:
     parser = _parser()
     typed, calls = parse_run(parser, _OPTIONS, argv)
-    from smoking_eval.extraction.dataset import load_notes
-    from smoking_eval.extraction.extract import Extraction
+    from smoking_eval.extraction.dataset import Tally, good_notes, stream_notes
+    from smoking_eval.extraction.extract import Extraction, undecided
     from smoking_eval.extraction.report.extracted import render_extracted
     from smoking_eval.extraction.selection import read_options
 
@@ -47,10 +47,11 @@ def main(argv: Sequence[str]) -> int:
     asked = {"smoking_notes": here.notes, "smoking_provider": here.smoking_provider or []}
     settings = declared.settle_settings({**typed, **asked}, calls, find_task)
     settings = settings if here.smoking_limit else dataclasses.replace(settings, limit=None)
-    warnings: list[str] = []
-    notes = _with_inputs(load_notes(source, read_options(settings), warnings), here.age, here.encounter_date)
-    for warning in warnings:
-        say(f"warning: {warning}")
+    bad = Tally()
+    notes = list(good_notes(stream_notes(source, read_options(settings), say), bad))
+    notes = _with_inputs(notes, here.age, here.encounter_date)
+    for problem in bad.lines():
+        say(f"warning: {problem}")
     extraction = Extraction(settings, notes, say)
     if calls.dry_run:
         print(printable(extraction.answering.preview(extraction.jobs)))
@@ -61,15 +62,21 @@ def main(argv: Sequence[str]) -> int:
     _write(render_extracted(settings.task, rows, form), out, form)
     if failed := [row for row in rows if "error" in row]:
         say(f"no answer for {len(failed):,} of {len(rows):,} notes; the first: {failed[0]['error']}")
+    for warning in undecided(settings.task, rows):
+        say(f"warning: {warning}")
+    if bad:
+        say(f"Left out {count(len(bad), 'row')} with no usable note, as listed above")
     if out:
         say(f"Wrote {count(len(rows), 'row')} to {out}")
     if interrupts.seen:
         return Exit.INTERRUPTED
-    return Exit.FAILED if failed or extraction.lost_replies else Exit.PASSED
+    return Exit.FAILED if failed or bad.lost or extraction.lost_replies else Exit.PASSED
 
 
 def _with_inputs(notes: "list[Note]", age: str | None, visit: str | None) -> "list[Note]":
+    from smoking_eval.extraction.dataset.people import with_patient
     from smoking_eval.extraction.dataset.single import one_note
+    from smoking_eval.extraction.notes import Patient
 
     if age is None and visit is None:
         return notes
@@ -77,7 +84,13 @@ def _with_inputs(notes: "list[Note]", age: str | None, visit: str | None) -> "li
         raise InputError("--age and --encounter-date are for one note; give several theirs in a table")
     note = notes[0]
     told = one_note(note.text, age or note.age, note.sex, visit or note.encounter_date)
-    return [dataclasses.replace(told, id=note.id, patient_id=note.patient_id)]
+    typed = {"age": age, "encounter_date": visit}
+    inferred = tuple(name for name in note.inferred if not typed.get(name))
+    note = dataclasses.replace(note, age=told.age, encounter_date=told.encounter_date, inferred=inferred)
+    try:
+        return [with_patient(note, Patient(note.birth_date, note.sex, note.died))]
+    except ValueError as error:
+        raise InputError(f"--encounter-date: the patient {error}") from None
 
 
 def _source(notes: str) -> Path | None:

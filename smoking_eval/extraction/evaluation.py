@@ -48,6 +48,8 @@ class ExtractionEvaluation:
         self._scoring = Scoring.of(self._manifest, settings.task)
         self._folder = settings.out or default_folder(settings.calls.configuration.root, self._manifest)
         locate_inputs(self._manifest, settings, self._folder)
+        for remark in selection.dataset.remarks:
+            say(remark)
         for warning in (
             *selection.dataset.warnings,
             *unsupplied(extractors, settings.task, self._scoring.fields),

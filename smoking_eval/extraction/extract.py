@@ -1,6 +1,7 @@
 """Values from notes that have no answer key."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from smoking_eval.errors import InputError
@@ -11,9 +12,25 @@ from smoking_eval.extraction.notes import LabelledNote, Note
 from smoking_eval.extraction.privacy import disguise
 from smoking_eval.extraction.questions import Questions, try_team_code
 from smoking_eval.extraction.settings import Settings
+from smoking_eval.extraction.task import Task
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.evaluation import Say
+from smoking_eval.run.formats import count
 from smoking_eval.run.records import Prediction, Values
+
+_SOURCES = {
+    "age": "no age; give an age or birth_date column, --patients FILE or, for one note, --age",
+    "encounter_date": "no visit date; give an encounter_date column or, for one note, --encounter-date",
+}
+
+
+def undecided(task: Task, rows: Iterable[Values]) -> list[str]:
+    """A warning for each input whose lack leaves decisions open."""
+    lacking = Counter(name for row in rows for name in task.missing_inputs(row))
+    return [
+        f"decisions are left undecided in {count(number, 'note')} with {_SOURCES[name]}"
+        for name, number in lacking.items()
+    ]
 
 
 class Extraction:

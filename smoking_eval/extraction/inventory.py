@@ -125,9 +125,10 @@ class _Owner:
         self.name = self._endpoint.name
         self.folder = self._endpoint.folder
         self._wanted = {
-            model.identity(questions, trial).fingerprint: questions
+            name: questions
             for questions in questions_by_id
             for trial in range(1, trials + 1)
+            for name in model.identity(questions, trial).names
         }
         self._notes = {model.identity(questions, 1).parts[SUBJECT] for questions in questions_by_id}
         self._setups = [model.identity(questions_by_id[0], trial).parts for trial in range(1, trials + 1)]

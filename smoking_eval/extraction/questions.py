@@ -1,11 +1,13 @@
 """What every model is asked about a note: the same document, questions and options."""
 
+import dataclasses
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from smoking_eval.calls.endpoint import hash_parts
+from smoking_eval.calls.endpoint import Endpoint, Identity, hash_parts
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.fields import Field, show
 from smoking_eval.extraction.notes import Note
@@ -82,6 +84,14 @@ class Prompting:
     def parts(self, note: Note, trial: int) -> dict[str, str]:
         """Our part of a request's identity. It hashes the inputs, not our rendering of them."""
         return {**self._shared_parts, **hash_parts(note={**note.inputs, "text": note.text}, trial=trial)}
+
+    def identity(self, endpoint: Endpoint, note: Note, trial: int) -> Identity:
+        identity = endpoint.identify(self.task.suite, self.parts(note, trial))
+        if not note.inferred:
+            return identity
+        unread: dict[str, Any] = dict.fromkeys(note.inferred)
+        earlier = self.identity(endpoint, dataclasses.replace(note, **unread, inferred=()), trial)
+        return identity if earlier == identity else dataclasses.replace(identity, earlier=earlier)
 
     def prompt(self, questions: Questions) -> Choose | Generate:
         instructions, text = self.task.instructions(self.policy), document(questions.note)

@@ -175,6 +175,10 @@ class Task:
         """Each decision that these values lead to."""
         return {}
 
+    def missing_inputs(self, row: Values) -> list[str]:
+        """The inputs for lack of which a decision is open, in a row of inputs, values and decisions."""
+        return []
+
     # How they are scored
 
     def default_tolerance(self, profile: str) -> float | None:

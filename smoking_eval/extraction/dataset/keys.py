@@ -80,7 +80,13 @@ def _key(answers: Answers, gold: Path, ids: Collection[str] | None) -> Key:
         Source("gold", str(gold), sheet.sha256),
         (*sheet.table.warnings, *warnings),
         {name: answers.rows[rows[pairs[name]]] for name in ids},
-        {name: {column: of[rows[pairs[name]]] for column, of in sheet.inputs.items()} for name in ids},
+        {
+            name: {
+                column: None if sheet.is_new(column) else of[rows[pairs[name]]]
+                for column, of in sheet.inputs.items()
+            }
+            for name in ids
+        },
     )
 
 

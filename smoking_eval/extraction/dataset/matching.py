@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from smoking_eval.extraction.dataset.ids import pair_ids, rounding_hint
 from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.extraction.notes import Note
 from smoking_eval.files.cells import squeezed
 from smoking_eval.files.plain import one_line
 
@@ -20,6 +21,13 @@ class Roster(dict[str, T]):
         super().__init__(items)
         self.people = people
         self.years = years or {}  # of each note's visit
+
+    @staticmethod
+    def of(notes: Collection[Note]) -> "Roster[str]":
+        people = {note.id: note.patient_id for note in notes}
+        return Roster(
+            people, people, {note.id: note.encounter_date.year for note in notes if note.encounter_date}
+        )
 
 
 def id_column(sheet: Sheet, ids: Collection[str] = ()) -> str | None:

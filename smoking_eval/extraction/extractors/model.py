@@ -45,8 +45,8 @@ class Model:
 
     def identity(self, questions: Questions, trial: int) -> Identity:
         if (questions, trial) not in self._identities:
-            parts = self._prompting.parts(questions.note, trial)
-            self._identities[questions, trial] = self.caller.endpoint.identify(questions.task.suite, parts)
+            identity = self._prompting.identity(self.caller.endpoint, questions.note, trial)
+            self._identities[questions, trial] = identity
         return self._identities[questions, trial]
 
     def prompt(self, questions: Questions) -> Choose | Generate:

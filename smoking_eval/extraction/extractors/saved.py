@@ -19,9 +19,8 @@ class Saved:
         """`notes` is the whole dataset, with the ids that its files use."""
         self._path = path
         self._sha256 = digest(read_bytes(path))
-        people = {note.id: note.patient_id for note in notes}
         self.warnings: list[str] = []
-        self._saved = load_predictions(path, Roster(people, people), options, self.warnings)
+        self._saved = load_predictions(path, Roster.of(notes), options, self.warnings)
         models = {saved.model for saved in self._saved.values() if saved.model}
         only_model = models.pop() if len(models) == 1 else None
         self._estimates = {

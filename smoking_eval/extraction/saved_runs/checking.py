@@ -83,9 +83,10 @@ def _check_dataset(checked: Checked, corrected_key: Path | None) -> Iterator[str
     superseded = ("gold",) if corrected_key or described.corrected_key else ()
     now = {source.role: source for source in selection.dataset.sources}
     changed = [
-        now[source.role].path
+        now.get(source.role, source).path
         for source in described.sources
-        if source.role not in superseded and source.sha256 != now[source.role].sha256
+        if source.role not in superseded
+        and (source.role not in now or source.sha256 != now[source.role].sha256)
     ]
     if changed and selection.bundled and not locations:
         checked.left_out.append("the input hashes and requests: the run used another release's cohort")
@@ -167,10 +168,9 @@ def _check_requests(checked: Checked) -> Iterator[str]:
             endpoints[record.provider],
             checked.selection.questions_by_id.get(record.patient_id),
         )
-        parts = prompting.parts(questions.note, record.trial) if questions else {}
         if (
             questions is None
-            or endpoint.identify(checked.task.suite, parts).fingerprint != record.fingerprint
+            or record.fingerprint not in prompting.identity(endpoint, questions.note, record.trial).names
         ):
             yield _fault(checked, record, "its fingerprint is not that of this note, policy and model")
         elif record.body_sha256 and not checked.lacks_functions:

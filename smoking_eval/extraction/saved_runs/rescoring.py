@@ -85,7 +85,9 @@ def _roster(checked: Checked, real_ids: Mapping[str, str]) -> Roster[None]:
         people = {note.id: note.patient_id for note in checked.selection.all_notes}
     else:
         people = {record.patient_id: record.person for record in checked.run.records}
-    return Roster(dict.fromkeys(real_ids.values()), people)
+    visits = {real_ids[record.patient_id]: record.inputs["encounter_date"] for record in checked.run.records}
+    years = {name: int(visit[:4]) for name, visit in visits.items() if visit}
+    return Roster(dict.fromkeys(real_ids.values()), people, years)
 
 
 def _changed_inputs(records: Sequence[Record], key: Key, real_ids: Mapping[str, str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from smoking_eval.extraction.fields import (
     Rules,
     within,
 )
-from smoking_eval.files.cells import known
+from smoking_eval.files.cells import LONGEST_VALUE, known
 from smoking_eval.run.records import Accepted, Value
 
 # The two kinds of answer key.
@@ -23,18 +23,25 @@ TEN_FIELDS, ACCEPTED_RANGES = "ten_fields", "accepted_ranges"
 
 _UNITS = re.compile(r"(?<=\d)[ -]?(?:(?:pack|pk)[ -]?(?:years?|yrs?)|py)$", re.IGNORECASE)
 # Those of electronic health records among them. "Smoker, current status unknown" is unknown by the policy.
+# The numbers are SNOMED CT's codes.
 _STATUS_WORDINGS = {
     "current": "smoker, current smoker, currently smoking, currently smokes, active, active smoker, "
     "current every day smoker, current some day smoker, every day, some days, daily smoker, "
     "occasional smoker, heavy tobacco smoker, light tobacco smoker, smokes tobacco daily, "
-    "occasional tobacco smoker",
+    "occasional tobacco smoker, cigarette smoker, occasional cigarette smoker, heavy cigarette smoker, "
+    "moderate cigarette smoker, light cigarette smoker, 77176002, 65568007, 449868002, 428041000124106, "
+    "428071000124103, 428061000124105",
     "former": "ex, ex-smoker, former smoker, past, past smoker, previous, previous smoker, "
-    "prior smoker, quit",
+    "prior smoker, quit, ex-cigarette smoker, ex-tobacco smoker, stopped smoking, 8517006, 281018007",
     "never": "never smoker, never smoked, non-smoker, lifelong non-smoker, never smoked tobacco, "
-    "passive smoke exposure never smoker",
+    "passive smoke exposure never smoker, 266919005, 8392000",
     "unknown": "unk, not documented, not recorded, never assessed, unknown if ever smoked, "
-    "smoker current status unknown, not asked, tobacco smoking consumption unknown",
+    "smoker current status unknown, not asked, tobacco smoking consumption unknown, 266927001",
 }
+# As in "Ex-smoker (finding)" and "8517006 |Ex-smoker|".
+_SNOMED = re.compile(
+    r"(?:\d{6,18} ?\|)?([^|]*?) ?(?:\((?:finding|situation|life style)\))?\|?", re.IGNORECASE
+)
 _SYNONYMS = {
     "smoking_status": {
         each: label for label, listed in _STATUS_WORDINGS.items() for each in listed.split(",")
@@ -53,7 +60,8 @@ class _RequiredLabel(LabelField, frozen=True, kw_only=True):
     def parse(self, cell: str, notation: Notation) -> Value:
         if "not_applicable" in self.values and cell.strip().lower() == "n/a":
             return "not_applicable"
-        return super().parse(cell, notation)
+        term = _SNOMED.fullmatch(cell.strip()) if len(cell) <= LONGEST_VALUE else None
+        return super().parse(term[1] if term and term[1] else cell, notation)
 
 
 class _PackYears(NumberField, frozen=True, kw_only=True):

@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import ReadOptions
-from smoking_eval.extraction.dataset.notes import file_place, files_in, note_text
+from smoking_eval.extraction.dataset.exports import files_in
+from smoking_eval.extraction.dataset.notes import file_place, note_text
 from smoking_eval.extraction.notes import Dataset, LabelledNote, Note, Source
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import one_line

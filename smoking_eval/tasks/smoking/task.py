@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from smoking_eval import bundled
 from smoking_eval.extraction.dataset.columns import ReadOptions
-from smoking_eval.extraction.dataset.notes import files_in
+from smoking_eval.extraction.dataset.exports import each_name
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.extractors import Extractor
 from smoking_eval.extraction.notes import Dataset, Note
@@ -80,6 +80,15 @@ class Smoking(Task):
         visit = inputs["encounter_date"]
         return decide(values, inputs["age"], int(visit[:4]) if visit else None)
 
+    def missing_inputs(self, row: Values) -> list[str]:
+        if "insufficient" not in (row.get(name) for name in self.decisions):
+            return []
+        needed = {
+            "age": row["smoking_status"] != "unknown",
+            "encounter_date": row["smoking_status"] == "former",
+        }
+        return [name for name, matters in needed.items() if matters and row[name] is None]
+
     def default_tolerance(self, profile: str) -> float:
         return DEFAULT_TOLERANCE[profile]
 
@@ -119,14 +128,14 @@ class Smoking(Task):
         return {**values, **{name: fields.at_stated_precision(values[name], precision) for name in padded}}
 
     def load_folder(self, folder: Path, options: ReadOptions) -> Dataset | None:
-        if not files_in(folder, ".xml"):
+        if not any(each_name(folder, ".xml")):
             return None
         from smoking_eval.tasks.smoking.i2b2 import load_i2b2
 
         return load_i2b2(folder, options)
 
     def load_folder_notes(self, folder: Path, options: ReadOptions) -> list[Note] | None:
-        if not files_in(folder, ".xml"):
+        if not any(each_name(folder, ".xml")):
             return None
         from smoking_eval.tasks.smoking.i2b2 import load_i2b2_notes
 

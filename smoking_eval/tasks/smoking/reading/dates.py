@@ -6,7 +6,6 @@ from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.rewriting import UNITS, Found, Rule, point, span
 from smoking_eval.tasks.smoking.reading.times import (
     EARLIEST,
-    LATEST,
     MONTH,
     YEAR,
     Anchor,
@@ -21,7 +20,7 @@ _YEARLY = frozenset({"MONTH", "SEASON", "HOLIDAY", "EASTER"})
 def _year(token: Token, anchor: Anchor) -> int | None:
     if token.tag == "NUMERIC_DATE" and token.value[1] is None:
         return anchor.full_year(token.value[0])
-    if token.tag == "AMOUNT" and EARLIEST < token.value.low < LATEST and len(token.text) == 4:
+    if token.tag == "AMOUNT" and EARLIEST < token.value.low < anchor.year_limit and len(token.text) == 4:
         return int(token.value.low)
     return None
 
@@ -122,11 +121,11 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     if year := _year(tokens[i], anchor):
         if years := _dashed_years(tokens, i, anchor):
             return years
-        if amount.high - amount.low > 1 and amount.high < LATEST:
+        if amount.high - amount.low > 1 and amount.high < anchor.year_limit:
             return span(anchor.on(Day(year)), anchor.on(Day(int(amount.high)))), i + 1
         if following.text == "present":  # "1980-present"
             return [Token("FROM"), point(anchor.on(Day(year))), Token("TO")], i + 1
-        return [point(anchor.on(Day(min(int(amount.high), LATEST - 1))))], i + 1
+        return [point(anchor.on(Day(min(int(amount.high), anchor.year_limit - 1))))], i + 1
     after_quit = tokens[i - 1].text == "in" and "QUIT" in (tokens[i - 2].tag, tokens[i - 3].tag)
     if after_quit and len(tokens[i].text) == 2 and tokens[i].text.isdigit() and following.tag in _CLAUSE_ENDS:
         return [point(anchor.on(Day(anchor.full_year(int(amount.low)))))], i + 1  # "quit in 99"

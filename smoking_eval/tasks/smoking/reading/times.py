@@ -13,7 +13,7 @@ from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.lexicon import Token
 
 YEAR, MONTH = 365, 30  # the units' lengths in days, as the vocabulary gives them
-EARLIEST, LATEST = 1900, 2100
+EARLIEST, LATEST = 1900, 2300
 
 
 def unit_name(days: float) -> str:
@@ -158,6 +158,11 @@ class Anchor:
     @cached_property
     def now(self) -> Point:
         return Point("now", "the visit date", self.visit, self.age, 0)
+
+    @property
+    def year_limit(self) -> int:
+        """Four digits from here up are no year, such as the time 2130. MIMIC moves visits past 2100."""
+        return max(2100, min(self.visit.year + 10, LATEST)) if self.visit else 2100
 
     def full_year(self, year: int) -> int:
         """A two-digit year is the latest one that is no more than a year after the visit."""
