@@ -22,7 +22,6 @@ _TIME = re.compile(
     r"(?:(?:t|,? (?:at )?|:)\d\d?:\d\d(?::\d\d)?| \d\d\.\d\d\.\d\d)(?:[.,]\d+)?"  # Oracle writes 14.30.00
     r" ?(?:[ap]m)? ?(?:z|utc|gmt|[ecmp][sd]t|[+-]\d\d(?::?\d\d)?)?$"
 )
-_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d:\d\d(?:\.\d+)?")  # the commonest, kept quick
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
@@ -42,12 +41,12 @@ _NAMED = [
 ]
 
 
-def parse_date(text: str, order: Order | None = None, latest: int | None = None) -> Parts:
-    """A year of two digits is the last such year up to `latest`."""
+def parse_date(
+    text: str, order: Order | None = None, latest: int | None = None, *, old: bool = False
+) -> Parts:
+    """A year of two digits is the last such year up to `latest`. An `old` date may really be in 1905."""
     latest = latest or _LAST_SHORT_YEAR
-    if stamp := _TIMESTAMP.fullmatch(text):
-        text = stamp[1]
-    elif not _YEAR_FIRST.fullmatch(text):
+    if not _YEAR_FIRST.fullmatch(text):
         text = _bare(text)
     parts = _numeric(text, order, latest) or _named(text, latest) or _from_number(text)
     try:
@@ -56,7 +55,7 @@ def parse_date(text: str, order: Order | None = None, latest: int | None = None)
         raise ValueError("is not a date in the calendar") from None
     if not FIRST_YEAR <= parts[0] <= LAST_YEAR:
         raise ValueError(f"is not in the years {FIRST_YEAR} to {LAST_YEAR}")
-    if len(parts) == 3 and parts[0] == 1905:
+    if len(parts) == 3 and parts[0] == 1905 and not old:
         serial = (date(*parts) - _SERIAL_ZERO).days
         if FIRST_YEAR <= serial <= LAST_YEAR:
             return (serial,)  # a year, typed into a cell that was formatted as a date
@@ -115,7 +114,7 @@ def _named(text: str, latest: int) -> Parts | None:
 
 
 def _from_number(text: str) -> Parts:
-    if match := re.fullmatch(r"((?:19|2[0-2])\d\d)(\d\d)(?:(\d\d)(?:\d{6})?)?(?:\.0)?", text):
+    if match := re.fullmatch(r"((?:19|20|2[12](?=\d{6}))\d\d)(\d\d)(?:(\d\d)(?:\d{6})?)?(?:\.0)?", text):
         return tuple(int(part) for part in match.groups() if part)
     for number in readings(text):
         if number.is_integer() and FIRST_YEAR <= number <= LAST_YEAR:

@@ -164,10 +164,10 @@ def _wrong_width(cells: list[str], columns: int, usual: set[int]) -> str | None:
 def _stray_quote(cells: list[str], separator: str) -> str | None:
     """Two stray quotes make valid CSV in which one cell holds other patients' rows. Look for such rows."""
     for position, cell in enumerate(cells if len(cells) > 1 else ()):
-        if "\n" not in cell:
+        if "\n" not in cell or cell.count(separator, cell.rindex("\n")) != position:
             continue
         first, last = cell[: cell.index("\n")], cell[cell.rindex("\n") + 1 :]
-        if last.count(separator) != position or first.count(separator) != len(cells) - 1 - position:
+        if first.count(separator) != len(cells) - 1 - position:
             continue
         middle = [line for line in cell.split("\n")[1:-1] if line.strip()]
         own, other = (

@@ -7,6 +7,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
@@ -95,8 +96,7 @@ class _Text:
                 self.warnings += [] if named else [text.guess_warning(where)]
 
     def lines(self) -> Iterator[str]:
-        for block in self.blocks():
-            yield from io.StringIO(block, newline="\n")
+        return chain.from_iterable(io.StringIO(block, newline="\n") for block in self.blocks())
 
     def blocks(self) -> Iterator[str]:
         """Whole lines, each ended by LF."""

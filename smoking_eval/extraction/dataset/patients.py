@@ -38,14 +38,18 @@ class Register:
         self._warnings: list[str] = []
         self.remarks: list[str] = []
 
-    def add_patients(self, paths: Sequence[Path]) -> None:
+    def add_patients(self, paths: Sequence[Path], *, named: bool = False) -> None:
+        """A file that was only found beside the notes, and not `named`, may be about something else."""
         for path in paths:
-            self._files.append(path)
             parts = SheetParts(path, PATIENTS, self._options)
             sample = parts.sample
             sample.require_id()
             if not any(name in sample for name in PATIENTS.needed):
                 sample.complain_of_missing("column of birth dates, sex or deaths", "birth_date")
+            if sample.refusals and not (self._options.patients or named):
+                self._warnings.append(f"{path}: not read, since it lacks ids, or birth dates, sex and deaths")
+                continue
+            self._files.append(path)
             _ = sample.ids, sample.people
             if refusals := sample.refusals + sample.ambiguous_doubts:
                 raise InputError(*refusals)
@@ -141,7 +145,7 @@ def open_register(options: ReadOptions) -> Iterator[Register]:
 def load_patients(path: Path, options: ReadOptions, warnings: list[str] | None = None) -> dict[str, Patient]:
     """From a table or an export's folder. A bad row is refused, unless there are `warnings` to add it to."""
     with open_register(options) as register:
-        register.add_patients(patient_files(path))
+        register.add_patients(patient_files(path), named=True)
         if warnings is not None:
             warnings += register.warnings()
         elif problems := register.problems():

@@ -51,7 +51,7 @@ def _birth(sheet: "Sheet", index: int, written: str | None, *numbers: int | None
     if written and written not in (f"{parts}-01", f"{parts}-01-01"):
         return written
     try:
-        return iso(parse_date(parts))
+        return iso(parse_date(parts, old=True))
     except ValueError as error:
         sheet.doubt(f"the date of birth {error}; it is not used", index)
         return None

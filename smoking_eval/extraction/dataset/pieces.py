@@ -16,6 +16,7 @@ from smoking_eval.files.table import Table
 Row = Sequence[str | None]
 JOINED = "notes joined from several rows by LINE"
 REPLACED = "earlier versions of a note, which are left out"
+HEADLESS = "notes whose only row is not LINE 1, and may be incomplete"
 _VERSIONS = ("contactdatereal", "notecsnid")  # the highest is the latest
 _SCHEMA = """
 CREATE TABLE notes (id TEXT UNIQUE);
@@ -79,6 +80,12 @@ class Pieces:
     def _add(self, table: Table, rows: list[tuple[int, Row]]) -> None:
         if len(rows) == 1:
             table.add(*rows[0])
+            table.counts[HEADLESS] += self.line is not None and rows[0][1][self.line] not in (
+                "0",
+                "1",
+                "",
+                None,
+            )
             return
         try:
             versions = [tuple(_number(row[at], table.header[at]) for at in self.versions) for _, row in rows]

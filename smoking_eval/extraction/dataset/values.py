@@ -1,5 +1,6 @@
 """The cells that every task's files may have. Each ValueError's text completes a sentence about the cell."""
 
+import contextlib
 import re
 from datetime import date
 
@@ -11,6 +12,7 @@ from smoking_eval.files.numerals import parse_decimal, parse_whole, readings
 
 MAX_AGE = 130
 _AGE_UNITS = re.compile(r"(?<=\d)[ -]?(?:(?:years?|yrs?)(?:[ -]old)?|y/?o?)$", re.IGNORECASE)
+_ISO_DAY = re.compile(r"(2[0-2]\d\d-\d\d-\d\d)(?:[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?)?")
 _SEXES = {"f": "female", "woman": "female", "m": "male", "man": "male"}
 
 
@@ -55,7 +57,7 @@ def parse_sex_concept(cell: str) -> str | None:
 def parse_birth_date(cell: str, order: Order | None, visit_year: int | None) -> str | None:
     if not (text := known(cell)):
         return None
-    parts = parse_date(text, order, visit_year)
+    parts = parse_date(text, order, visit_year, old=True)
     if visit_year is None and parts[0] >= 2000 and parts != parse_date(text, order, 1999):
         raise AmbiguousError("is ambiguous: the year could be in either century; write it with four digits")
     return iso(parts)
@@ -79,6 +81,9 @@ def age_on(visit: date, birth_date: str) -> int:
 
 
 def parse_visit_date(cell: str, order: Order | None) -> date | None:
+    if stamp := _ISO_DAY.fullmatch(cell):  # a million timestamps are all different, so this is kept quick
+        with contextlib.suppress(ValueError):
+            return date.fromisoformat(stamp[1])
     if not (text := known(cell)):
         return None
     parts = parse_date(text, order)
