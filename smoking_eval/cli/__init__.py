@@ -19,6 +19,7 @@ COMMANDS = {
     "report": "check a run folder and write its reports again",
     "compare": "show what was fixed and what broke between two runs",
     "extract": "extract the fields from notes, with no answer key",
+    "screen": "write a lung cancer screening work list, with a row a patient",
     "cassettes": "list what is recorded, or prune what is no longer used",
     "init": "write a small working pytest project",
     "generate": "write a fictional cohort and its answer key",

@@ -1,12 +1,14 @@
 """What the commands that call providers share: options, configuration and messages."""
 
 import argparse
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from smoking_eval.cli.parser import Parser
+from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
 from smoking_eval.run.configuration import find_configuration, read_configuration
 from smoking_eval.run.options import Option, declare, path
@@ -29,6 +31,20 @@ def parse_run(
     earlier: argparse.Namespace = ours.parse_known_args(configuration.addopts)[0]
     typed = vars(parser.parse_args(argv, earlier))
     return typed, CallSettings.of(typed, configuration)
+
+
+def check_out(out: Path, inputs: Mapping[str, Path | None], *, force: bool) -> None:
+    """Refuse an --out file that cannot be used, before anything is paid for."""
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder; name a file")
+    nearest = next(parent for parent in out.absolute().parents if parent.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"--out {out}: cannot write in {nearest}")
+    for name, source in inputs.items():
+        if out.exists() and source and out.resolve() == source.resolve():
+            raise InputError(f"--out {out} would overwrite the {name}")
+    if out.exists() and not force:
+        raise InputError(f"{out} exists and may hold corrections; choose another --out, or add --force")
 
 
 def say(line: str) -> None:

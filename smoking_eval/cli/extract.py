@@ -2,13 +2,12 @@
 
 import dataclasses
 import io
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from smoking_eval.cli.arguments import parse_run, say
+from smoking_eval.cli.arguments import check_out, parse_run, say
 from smoking_eval.cli.driving import awaited
 from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit, InputError
@@ -108,13 +107,7 @@ def _format(typed: dict[str, Any]) -> str:
         return typed["format"] or "csv"
     if out.is_dir():
         raise InputError(f"--out {out} is a folder; name a .csv or .jsonl file")
-    nearest = next(parent for parent in out.absolute().parents if parent.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(f"--out {out}: cannot write in {nearest}")
-    if out.exists() and typed["notes"] != "-" and out.resolve() == path(typed["notes"]).resolve():
-        raise InputError(f"--out {out} would overwrite the notes")
-    if out.exists() and not typed["force"]:
-        raise InputError(f"{out} exists and may hold corrections; choose another --out, or add --force")
+    check_out(out, {"notes": None if typed["notes"] == "-" else path(typed["notes"])}, force=typed["force"])
     if not (form := typed["format"] or _FORMATS.get(out.suffix.lower())):
         raise InputError(f"--out {out}: name a .csv or .jsonl file, or give --format")
     return str(form)

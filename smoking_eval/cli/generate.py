@@ -14,6 +14,7 @@ from smoking_eval.tasks.smoking.cohort.tables import (
     MOST_PATIENTS,
     cohort_files,
 )
+from smoking_eval.tasks.smoking.cohort.timelines import AS_OF, timeline_files
 
 
 def main(argv: Sequence[str]) -> int:
@@ -24,9 +25,11 @@ def main(argv: Sequence[str]) -> int:
     # Python seeds with the absolute value, so -1 would repeat the cohort of 1.
     if options.seed < 0:
         parser.error(f"--seed must be 0 or more, not {options.seed}")
-    if options.out.is_file():
+    if options.out and options.out.is_file():
         parser.error(f"--out {options.out} is not a folder")
-    files = cohort_files(options.seed, options.patients)
+    if options.out is None:
+        options.out = Path("timelines" if options.timelines else "data")
+    files = (timeline_files if options.timelines else cohort_files)(options.seed, options.patients)
     files["SHA256SUMS"] = "".join(f"{digest(text)}  {name}\n" for name, text in files.items())
     contents = {options.out / name: text.encode("utf-8") for name, text in files.items()}
     changed = [path for path, content in contents.items() if not _holds(path, content)]
@@ -41,6 +44,10 @@ def main(argv: Sequence[str]) -> int:
     print(
         printable(f"Wrote {cohort} to {options.out}" if changed else f"{options.out} already holds {cohort}")
     )
+    if options.timelines:
+        print(
+            printable(f"Score them: smoking-eval run --dataset={options.out} --per-patient --as-of={AS_OF}")
+        )
     return Exit.PASSED
 
 
@@ -68,6 +75,7 @@ def _parser() -> Parser:
         metavar="N",
         help=f"1 to {MOST_PATIENTS:,} (default: %(default)s)",
     )
-    add("--out", type=Path, default=Path("data"), metavar="DIR", help="the folder (default: %(default)s)")
+    add("--timelines", action="store_true", help="years of notes a patient, and a work list's answer key")
+    add("--out", type=Path, metavar="DIR", help="the folder (default: data, or timelines)")
     add("--force", action="store_true", help="overwrite files whose content differs")
     return parser

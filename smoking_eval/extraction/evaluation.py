@@ -19,6 +19,7 @@ from smoking_eval.extraction.extractors.specs import (
 from smoking_eval.extraction.gating import Gating
 from smoking_eval.extraction.manifests import default_folder, describe_run, locate_inputs
 from smoking_eval.extraction.marking import describe_result, make_record
+from smoking_eval.extraction.per_patient import PatientTask, as_scored
 from smoking_eval.extraction.questions import try_team_code
 from smoking_eval.extraction.results import MarkedAnswer, Plan
 from smoking_eval.extraction.scoring import Scoring
@@ -31,19 +32,21 @@ from smoking_eval.run.evaluation import Conclusion, JobId, Say
 from smoking_eval.run.folder import keep_last_finished, save_run
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.manifest import Execution
-from smoking_eval.run.records import MISSING
+from smoking_eval.run.records import MISSING, Prediction
 
 
 class ExtractionEvaluation:
     """Implements `run.evaluation.Evaluation`. Its jobs are (provider, patient id, trial)."""
 
     def __init__(self, settings: Settings, say: Say) -> None:
-        self._settings = settings
+        self._settings = settings = as_scored(settings)
         self._selection = selection = select(settings)
         self._calling = calling = Calling(settings.calls, say, private=settings.private)
         policy = load_policy(settings.policy)
-        extractors = make_extractors(settings, calling, policy, selection.all_notes)
-        self.answering = Answering(extractors, selection.questions_by_id, calling)
+        extractors = make_extractors(
+            settings, calling, policy, selection.dataset.charted or selection.all_notes
+        )
+        self.answering = Answering(extractors, selection.asked, calling)
         self._manifest = describe_run(settings, selection, self.answering, policy, calling.prices)
         self._scoring = Scoring.of(self._manifest, settings.task)
         self._folder = settings.out or default_folder(settings.calls.configuration.root, self._manifest)
@@ -52,10 +55,10 @@ class ExtractionEvaluation:
             say(remark)
         for warning in (
             *selection.dataset.warnings,
-            *unsupplied(extractors, settings.task, self._scoring.fields),
+            *unsupplied(extractors, settings.task.asked, self._scoring.fields),
         ):
             say(f"warning: {warning}")
-        if not settings.task.is_own_policy(policy.sha256) and not self.answering.models:
+        if not settings.task.asked.is_own_policy(policy.sha256) and not self.answering.models:
             say(f"warning: {' and '.join(extractors)} ignores the policy, so the edit changes no score here")
         for name, labelled in selection.notes.items() if settings.task.runs_team_code else ():
             try_team_code(name, selection.questions_by_id[name], labelled.key)
@@ -87,15 +90,16 @@ class ExtractionEvaluation:
                 raise InputError("--show-request prints a note, which --private forbids")
             if settings.show_request not in self._selection.notes:
                 raise InputError(f"--show-request: this run has no patient {settings.show_request!r}")
-            return self.answering.show_request(settings.show_request)
+            asked = self._asked([Job("", settings.show_request, 1)])
+            return "\n".join(self.answering.show_request(job.note_id) for job in asked)
         if not settings.calls.dry_run:
             return None
         self._check_folder()
-        valid = f"Dry run: {len(self._selection.notes):,} notes are valid."
-        return f"{valid}\n{self.answering.preview(self.jobs)}"
+        valid = f"Dry run: {len(self._selection.asked):,} notes are valid."
+        return f"{valid}\n{self.answering.preview(self._asked(self.jobs))}"
 
     def start(self, jobs: Sequence[JobId] | None) -> None:
-        wanted = self.jobs if jobs is None else [Job(*job) for job in jobs]
+        wanted = self._asked(self.jobs if jobs is None else [Job(*job) for job in jobs])
         if jobs is None:
             self._check_folder()
             self._claim = Claim(self._folder)
@@ -123,7 +127,7 @@ class ExtractionEvaluation:
     def case(self, job: Job) -> Case:
         """Waits for the answer."""
         if job not in self._cases:
-            answer = self.answering.answer(job).result()
+            answer = self._answer(job)
             patient, questions = (
                 self._selection.notes[job.note_id],
                 self._selection.questions_by_id[job.note_id],
@@ -180,6 +184,19 @@ class ExtractionEvaluation:
         finally:
             if self._claim:
                 self._claim.release()
+
+    def _asked(self, jobs: Sequence[Job]) -> Sequence[Job]:
+        """Under --per-patient, a job stands for one on each of the patient's notes."""
+        if (charts := self._selection.charts) is None:
+            return jobs
+        return [job._replace(note_id=name) for job in jobs for name in charts[job.note_id]]
+
+    def _answer(self, job: Job) -> Prediction:
+        task, charts = self._settings.task, self._selection.charts
+        answers = [self.answering.answer(each).result() for each in self._asked([job])]
+        if charts is None or not isinstance(task, PatientTask):
+            return answers[0]
+        return task.combine(job.provider, list(zip(charts[job.note_id].values(), answers, strict=True)))
 
     def _job(self, provider: str | None, patient_id: str, trial: int) -> Job:
         """A test may ask for anything, and need not name the provider when there is only one."""

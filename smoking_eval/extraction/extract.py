@@ -1,7 +1,7 @@
 """Values from notes that have no answer key."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
 from smoking_eval.errors import InputError
@@ -36,9 +36,17 @@ def undecided(task: Task, rows: Iterable[Values]) -> list[str]:
 class Extraction:
     """Calls go through the same cassettes as an evaluation's, so neither pays for what the other bought."""
 
-    def __init__(self, settings: Settings, notes: Sequence[Note], say: Say) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        notes: Sequence[Note],
+        say: Say,
+        wanted: Callable[[Note], bool] = lambda note: True,
+    ) -> None:
         if len(set(settings.provider)) > 1:
-            raise InputError("extract takes one provider; `smoking-eval run` compares several")
+            raise InputError(
+                "extract takes one provider, and so does screen; `smoking-eval run` compares several"
+            )
         self._private = settings.private
         self._calling = Calling(settings.calls, say, private=settings.private)
         self._questions_by_id = {note.id: Questions(settings.task, note) for note in notes}
@@ -50,7 +58,11 @@ class Extraction:
         extractors = make_extractors(settings, self._calling, load_policy(settings.policy), notes)
         self.answering = Answering(extractors, self._questions_by_id, self._calling)
         kept = set(list(dict.fromkeys(note.patient_id for note in notes))[: settings.limit])
-        self.jobs = [Job(settings.provider[0], note.id, 1) for note in notes if note.patient_id in kept]
+        self.jobs = [
+            Job(settings.provider[0], note.id, 1)
+            for note in notes
+            if note.patient_id in kept and wanted(note)
+        ]
         for job in self.jobs if settings.task.runs_team_code else ():
             try_team_code(self._shown[job.note_id].id, self._questions_by_id[job.note_id])
         if self._private and (
@@ -65,6 +77,9 @@ class Extraction:
     def start(self) -> None:
         self.answering.get_ready(self.jobs)
         self.answering.fetch_ahead(self.jobs)
+
+    def questions(self, job: Job) -> Questions:
+        return self._questions_by_id[job.note_id]
 
     def wait(self, job: Job) -> Prediction:
         return self.answering.answer(job).result()

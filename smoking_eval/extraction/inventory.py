@@ -13,6 +13,7 @@ from smoking_eval.calls.misses import SUBJECT, changed_parts
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.extraction.extractors.model import Model
 from smoking_eval.extraction.extractors.specs import load_policy, make_extractors
+from smoking_eval.extraction.per_patient import as_scored
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.selection import select
 from smoking_eval.extraction.settings import Settings
@@ -44,9 +45,10 @@ class Entry:
 
 class Inventory:
     def __init__(self, settings: Settings, say: Say) -> None:
+        settings = as_scored(settings)
         # A run on a part of the dataset must not make the rest look unused.
         selection = select(dataclasses.replace(settings, limit=None, sample=None))
-        self._suite = settings.task.suite
+        self._suite = settings.task.asked.suite
         calling = Calling(settings.calls, say)
         specs = [spec for spec in settings.provider if not spec.startswith(("file:", "python:"))]
         extractors = (
@@ -59,10 +61,11 @@ class Inventory:
             if specs
             else {}
         )
+        # Notes after the --as-of date may have been bought for another date.
+        charted = [Questions(settings.task.asked, note) for note in selection.dataset.charted]
+        asked = charted or list(selection.questions_by_id.values())
         self._owners = [
-            _Owner(each, list(selection.questions_by_id.values()), settings.trials)
-            for each in extractors.values()
-            if isinstance(each, Model)
+            _Owner(each, asked, settings.trials) for each in extractors.values() if isinstance(each, Model)
         ]
         self.root = calling.context.cassettes.shown
         self.entries: list[Entry] = []

@@ -44,6 +44,7 @@ def describe_run(
             limit=settings.limit,
             sample=settings.sample,
             seed=settings.seed if settings.sample else None,
+            as_of=settings.as_of or msgspec.UNSET,
             columns=list(settings.column),
             date_order=settings.date_order,
             encoding=settings.encoding,

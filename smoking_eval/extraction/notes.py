@@ -64,3 +64,4 @@ class Dataset:
     sources: tuple[Source, ...]
     warnings: tuple[str, ...] = ()  # never hold note text or patient ids
     remarks: tuple[str, ...] = ()  # which columns were taken for what, and the like
+    charted: tuple[Note, ...] = ()  # under --per-patient, the notes as the files have them

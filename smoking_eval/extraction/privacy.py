@@ -18,6 +18,10 @@ def dataset_name(manifest: Manifest) -> str:
     return "private dataset" if manifest.private and not manifest.dataset.bundled else manifest.dataset.name
 
 
+def pseudonym(note: Note) -> str:
+    return "N" + digest(f"{note.id}\n{note.text}")[:12]
+
+
 def disguise(notes: Sequence[LabelledNote], cluster_by: str | None) -> list[LabelledNote]:
     """Pseudonyms for ids, and no audit column but the cluster's, whose values become numbers.
 
@@ -29,14 +33,14 @@ def disguise(notes: Sequence[LabelledNote], cluster_by: str | None) -> list[Labe
     disguised = []
     for labelled in notes:
         note, audit = labelled.note, {}
-        pseudonym = "N" + digest(f"{note.id}\n{note.text}")[:12]
+        name = pseudonym(note)
         if cluster_by:
             group = labelled.audit[cluster_by]
             audit[cluster_by] = group and groups.setdefault(group, f"group {len(groups) + 1}")
         shown = dataclasses.replace(
             note,
-            id=pseudonym,
-            patient_id=people.setdefault(note.patient_id, pseudonym),
+            id=name,
+            patient_id=people.setdefault(note.patient_id, name),
             sex=note.sex if note.sex in _PLAIN_SEXES else "other",
         )
         disguised.append(dataclasses.replace(labelled, note=shown, audit=audit))

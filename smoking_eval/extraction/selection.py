@@ -14,9 +14,11 @@ from smoking_eval.extraction.dataset import (
     parse_codes,
     parse_columns,
 )
+from smoking_eval.extraction.dataset.charts import load_charts
 from smoking_eval.extraction.dataset.datasets import find_files
 from smoking_eval.extraction.notes import Dataset, LabelledNote, Note
-from smoking_eval.extraction.privacy import disguise
+from smoking_eval.extraction.per_patient import PatientTask
+from smoking_eval.extraction.privacy import disguise, pseudonym
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.task import Task
@@ -34,6 +36,14 @@ class Selection:
     notes: dict[str, LabelledNote]  # those of this run, by the id that outputs show
     questions_by_id: dict[str, Questions]  # by the same id
     shown_ids: dict[str, str]  # from the files' ids, for the notes of this run
+    # Under --per-patient the above are patients, and these are the notes of each that providers are asked.
+    charts: dict[str, dict[str, Questions]] | None = None
+
+    @property
+    def asked(self) -> dict[str, Questions]:
+        if self.charts is None:
+            return self.questions_by_id
+        return {name: each for chart in self.charts.values() for name, each in chart.items()}
 
     @property
     def all_notes(self) -> list[Note]:
@@ -68,8 +78,23 @@ def select(settings: Settings) -> Selection:
         cluster_by,
         {each.note.id: each for _, each in pairs},
         {each.note.id: Questions(settings.task, real) for real, each in pairs},
-        {real.id: each.note.id for real, each in pairs},
+        shown_ids := {real.id: each.note.id for real, each in pairs},
+        _charts(dataset, shown_ids, settings),
     )
+
+
+def _charts(
+    dataset: Dataset, shown: dict[str, str], settings: Settings
+) -> dict[str, dict[str, Questions]] | None:
+    task = settings.task
+    if not isinstance(task, PatientTask):
+        return None
+    charts: dict[str, dict[str, Questions]] = {name: {} for name in shown.values()}
+    for note in dataset.charted:
+        if note.patient_id in shown and (note.encounter_date or task.as_of) <= task.as_of:
+            name = pseudonym(note) if settings.private else note.id
+            charts[shown[note.patient_id]][name] = Questions(task.asked, note)
+    return charts
 
 
 def _cluster_by(settings: Settings, notes: Sequence[LabelledNote]) -> str | None:
@@ -96,6 +121,15 @@ def _load(settings: Settings) -> Dataset:
     options, task = read_options(settings), settings.task
     if settings.dataset and (settings.notes or settings.gold):
         raise InputError("give --dataset, or --notes and --gold, not both")
+    if isinstance(task, PatientTask):
+        notes, gold = find_files(settings.dataset) if settings.dataset else (settings.notes, settings.gold)
+        if not notes or not gold:
+            raise InputError(
+                "--per-patient needs notes and an answer key with a row a patient: give --notes and --gold,"
+                " or a --dataset such as `smoking-eval generate --timelines` writes"
+            )
+        name = (settings.dataset or notes).resolve().name.split(".")[0]
+        return load_charts(name, notes, gold, options, task.as_of)
     if settings.dataset:
         return load_folder(settings.dataset, options)
     if settings.notes and not settings.gold:

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -17,6 +18,7 @@ from smoking_eval.run.options import (
     SEED,
     Option,
     amount,
+    day,
     one_of,
     path,
     whole,
@@ -74,6 +76,8 @@ _KEY_OPTIONS = (
     Option("cluster-by", "COLUMN", "the key's column that groups similar notes"),
     Option("tolerance", "N", "numbers within N are right (default: the task's own)", amount),
     Option("date-precision", "UNIT", "compare dates by year, month or day", one_of("year", "month", "day")),
+    Option("per-patient", None, "score a work list: the answer key has a row a patient", yes_or_no),
+    Option("as-of", "YYYY-MM-DD", "the date of that work list; later notes are ignored", day),
     BASELINE,
 )
 _RUN_OPTIONS = (
@@ -118,6 +122,8 @@ class Settings:
     cluster_by: str | None = None
     tolerance: float | None = None
     date_precision: str = "day"
+    per_patient: bool = False
+    as_of: date | None = None
     baseline: Path | None = None
     trials: int = 1
     out: Path | None = None
@@ -152,6 +158,7 @@ def settle_settings(
         replaced += _SIZE_OPTIONS
     if not same_task:
         replaced += _named("policy", "method", "column", "codes", "tolerance", "date-precision", "baseline")
+        replaced += _named("per-patient", "as-of")
     if not same_notes:
         replaced += (*READ_OPTIONS, *_KEY_OPTIONS)
     elif not same_key:

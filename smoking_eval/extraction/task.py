@@ -48,6 +48,7 @@ class Proposal:
     review_reasons: Sequence[str] = ()  # why `answer` needs a person's check; never the note's text
     note_reasons: Sequence[str] = ()  # those of them that hold whoever answers
     confidence: Mapping[str, float] = field(default_factory=dict)  # in `answer`, by field
+    facts: Values = field(default_factory=dict)  # what it read beside the fields, for a patient's history
 
 
 @dataclass(frozen=True)
@@ -178,6 +179,15 @@ class Task:
     def missing_inputs(self, row: Values) -> list[str]:
         """The inputs for lack of which a decision is open, in a row of inputs, values and decisions."""
         return []
+
+    def per_patient(self, as_of: "date") -> "Task":
+        """The task whose fields are a patient's row as of that date: see `per_patient.PatientTask`."""
+        raise InputError(f"--per-patient: {self.place} has no rules that make a patient's notes one row")
+
+    @property
+    def asked(self) -> "Task":
+        """The task that providers answer, a note at a time."""
+        return self
 
     # How they are scored
 

@@ -19,6 +19,7 @@ def identity(manifest: Manifest) -> dict[str, object]:
     return {
         "the task": manifest.task,
         **{f"the {source.role} file": source.sha256 for source in dataset.sources},
+        **({"--as-of": str(dataset.as_of)} if dataset.as_of else {}),
         "--limit": dataset.limit,
         "--sample": dataset.sample,
         "--seed": dataset.seed,

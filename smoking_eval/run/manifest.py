@@ -1,5 +1,6 @@
 """What a run folder says about how its records were made."""
 
+from datetime import date
 from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
@@ -30,6 +31,7 @@ class DatasetInfo(Struct):
     sources: list[InputFile] = []
     locations: dict[str, str] = {}  # dataset, or notes and gold -> the way from the run folder
     corrected_key: InputFile | UnsetType = UNSET
+    as_of: date | UnsetType = UNSET  # under --per-patient, where `notes` counts patients
 
 
 class ScoringInfo(Struct):

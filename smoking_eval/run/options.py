@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,15 @@ def amount(text: str) -> float:
     if not 0 <= number < math.inf:
         raise ValueError("must be a number of 0 or more, such as 2.5")
     return number
+
+
+def day(text: str) -> date:
+    try:
+        if re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d", text.strip()):
+            return date.fromisoformat(text.strip())
+    except ValueError:
+        pass
+    raise ValueError("must be a date, written YYYY-MM-DD")
 
 
 def seconds(text: str) -> float:

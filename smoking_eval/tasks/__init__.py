@@ -28,6 +28,8 @@ def task_of_run(folder: Path, file: Path | None = None) -> "Task":
 
     manifest = load_manifest(folder)
     definition = stored_definition(manifest, folder)
+    if file is None and manifest.dataset.as_of:
+        return find_task(None).per_patient(manifest.dataset.as_of)
     if file is None:
         return OwnTask.of(definition) if definition else find_task(None)
     task = find_task(file, private=manifest.private)

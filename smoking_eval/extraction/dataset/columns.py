@@ -78,6 +78,7 @@ class ReadOptions:
     date_precision: str = "day"
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # column -> code -> meaning
     patients: Path | None = None
+    by_patient: bool = False  # notes will be grouped by patient, so they need no distinct ids of their own
 
 
 @dataclass(frozen=True)

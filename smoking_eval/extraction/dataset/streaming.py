@@ -125,6 +125,8 @@ class _Reading:
         sample = parts.sample
         if NOTE not in sample:
             sample.complain_of_missing(f"{NOTE} column", NOTE)
+        if self._options.by_patient and "patient_id" not in sample:
+            sample.complain_of_missing("patient_id column", "patient_id")
         for ours, theirs in self._options.columns.items():
             # The patients' file may be the one that has it.
             shared = self._options.patients and ours in ("patient_id", "sex")
@@ -162,12 +164,13 @@ class _Reading:
     def _notes(self, sheet: Sheet, file: int) -> Iterator[Row]:
         self._register.date_notes(sheet.table)
         column = id_column(sheet)
+        column = None if self._options.by_patient and column == "patient_id" else column
         start, self._rows_read = self._rows_read + 1, self._rows_read + len(sheet)
         names = sheet.ids[column] if column else [str(start + index) for index in range(len(sheet))]
         people = sheet.ids.get("patient_id", names)
         inputs, patients = sheet.inputs, sheet.people
         if column:
-            self._find_duplicates(sheet, column, file)
+            names = self._distinct(sheet, column, file)
         texts, errors = sheet.try_to_read(NOTE, note_text)
         empty = {at for at, error in errors.items() if isinstance(error, EmptyNoteError)}
         sheet.checked(NOTE, texts, errors)
@@ -182,17 +185,23 @@ class _Reading:
                 note = Note(text, age, sex, visit, name, person, inferred=new)
                 yield self._register.complete(note, patient, partial(sheet.place, index))
 
-    def _find_duplicates(self, sheet: Sheet, column: str, file: int) -> None:
-        names, numbers = sheet.ids[column], sheet.table.numbers
+    def _distinct(self, sheet: Sheet, column: str, file: int) -> list[str | None]:
+        """The ids. A repeated one is a problem or, where notes are grouped by patient, told apart."""
+        names, numbers = list(sheet.ids[column]), sheet.table.numbers
         rows = [(name, file, number) for name, number in zip(names, numbers, strict=True) if name]
         if self._seen.executemany("INSERT OR IGNORE INTO ids VALUES (?, ?, ?)", rows).rowcount == len(rows):
-            return
+            return names
         for index, name in enumerate(names):
             for at, number in self._seen.execute("SELECT file, number FROM ids WHERE id = ?", (name,)):
-                if (at, number) != (file, numbers[index]):
+                if (at, number) == (file, numbers[index]):
+                    continue
+                if self._options.by_patient:
+                    names[index] = f"{name} again ({self._rows_read - len(names) + index + 1})"
+                else:
                     table = self._files[at].sample.table
                     first = f"{table.unit} {number}" if at == file else table.place(number)
                     complain_of_duplicate(sheet, column, index, first)
+        return names
 
     def _text_files(self, folder: Path) -> Iterator[Row]:
         # Sorted on disk. As bytes, since a file's name need not be valid text.

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from smoking_eval.errors import InputError
@@ -47,6 +47,7 @@ def make_extractors(
     settings: Settings, calling: Calling, policy: Policy, notes: Collection[Note]
 ) -> dict[str, Extractor]:
     """`notes` is the whole dataset, with the ids that its files use."""
+    settings = replace(settings, task=settings.task.asked)
     if not settings.provider:
         raise InputError(
             f"{settings.task.place}: name what is to answer it, as in --provider=openai, --provider=file:PATH"

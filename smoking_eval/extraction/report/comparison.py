@@ -19,7 +19,8 @@ _HEADINGS = {"broke": "Broke", "fixed": "Fixed", "mixed": "Still wrong, in other
 
 def render_comparison(comparison: Comparison) -> str:
     dataset = comparison.dataset
-    heading = f"{dataset.name}: {count(dataset.notes, 'note')}, {comparison.presentation.scored_on()}"
+    size = count(dataset.notes, comparison.presentation.unit)
+    heading = f"{dataset.name}: {size}, {comparison.presentation.scored_on()}"
     blocks = ["\n".join(map(wrap, [heading, *_context(comparison)]))]
     for pair in comparison.pairs:
         blocks += [
@@ -62,7 +63,12 @@ def _rows(pair: Pair, comparison: Comparison) -> list[list[Row]]:
     ]
     old, new = pair.before, pair.after
     amounts: list[tuple[str, float | None, float | None, Callable[[float | None], str]]] = [
-        ("Cost per 1,000 notes", old.cost.usd_per_1000, new.cost.usd_per_1000, formats.dollars),
+        (
+            f"Cost per 1,000 {comparison.presentation.unit}s",
+            old.cost.usd_per_1000,
+            new.cost.usd_per_1000,
+            formats.dollars,
+        ),
         ("Latency, mean", old.latency_s.mean, new.latency_s.mean, formats.seconds),
         ("Latency, median", old.latency_s.median, new.latency_s.median, formats.seconds),
         ("Latency, p95", old.latency_s.p95, new.latency_s.p95, formats.seconds),
@@ -93,7 +99,8 @@ def _verdict(pair: Pair, comparison: Comparison) -> Iterator[str]:
         return
     before, after = (formats.score(side.metrics["complete"]) for side in _sides(pair).values())
     yield f"{all_fields(comparison.dataset.fields)}: {before} before, {after} after."
-    yield f"{count(test.second_better, 'note')} fixed and {test.first_better:,} broke; {p_clause(test)}."
+    fixed = count(test.second_better, comparison.presentation.unit)
+    yield f"{fixed} fixed and {test.first_better:,} broke; {p_clause(test)}."
     yield f"Changes in score are in percentage points. {intervals(comparison.clusters)}"
     for name, side in _sides(pair).items():
         yield from partly_known(name, side.cost, side.latency_s)

@@ -14,7 +14,7 @@ _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight"
 
 def title(summary: Summary) -> str:
     trials = f" x {summary.trials} trials" if summary.trials > 1 else ""
-    notes = formats.count(summary.dataset.notes, "note")
+    notes = formats.count(summary.dataset.notes, summary.presentation.unit)
     return f"{summary.dataset.name}: {notes}{trials}, {summary.presentation.scored_on()}"
 
 
@@ -56,7 +56,10 @@ def _cost_and_time(summary: Summary) -> list[Row]:
     walls = [summary.execution.providers.get(spec, ProviderWork()).wall_s for spec in summary.providers]
     rows = [
         ["Estimated cost", *map(total_cost, costs)],
-        ["Cost per 1,000 notes", *(formats.dollars(cost.usd_per_1000) for cost in costs)],
+        [
+            f"Cost per 1,000 {summary.presentation.unit}s",
+            *(formats.dollars(cost.usd_per_1000) for cost in costs),
+        ],
         ["Latency: mean, median, p95", *(formats.seconds(t.mean, t.median, t.p95) for t in times)],
         ["Wall time, this run", *map(formats.seconds, walls)],
     ]

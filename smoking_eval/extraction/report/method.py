@@ -46,7 +46,9 @@ def _dataset(name: str, dataset: DatasetInfo) -> str:
     if dataset.sample:
         chosen += f", sampled with seed {dataset.seed}"
     fictional = " The patients are fictional." if dataset.bundled else ""
-    return f"Dataset: {name}, {count(dataset.notes, 'note')}{chosen}.{fictional}"
+    return (
+        f"Dataset: {name}, {count(dataset.notes, 'patient' if dataset.as_of else 'note')}{chosen}.{fictional}"
+    )
 
 
 def _provider(

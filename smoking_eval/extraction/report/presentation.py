@@ -25,6 +25,7 @@ Section = dict[str, str]
 
 
 class Presentation:
+    unit: ClassVar[str] = "note"  # what one record is about
     age_bands: ClassVar[AgeBands] = {
         "under 18": 17,
         "18-39": 39,

@@ -32,7 +32,11 @@ def findings(summary: Summary, names: Names) -> list[str]:
         intervals(summary.clusters, summary.trials),
         *_coverage(summary),
         *(line for name, provider in providers for line in summary.presentation.findings(name, provider)),
-        *(_review(name, provider.review) for name, provider in providers if provider.review),
+        *(
+            _review(name, provider.review, summary.presentation.unit)
+            for name, provider in providers
+            if provider.review
+        ),
         *_paired(summary, names),
         *(line for name, provider in providers for line in _trials(name, provider.trials)),
         *_spend(summary.execution.providers, names),
@@ -154,14 +158,14 @@ def _coverage(summary: Summary) -> Iterator[str]:
         yield f"Candidates were cut to fit in {count(len(coverage.cut), 'note')}: {some(coverage.cut)}."
 
 
-def _review(name: str, review: Review) -> str:
+def _review(name: str, review: Review, unit: str) -> str:
     flagged, rest, errors = review.flagged, review.accuracy_of_rest, review.errors_flagged
-    parts = [f"{flagged.correct:,} of {count(flagged.total, 'note')} flagged ({percent(flagged.value)})"]
+    parts = [f"{flagged.correct:,} of {count(flagged.total, unit)} flagged ({percent(flagged.value)})"]
     if rest.total:
         parts.append(f"{percent(rest.value)} of the rest are right in every field")
     if errors.total:
         parts.append(
-            f"{errors.correct:,} of {count(errors.total, 'wrong note')} flagged ({percent(errors.value)})"
+            f"{errors.correct:,} of {count(errors.total, 'wrong ' + unit)} flagged ({percent(errors.value)})"
         )
     return f"Review, {name}: {'; '.join(parts)}."
 
@@ -173,7 +177,8 @@ def _paired(summary: Summary, names: Names) -> Iterator[str]:
         test = pair.metrics["complete"]
         yield (
             f"Paired, {subject}: {names[pair.first]} does better on "
-            f"{count(test.first_better, 'note')}, {names[pair.second]} on {test.second_better:,}; "
+            f"{count(test.first_better, summary.presentation.unit)}, "
+            f"{names[pair.second]} on {test.second_better:,}; "
             f"{p_clause(test)}."
         )
     if len(pairs) > _MOST_PAIRS:

@@ -157,6 +157,8 @@ def _chosen(record: Record) -> Json | None:
 def _check_requests(checked: Checked) -> Iterator[str]:
     manifest = checked.run.manifest
     requested = [record for record in checked.run.records if record.fingerprint]
+    if manifest.dataset.as_of and any(each.model for each in manifest.providers.values()):
+        checked.left_out.append("the requests: a patient's record keeps none of its notes' fingerprints")
     if checked.selection is None or not requested:
         return
     endpoints = {

@@ -45,7 +45,9 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
         codes=parse_codes(old.dataset.codes, task),
     )
     key = load_key(gold, _roster(checked, real_ids), options)
-    if changed := list(dict.fromkeys(_changed_inputs(checked.run.records, key, real_ids))):
+    # A patient's row has an age among its answers, and providers were told nothing from it.
+    told = () if old.dataset.as_of else checked.run.records
+    if changed := list(dict.fromkeys(_changed_inputs(told, key, real_ids))):
         raise InputError(*changed)
     for warning in key.warnings:
         say(f"warning: {warning}")

@@ -4,6 +4,7 @@ import msgspec
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.own_task import Definition, OwnTask
+from smoking_eval.extraction.per_patient import PatientTask
 from smoking_eval.extraction.task import Task
 from smoking_eval.run.formats import some
 from smoking_eval.run.manifest import Manifest
@@ -19,6 +20,10 @@ def stored_definition(manifest: Manifest, where: object) -> Definition | None:
 
 def require_same_task(before: Manifest, task: Task, where: str) -> None:
     """Its wording and its functions may differ: trying others is what a comparison is for."""
+    dates = (before.dataset.as_of or None, task.as_of if isinstance(task, PatientTask) else None)
+    if dates[0] != dates[1]:
+        kinds = " and ".join(f"patients as of {each}" if each else "single notes" for each in dates)
+        raise InputError(f"{where}: the runs score different things: {kinds}")
     old, new = stored_definition(before, where), task.definition if isinstance(task, OwnTask) else None
     if old and new and old.name == new.name:
         earlier, later = _scored(old), _scored(new)

@@ -17,10 +17,10 @@ def decide(values: Values, age: int | None, visit_year: int | None) -> dict[str,
         _enough_pack_years(values),
     ]
     criteria = {"uspstf2021": [*shared, _smoked_recently(values, visit_year)], "acs2023": shared}
-    return {guideline: _decision(criteria[guideline]) for guideline in GUIDELINES}
+    return {guideline: decision(criteria[guideline]) for guideline in GUIDELINES}
 
 
-def _decision(criteria: list[bool | None]) -> str:
+def decision(criteria: list[bool | None]) -> str:
     if False in criteria:
         return "not_eligible"
     return "insufficient" if None in criteria else "eligible"

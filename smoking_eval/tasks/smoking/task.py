@@ -65,6 +65,7 @@ class Smoking(Task):
             review_reasons=reading.review_reasons,
             note_reasons=[each for each in reading.review_reasons if each not in reading.reader_reasons],
             confidence=reading.confidence,
+            facts={"packs_per_day": reading.packs_per_day},
         )
 
     def own_providers(self) -> Mapping[str, Callable[[], Extractor]]:
@@ -88,6 +89,11 @@ class Smoking(Task):
             "encounter_date": row["smoking_status"] == "former",
         }
         return [name for name, matters in needed.items() if matters and row[name] is None]
+
+    def per_patient(self, as_of: date) -> Task:
+        from smoking_eval.tasks.smoking.history.task import work_list_task
+
+        return work_list_task(as_of)
 
     def default_tolerance(self, profile: str) -> float:
         return DEFAULT_TOLERANCE[profile]

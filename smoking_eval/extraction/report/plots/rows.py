@@ -62,7 +62,7 @@ def cost(summary: Summary) -> Figure:
     bars = axes.barh(range(len(series)), amounts, height=0.6, color=[each.colour for each in series])
     axes.bar_label(bars, [_price(each) for each in costs], padding=4)
     # A bar's length means nothing on a logarithmic axis, so this one always holds zero.
-    amount_axis(axes, [0, *amounts], "Estimated cost per 1,000 notes, USD")
+    amount_axis(axes, [0, *amounts], f"Estimated cost per 1,000 {summary.presentation.unit}s, USD")
     _name_rows(axes, series)
     return figure
 
@@ -81,7 +81,8 @@ def latency(summary: Summary) -> Figure:
     }
     for row, span in spans.items():
         _span(axes, row, series[row], span[0], span)
-    amount_axis(axes, [end for span in spans.values() for end in span], f"Latency per note, {unit}")
+    label = f"Latency per {summary.presentation.unit}, {unit}"
+    amount_axis(axes, [end for span in spans.values() for end in span], label)
     _name_rows(axes, series, [_timing(time) for time in times])
     return figure
 

@@ -30,8 +30,8 @@ def cohort_files(seed: int = DEFAULT_SEED, patients: int = DEFAULT_PATIENTS) -> 
     """Each file's name and content."""
     inputs, keys = zip(*_rows(Dice(seed), patients), strict=True)
     return {
-        "model_inputs.csv": _csv([_INPUT_COLUMNS, *inputs]),
-        "patient_profiles.csv": _csv([_KEY_COLUMNS, *keys]),
+        "model_inputs.csv": csv_file([_INPUT_COLUMNS, *inputs]),
+        "patient_profiles.csv": csv_file([_KEY_COLUMNS, *keys]),
     }
 
 
@@ -57,7 +57,7 @@ def _rows(dice: Dice, patients: int) -> Iterator[tuple[list[str], list[str]]]:
         )
 
 
-def _csv(rows: Sequence[Sequence[str]]) -> str:
+def csv_file(rows: Sequence[Sequence[str]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()

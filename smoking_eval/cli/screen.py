@@ -1,0 +1,119 @@
+"""`smoking-eval screen`: a lung cancer screening work list, with a row a patient."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from datetime import date
+from typing import TYPE_CHECKING
+
+from smoking_eval.cli.arguments import check_out, parse_run, say
+from smoking_eval.cli.driving import awaited
+from smoking_eval.cli.parser import Parser
+from smoking_eval.errors import Exit, InputError
+from smoking_eval.extraction import settings as declared
+from smoking_eval.files.atomic import open_atomic
+from smoking_eval.files.plain import printable
+from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, day, path
+from smoking_eval.tasks import find_task
+
+if TYPE_CHECKING:
+    from smoking_eval.extraction.extract import Extraction
+    from smoking_eval.tasks.smoking.history.finding import Finding
+
+_OPTIONS = (
+    *(option for option in declared.PROVIDER_OPTIONS if option is not declared.TASK),
+    *declared.READ_OPTIONS,
+    *(option for option in declared.OPTIONS if option.name == "private"),
+    *CALL_OPTIONS,
+    RECORD_MODE,
+)
+_FORMATS = {".csv": "csv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".parquet": "parquet", ".ndjson": "fhir"}
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = _parser()
+    typed, calls = parse_run(parser, _OPTIONS, argv)
+    from smoking_eval.extraction.dataset import Tally, good_notes, stream_notes
+    from smoking_eval.extraction.extract import Extraction
+    from smoking_eval.extraction.selection import read_options
+    from smoking_eval.tasks.smoking.history.structured import load_history
+    from smoking_eval.tasks.smoking.history.work_list import Counts, noting_losses, work_list
+    from smoking_eval.tasks.smoking.history.writing import WRITERS, require_writer
+
+    here = parser.parse_args(argv)
+    as_of, out = _as_of(here.as_of), here.out
+    # Notes leave the machine only for a provider that is named here, whatever the configuration evaluates.
+    asked = {"notes": str(here.notes), "provider": here.smoking_provider or [], "task": "smoking"}
+    typed |= {f"smoking_{name}": value for name, value in asked.items()}
+    settings = dataclasses.replace(declared.settle_settings(typed, calls, find_task), limit=None)
+    check_out(
+        out, {"notes": here.notes, "history": here.history, "patients": settings.patients}, force=here.force
+    )
+    if not (form := here.format or _FORMATS.get(out.suffix.lower())):
+        raise InputError(f"--out {out}: end the name in one of {', '.join(_FORMATS)}, or give --format")
+    require_writer(form)
+    options, counts, bad = dataclasses.replace(read_options(settings), by_patient=True), Counts(), Tally()
+    warnings: list[str] = []
+    others = load_history(here.history, options, warnings) if here.history else []
+    notes = list(good_notes(noting_losses(stream_notes(here.notes, options, say), others), bad))
+    for warning in (*warnings, *bad.lines()):
+        say(f"warning: {warning}")
+    # No provider is paid for a note that the list would ignore.
+    extraction = Extraction(
+        settings, notes, say, wanted=lambda note: counts.admits(note.encounter_date, as_of)
+    )
+    if calls.dry_run:
+        print(printable(extraction.answering.preview(extraction.jobs)))
+        return Exit.PASSED
+    findings = itertools.chain(others, _findings(extraction, private=settings.private))
+    with (
+        closing(work_list(findings, as_of, counts, private=settings.private)) as rows,
+        open_atomic(out) as stream,
+    ):
+        WRITERS[form](rows, stream)
+    say(f"Wrote {'US Core Observations' if form == 'fhir' else 'the work list'} to {out}")
+    for line in counts.warnings(as_of):
+        say(line)
+    print("\n".join(counts.totals(as_of)))
+    return Exit.FAILED if counts.failed or bad.lost or extraction.lost_replies else Exit.PASSED
+
+
+def _findings(extraction: "Extraction", *, private: bool) -> "Iterator[Finding]":
+    """All that the work list takes from the providers. After an interrupt, a list would mislead."""
+    from smoking_eval.tasks.smoking.history.finding import finding_of
+
+    with awaited(extraction.start, extraction.cancel, extraction.jobs, extraction.wait, "note") as interrupts:
+        answers = [(extraction.questions(job), extraction.wait(job)) for job in extraction.jobs]
+        extraction.answering.close()
+    if interrupts.seen:
+        raise KeyboardInterrupt
+    if errors := [
+        prediction.error or prediction.outcome for _, prediction in answers if prediction.raw is None
+    ]:
+        say(f"the first note with no answer: {errors[0]}")
+    yield from (finding_of(questions, prediction, private=private) for questions, prediction in answers)
+
+
+def _as_of(text: str) -> date:
+    try:
+        return day(text)
+    except ValueError as error:
+        raise InputError(f"--as-of {error}") from None
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="smoking-eval screen",
+        description="Write a lung cancer screening work list: a row a patient, as of one date, from all of"
+        " their notes. Not clinically validated; docs/screening.md has the rules.",
+    )
+    add = parser.add_argument
+    add("notes", metavar="NOTES", type=path, help="a table, or a folder such as a FHIR bulk export")
+    add("--as-of", required=True, metavar="YYYY-MM-DD", help="the date of the list; later notes are ignored")
+    add("--history", type=path, metavar="FILE", help="dated rows of structured smoking fields")
+    suffixes = ".csv, .xlsx, .jsonl or .parquet; or .ndjson for US Core smoking Observations (FHIR)"
+    add("-o", "--out", required=True, type=path, metavar="FILE", help=suffixes)
+    add("--format", type=str.lower, choices=_FORMATS.values(), help="default: by the name of --out")
+    add("--force", action="store_true", help="overwrite --out")
+    return parser

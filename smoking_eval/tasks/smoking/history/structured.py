@@ -1,0 +1,75 @@
+"""`--history`: dated rows of structured fields, which count as notes do."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from smoking_eval.errors import InputError
+from smoking_eval.extraction.dataset import ReadOptions, load_patients
+from smoking_eval.extraction.dataset.columns import NOTES, Layout
+from smoking_eval.extraction.dataset.opening import open_sheet
+from smoking_eval.extraction.dataset.people import NOBODY
+from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.extraction.fields import show
+from smoking_eval.extraction.notes import Note
+from smoking_eval.run.records import Values
+from smoking_eval.tasks.smoking.answer_key import MAX_PACK_YEARS
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS, FIELDS, NUMBER_FIELDS, at_stated_precision
+from smoking_eval.tasks.smoking.history.finding import Finding, finding_from
+
+RATE, YEARS = "packs_per_day", "years_smoked"
+_LIMITS = {RATE: 10, YEARS: 100, **dict.fromkeys(NUMBER_FIELDS, MAX_PACK_YEARS)}
+_NEEDED = (*CORE_FIELDS, RATE)
+
+
+def load_history(path: Path, options: ReadOptions, warnings: list[str]) -> list[Finding]:
+    sheet = open_sheet(path, Layout((*NOTES.wanted, *FIELDS, RATE, YEARS), _NEEDED), options)
+    for name in ("patient_id", "encounter_date"):
+        if name not in sheet:
+            sheet.complain_of_missing(f"{name} column", name)
+    if not any(name in sheet for name in _NEEDED):
+        sheet.complain_of_missing("column of smoking history, such as smoking_status", "smoking_status")
+    rows, ids, inputs, people = _rows(sheet), sheet.ids, sheet.inputs, sheet.people
+    if sheet.problems:
+        raise InputError(*sheet.problems)
+    warnings += sheet.table.warnings
+    if unread := [
+        title for title, meaning in zip(sheet.table.header, sheet.meanings, strict=True) if not meaning
+    ]:
+        warnings.append(f"{path}: columns not read: {len(unread) if options.private else ', '.join(unread)}")
+    patients = load_patients(options.patients, options, warnings) if options.patients else {}
+    findings = []
+    for index, values in enumerate(rows):
+        patient_id = ids["patient_id"][index] or ""
+        own, listed = people[index], patients.get(patient_id, NOBODY)
+        day = inputs["encounter_date"][index]
+        note = Note(
+            "",
+            inputs["age"][index],
+            encounter_date=day,
+            id=f"history {day or 'undated'}",
+            patient_id=patient_id,
+            birth_date=listed.birth_date or own.birth_date,
+            died=listed.died or own.died,
+        )
+        pseudonym = f"H{sheet.table.numbers[index]}"
+        findings.append(replace(finding_from(note, values), structured=True, pseudonym=pseudonym))
+    return findings
+
+
+def _rows(sheet: Sheet) -> list[Values]:
+    columns = {name: sheet.checked(name, *sheet.try_field(name)) for name in FIELDS if name in sheet}
+    columns |= {name: list(sheet.read_amounts(name)) for name in (RATE, YEARS) if name in sheet}
+    rows = []
+    for index in range(len(sheet)):
+        values = {name: column[index] for name, column in columns.items() if column[index] is not None}
+        for name, most in _LIMITS.items():
+            if isinstance(number := values.get(name), float) and number > most:
+                sheet.complain_of_cell(name, index, f"is over {most}; leave a missing value empty")
+        quote = ", ".join(f"{name} {show(value)}" for name, value in values.items())
+        rate, years = values.get(RATE), values.get(YEARS)
+        if "pack_years" not in values and isinstance(rate, float) and isinstance(years, float) and rate:
+            values["pack_years"] = round(rate * years, 2)
+        values["quit_date"] = at_stated_precision(values.get("quit_date"), values.get("quit_date_precision"))
+        rows.append({**values, "evidence": None if sheet.options.private else quote})
+    return rows
