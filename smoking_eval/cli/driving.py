@@ -10,6 +10,7 @@ from smoking_eval.cli.arguments import say
 from smoking_eval.errors import Exit
 from smoking_eval.files.plain import printable
 from smoking_eval.run.evaluation import Evaluation, JobId
+from smoking_eval.run.gates import NONE_JUDGED
 from smoking_eval.run.interrupts import NOTICE, Interrupts
 
 Item = TypeVar("Item")
@@ -23,10 +24,13 @@ def drive(
     """Run it whole. `wait(job)` returns once that job is done."""
     if (preview := evaluation.preview()) is not None:
         print(printable(preview))
+        if evaluation.gates:
+            say("No gate is judged, since nothing is run.")
         return Exit.PASSED
     with awaited(lambda: evaluation.start(None), evaluation.cancel, jobs, wait, unit) as interrupts:
         conclusion = evaluation.finish(partial=False)
-    print(printable("\n".join([conclusion.text, *map(str, conclusion.gates)])))
+    gates = [*map(str, conclusion.gates), *([NONE_JUDGED] if conclusion.lacks_gate else [])]
+    print(printable("\n".join([conclusion.text, *gates])))
     if interrupts.seen:
         return Exit.INTERRUPTED
     return Exit.PASSED if conclusion.passed else Exit.FAILED

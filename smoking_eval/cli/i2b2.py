@@ -38,6 +38,11 @@ def main(argv: Sequence[str]) -> int:
     sys.stdout.flush()
     for line in (*(f"warning: {warning}" for warning in scores.warnings), *map(str, results)):
         print(printable(line), file=sys.stderr)
+    if options.strict_gates and not results:
+        from smoking_eval.run.gates import NONE_JUDGED
+
+        print(NONE_JUDGED, file=sys.stderr)
+        return Exit.FAILED
     return Exit.PASSED if all(result.passed for result in results) else Exit.FAILED
 
 
@@ -91,4 +96,5 @@ def _parser() -> Parser:
         metavar="METRIC=VALUE",
         help="exit 1 below this score, as in f1=0.9, macro_f1=85%% or hipaa_token_recall=0.95; repeatable",
     )
+    add("--strict-gates", action="store_true", help="for CI: exit 1 if no gate is judged")
     return parser

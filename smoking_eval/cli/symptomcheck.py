@@ -6,11 +6,11 @@ from smoking_eval.cli.arguments import parse_run, say
 from smoking_eval.cli.driving import drive
 from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit, InputError
-from smoking_eval.run.options import CALL_OPTIONS, GATE_OPTIONS, RECORD_MODE, SEED, path
+from smoking_eval.run.options import CALL_OPTIONS, GATE_OPTIONS, RECORD_MODE, SEED, STRICT_GATES, path
 from smoking_eval.suites.symptomcheck import settings
 
 _PROGRAM = "smoking-eval symptomcheck"
-_SHARED = (settings.OUT, *GATE_OPTIONS, *CALL_OPTIONS, RECORD_MODE)
+_SHARED = (settings.OUT, *GATE_OPTIONS, STRICT_GATES, *CALL_OPTIONS, RECORD_MODE)
 
 
 def main(argv: Sequence[str]) -> int:

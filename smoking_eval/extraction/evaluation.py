@@ -26,11 +26,12 @@ from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.selection import select
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.summary import summarize
+from smoking_eval.extraction.unused_options import comparison_hint, unused_options
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.claim import Claim, check_target
 from smoking_eval.run.evaluation import Conclusion, JobId, Say
 from smoking_eval.run.folder import keep_last_finished, save_run
-from smoking_eval.run.gates import Gate
+from smoking_eval.run.gates import PARTIAL, Gate
 from smoking_eval.run.manifest import Execution
 from smoking_eval.run.records import MISSING, Prediction
 
@@ -56,13 +57,18 @@ class ExtractionEvaluation:
         for warning in (
             *selection.dataset.warnings,
             *unsupplied(extractors, settings.task.asked, self._scoring.fields),
+            *unused_options(settings, self._scoring.fields, asks_model=bool(self.answering.models)),
         ):
             say(f"warning: {warning}")
         if not settings.task.asked.is_own_policy(policy.sha256) and not self.answering.models:
             say(f"warning: {' and '.join(extractors)} ignores the policy, so the edit changes no score here")
         for name, labelled in selection.notes.items() if settings.task.runs_team_code else ():
             try_team_code(name, selection.questions_by_id[name], labelled.key)
-        self._gating = Gating(settings, self._scoring, selection.notes.values(), say)
+        self._gating = Gating(
+            settings, self._scoring, selection.notes.values(), self._manifest.providers, self._folder
+        )
+        for line in self._gating.skipped():
+            say(line)
         trials = range(1, settings.trials + 1)
         self.jobs = [
             Job(spec, name, trial) for spec in extractors for trial in trials for name in selection.notes
@@ -74,6 +80,9 @@ class ExtractionEvaluation:
     @property
     def gates(self) -> Sequence[Gate]:
         return self._gating.gates
+
+    def not_judged(self, reason: str) -> Conclusion:
+        return Conclusion("", self._gating.not_judged(reason), True, strict=self._settings.strict_gates)
 
     def plan(self) -> Plan:
         return Plan(
@@ -114,6 +123,8 @@ class ExtractionEvaluation:
             if self._claim:
                 self._claim.release()
             raise
+        for hint in comparison_hint(self._settings, self._calling):
+            self._calling.context.say(hint)
         self._started = (now(), time.perf_counter())
         self.answering.fetch_ahead(wanted)
         # Loaded while the first calls are in flight, rather than before them or after the last.
@@ -164,8 +175,9 @@ class ExtractionEvaluation:
         )
         run = ScoredRun(manifest, records, self._scoring, cases)
         summary = summarize(run)
-        gates = [] if partial else self._gating.judge(run, summary)
-        summary.gates = manifest.gates = gates
+        gates = self._gating.not_judged(PARTIAL) if partial else self._gating.judge(run, summary)
+        summary.gates = manifest.gates = [gate for gate in gates if gate.required]
+        summary.gates_set_aside = manifest.gates_set_aside = [gate for gate in gates if not gate.required]
 
         def save() -> str:
             kept = keep_last_finished(self._folder, manifest)
@@ -180,7 +192,8 @@ class ExtractionEvaluation:
             conclusion = self._calling.conclude(
                 text, gates, answered=answered, save=None if partial else save
             )
-            return dataclasses.replace(conclusion, title=self._settings.task.name if manifest.task else None)
+            title = self._settings.task.name if manifest.task else None
+            return dataclasses.replace(conclusion, title=title, strict=self._settings.strict_gates)
         finally:
             if self._claim:
                 self._claim.release()
@@ -216,7 +229,7 @@ class ExtractionEvaluation:
 
     def _check_folder(self) -> None:
         baseline = self._settings.baseline
-        if baseline and baseline.resolve() == self._folder.resolve():
+        if baseline and baseline.resolve() == self._folder.resolve() and not self._gating.creates_baseline:
             raise InputError(f"{baseline}: this run would overwrite its own baseline; choose another --out")
         check_target(self._folder, self._manifest)
 

@@ -13,6 +13,7 @@ from smoking_eval.extraction.privacy import disguise
 from smoking_eval.extraction.questions import Questions, try_team_code
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.task import Task
+from smoking_eval.extraction.unused_options import unused_options
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.formats import count
@@ -57,6 +58,8 @@ class Extraction:
         self._several_notes = any(note.id != note.patient_id for note in notes)
         extractors = make_extractors(settings, self._calling, load_policy(settings.policy), notes)
         self.answering = Answering(extractors, self._questions_by_id, self._calling)
+        for warning in unused_options(settings, (), asks_model=bool(self.answering.models)):
+            self._calling.context.say(f"warning: {warning}")
         kept = set(list(dict.fromkeys(note.patient_id for note in notes))[: settings.limit])
         self.jobs = [
             Job(settings.provider[0], note.id, 1)

@@ -24,7 +24,8 @@ class Scoring:
     @cached_property
     def metrics(self) -> tuple[str, ...]:
         """Those that an answer key with these fields supports."""
-        return (*self.fields, COMPLETE, *(metric.name for metric in self._own_metrics), *self.decision_names)
+        decided = (*self.decision_names, *self.task.decision_rates) if self.decision_names else ()
+        return (*self.fields, COMPLETE, *(metric.name for metric in self._own_metrics), *decided)
 
     @cached_property
     def decision_names(self) -> tuple[str, ...]:
@@ -53,9 +54,7 @@ class Scoring:
         for metric in self._own_metrics:
             if metric.counts is None or metric.counts(record.key, record.accepted):
                 outcomes[metric.name] = all(right.get(name, True) for name in metric.fields)
-        for name, decision in self.decisions(record).items():
-            outcomes[name] = (decision["raw"] if raw else decision["predicted"]) in decision["right"]
-        return outcomes
+        return outcomes | self.task.score_decisions(record, self.decisions(record), raw=raw)
 
     def decisions(self, record: Record) -> dict[str, Decision]:
         """As the record keeps them, or else derived now."""

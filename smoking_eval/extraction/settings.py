@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 from smoking_eval.errors import InputError
 from smoking_eval.files.text import encoding_name
 from smoking_eval.run.configuration import Configuration, refuse_unknown, settle
-from smoking_eval.run.gates import MAX_DROP, Gate, parse_gates
+from smoking_eval.run.gates import MAX_DROP, Gate, combine, parse_gates
 from smoking_eval.run.options import (
     CALL_OPTIONS,
     GATE_OPTIONS,
     RECORD_MODE,
     SEED,
+    STRICT_GATES,
     Option,
     amount,
     day,
@@ -92,7 +93,7 @@ DROP_OPTION = Option(
 )
 OPTIONS = (*PROVIDER_OPTIONS, *SOURCE_OPTIONS, *READ_OPTIONS, *_SIZE_OPTIONS, *_KEY_OPTIONS, *_RUN_OPTIONS)
 ALL_GATE_OPTIONS = (*GATE_OPTIONS, DROP_OPTION)
-ALL_OPTIONS = (*OPTIONS, SEED, *ALL_GATE_OPTIONS, *CALL_OPTIONS, RECORD_MODE)
+ALL_OPTIONS = (*OPTIONS, SEED, *ALL_GATE_OPTIONS, STRICT_GATES, *CALL_OPTIONS, RECORD_MODE)
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ class Settings:
     calls: CallSettings
     task: "Task"
     gates: Sequence[Gate] = ()
+    strict_gates: bool = False
+    typed: frozenset[str] = frozenset()  # the names of the options on the command line
     # Whether the configured gates are about this run's task, and its dataset.
     configured_task: bool = True
     configured_dataset: bool = True
@@ -146,7 +149,7 @@ def typed_gates(typed: Mapping[str, Any]) -> list[Gate]:
 def settle_settings(
     typed: Mapping[str, Any], calls: CallSettings, find_task: FindTask, gates: Sequence[Gate] = ()
 ) -> Settings:
-    """`gates` are those of the command line, which replace the configured ones."""
+    """`gates` are those of the command line."""
     configuration = calls.configuration
     refuse_unknown(configuration.options, [option.name for option in ALL_OPTIONS])
     file, configured_file = (_task_file(source, configuration) for source in (typed, {}))
@@ -165,12 +168,16 @@ def settle_settings(
         replaced.append(BASELINE)
     names = {option.name for option in replaced}
     kept = {name: entry for name, entry in configuration.options.items() if name not in names}
-    values = settle((*OPTIONS, SEED), typed, dataclasses.replace(configuration, options=kept)) | sources
+    values = (
+        settle((*OPTIONS, SEED, STRICT_GATES), typed, dataclasses.replace(configuration, options=kept))
+        | sources
+    )
     if "limit" in values and "sample" in values:
         raise InputError("give --limit or --sample, not both")
     return Settings(
         calls,
-        gates=gates or _configured_gates(configuration),
+        gates=combine(gates, _configured_gates(configuration), strict=values.get("strict_gates", False)),
+        typed=frozenset(option.name for option in ALL_OPTIONS if typed.get(option.dest) is not None),
         configured_task=same_task,
         configured_dataset=same_notes and same_key,
         **_for_task(values, task),

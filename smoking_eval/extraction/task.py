@@ -10,7 +10,7 @@ from smoking_eval.errors import InputError
 from smoking_eval.extraction.fields import Field
 from smoking_eval.extraction.notes import Dataset, Note
 from smoking_eval.files.cells import squeezed
-from smoking_eval.run.records import Accepted, Inputs, Options, Record, Value, Values
+from smoking_eval.run.records import Accepted, Decision, Inputs, Options, Record, Value, Values
 
 if TYPE_CHECKING:
     from datetime import date
@@ -87,6 +87,7 @@ class Task:
     policy: Path | None = None  # the instructions that models get, unless --policy names others
     metrics: Sequence[Metric] = ()  # beside each field and `complete`
     decisions: tuple[str, ...] = ()  # the names that `derive` returns; each is a metric too
+    decision_rates: tuple[str, ...] = ()  # the further metrics that `score_decisions` gives
     columns: ColumnNames = ColumnNames()
     dataset: Path | None = None  # the folder that is scored when no other is named, with its SHA256SUMS
     folder_formats: str = ""  # what `load_folder` reads, for a message
@@ -197,6 +198,15 @@ class Task:
 
     def right_decisions(self, key: Values, accepted: Accepted, inputs: Inputs) -> dict[str, list[str]]:
         return {name: [decision] for name, decision in self.derive(key, inputs).items()}
+
+    def score_decisions(
+        self, record: Record, decisions: Mapping[str, Decision], *, raw: bool
+    ) -> dict[str, bool]:
+        """Each decision, and each of `decision_rates`, whose denominator holds this record."""
+        return {
+            name: (each["raw"] if raw else each["predicted"]) in each["right"]
+            for name, each in decisions.items()
+        }
 
     def covers(self, scoring: "Scoring", options: Options, key: Values, accepted: Accepted) -> bool:
         """Whether some choice of options is right in every scored field."""

@@ -34,12 +34,22 @@ def read_json_rows(text: str, where: str, recognize: Recognize, *, private: bool
         causes = [f"{table.place(number)}: {cause}" for number, cause in table.unreadable]
         lacking = f"it holds no usable {rows.resources.wanted}" if rows.is_fhir else "the file is empty"
         raise InputError(*causes or [f"{where}: {lacking}"])
-    if len(table.rows) == 1 and {type(cell) for cell in table.rows[0]} == {Nested}:
+    if (
+        len(table.rows) == 1
+        and {type(cell) for cell in table.rows[0]} == {Nested}
+        and not _wraps_one_row(table, recognize)
+    ):
         raise InputError(
             f"{where}: the rows are nested inside one object; write one object a line "
             '(in pandas, orient="records", lines=True)'
         )
     return table
+
+
+def _wraps_one_row(table: Table, recognize: Recognize) -> bool:
+    """A known name around known columns, as AgentClinic writes a vignette."""
+    inside = json.loads(table.rows[0][0] or "null") if len(table.header) == 1 else None
+    return isinstance(inside, dict) and bool(recognize(table.header) and recognize(list(inside)))
 
 
 class JsonRows:

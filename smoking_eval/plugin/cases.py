@@ -40,6 +40,7 @@ class Suite(Generic[Plan, Result]):
     plan_type: type[Plan]
     result_type: type[Result]
     fixtures: Mapping[str, Callable[[Plan], Iterable[Case]]]  # fixture name -> its cases
+    borrows: Sequence[str] = ()  # the options of another suite that it heeds too
 
 
 AnySuite = Suite[Any, Any]

@@ -1,5 +1,6 @@
 """The role that owns the run: it starts the evaluations, hands out results, and sets the exit status."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,8 +14,9 @@ from smoking_eval.plugin.evaluations import Evaluations
 from smoking_eval.plugin.outcome import Outcome
 from smoking_eval.plugin.report import Messages
 from smoking_eval.run.evaluation import Conclusion, JobId
-from smoking_eval.run.gates import judge
+from smoking_eval.run.gates import NO_CASES
 from smoking_eval.run.interrupts import NOTICE, Interrupts
+from smoking_eval.run.options import STRICT_GATES
 
 
 @contextmanager
@@ -37,11 +39,13 @@ class Controller(Role):
         self._evaluations = evaluations = Evaluations(config, suites, self.messages.say)
         self._in_flight = evaluations.in_flight
         self._selections: dict[str, Selection] = {}
+        self._collected: set[AnySuite] = set()  # those whose fixtures some test asks for
         self._error: InputError | None = None  # met while collecting, where it cannot end the session
         self._interrupts = Interrupts()
         self._handling_signals = False
         self._interrupted = False
         self._only_looking = any(config.getoption(name, False) for name in ("--collect-only", "--setup-only"))
+        evaluations.warn_of_unused_options()
         # What was typed is checked before anything is collected or a worker is started.
         with as_usage_error():
             for suite in evaluations.suites:
@@ -51,6 +55,7 @@ class Controller(Role):
     def plan(self, suite: Suite[Plan, Any]) -> Plan | None:
         if suite not in self._evaluations.suites or self._error:
             return None
+        self._collected.add(suite)
         try:
             return self._evaluations.open(suite).plan()
         except InputError as error:
@@ -113,15 +118,44 @@ class Controller(Role):
     def _conclude(self, suite: AnySuite, exitstatus: int) -> None:
         selection = self._selections.get(suite.name, Selection([], [], whole=False))
         usable = exitstatus not in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR)
+        conclusion, partial = None, False
         if evaluation := self._evaluations.started.get(suite):
             # Ctrl-C leaves an unfinished run, which is reported. -x leaves a partial one.
             interrupted = self._interrupted or self._interrupts.seen
             cut_short = not interrupted and not self.outcome.pending.isdisjoint(selection.nodeids)
             partial = cut_short or not selection.whole or not usable
             conclusion = evaluation.finish(partial=partial)
-            if usable:
-                self.outcome.add(suite, conclusion, selection.nodeids, partial=partial)
         if usable and self.begun and not selection.nodeids and not self._only_looking:
-            gates = [judge(gate, gate.provider, None) for gate in self._evaluations.typed_gates(suite)]
-            if gates:
-                self.outcome.add(suite, Conclusion("", gates, True), (), partial=False)
+            conclusion = self._without_cases(suite, conclusion)
+        if usable and conclusion:
+            self.outcome.add(suite, conclusion, selection.nodeids, partial=partial)
+
+    def _without_cases(self, suite: AnySuite, looked_up: Conclusion | None) -> Conclusion | None:
+        """None for a session of the team's other tests, which is left alone."""
+        evaluations = self._evaluations
+        typed = evaluations.typed_gates(suite)
+        asked = evaluations.on_command_line([*suite.asked_by, STRICT_GATES])
+        if not (looked_up or typed or asked or suite in self._collected):
+            return None
+        try:
+            conclusion = looked_up or evaluations.open(suite).not_judged(NO_CASES)
+        except InputError as error:
+            return Conclusion(f"error: {error}", (), finished=False)
+        if suite not in self._collected and not looked_up:
+            fixture = next(iter(suite.fixtures))
+            missing = (
+                f"The case file of {suite.name} is missing, or outside the paths given: no test asks for"
+                f" {fixture}. It needs only `def test_case({fixture}): {fixture}.check()`"
+            )
+            conclusion = dataclasses.replace(conclusion, text=missing)
+        # A typed gate with no cases behind it always fails the run.
+        if typed:
+            subjects = {(gate.kind, gate.metric.lower(), gate.threshold) for gate in typed}
+            gates = [
+                dataclasses.replace(gate, required=True, reason=NO_CASES)
+                if (gate.kind, gate.metric.lower(), gate.threshold) in subjects
+                else gate
+                for gate in conclusion.gates
+            ]
+            conclusion = dataclasses.replace(conclusion, gates=gates)
+        return conclusion if conclusion.text or conclusion.gates or conclusion.strict else None

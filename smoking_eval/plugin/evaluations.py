@@ -2,7 +2,7 @@
 
 import dataclasses
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from smoking_eval.plugin.cases import AnySuite, Plan, Result, Suite
 from smoking_eval.run.configuration import Configuration, find_configuration, read_configuration
 from smoking_eval.run.evaluation import Evaluation, JobId, Say
 from smoking_eval.run.gates import Gate
-from smoking_eval.run.options import RECORD_MODE
+from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, Option, repeated
 from smoking_eval.run.settings import CallSettings
 
 # What pytest-recording's --allow-private-ips lets through.
@@ -30,6 +30,8 @@ class Evaluations:
         self._config = config
         self._say = say
         self._typed = {**vars(config.option), RECORD_MODE.dest: config.getoption("--record-mode", None)}
+        self._all = suites
+        self._arguments = list(map(str, config.invocation_params.args))
         self.asked = [suite for suite in suites if any(self._typed[each.dest] for each in suite.asked_by)]
         self.suites = self.asked or suites[:1]
         self.started: dict[AnySuite, Evaluation[Any, Any]] = {}
@@ -54,6 +56,22 @@ class Evaluations:
                 evaluation.start(jobs)
                 self.started[suite] = evaluation
             return self.started[suite]
+
+    def on_command_line(self, options: Iterable[Option]) -> list[str]:
+        """Those given for this session in particular, and not by `addopts` for all of a team's tests."""
+        flags = {argument.partition("=")[0] for argument in self._arguments}
+        return [flag for option in options if (flag := f"--{option.name}") in flags]
+
+    def warn_of_unused_options(self) -> None:
+        options = [*(each for suite in self._all for each in suite.options), SEED, RECORD_MODE, *CALL_OPTIONS]
+        single = {f"--{each.name}": each.dest for each in options if each.metavar and not each.repeats}
+        for warning in dict.fromkeys(repeated(self._arguments, single)):
+            self._say(warning)
+        used = {each.name for suite in self.suites for each in suite.options}
+        used.update(name for suite in self.suites for name in suite.borrows)
+        for suite in self._all:
+            for flag in self.on_command_line(each for each in suite.options if each.name not in used):
+                self._say(f"warning: {flag} has no effect, since {suite.name} is not in this run")
 
     def typed_gates(self, suite: AnySuite) -> list[Gate]:
         """A gate that no suite knows goes to the first, which refuses it."""

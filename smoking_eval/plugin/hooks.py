@@ -16,12 +16,18 @@ from smoking_eval.plugin.evaluations import Evaluations
 from smoking_eval.plugin.outcome import WRONG, Verdict, make_report
 from smoking_eval.plugin.single import Single
 from smoking_eval.plugin.worker import CHANNEL, Worker, serve
-from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, declare
+from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, STRICT_GATES, declare
 from smoking_eval.run.tuning import tuned
 
 # The first is in the run unless only others are asked for.
 SUITES: tuple[AnySuite, ...] = (extraction.SUITE, i2b2.SUITE, symptomcheck.SUITE)
-OPTIONS = (*(option for suite in SUITES for option in suite.options), *ALL_GATE_OPTIONS, SEED, *CALL_OPTIONS)
+OPTIONS = (
+    *(option for suite in SUITES for option in suite.options),
+    *ALL_GATE_OPTIONS,
+    STRICT_GATES,
+    SEED,
+    *CALL_OPTIONS,
+)
 _SUITE_OF = {fixture: suite for suite in SUITES for fixture in suite.fixtures}
 _RESTORE = pytest.StashKey[ExitStack]()
 
@@ -41,6 +47,7 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
         config.add_cleanup(config.stash.setdefault(_RESTORE, ExitStack()).close)
         return None
     evaluations = Evaluations(config, SUITES, lambda line: print(printable(line), file=sys.stderr))
+    evaluations.warn_of_unused_options()
     with as_usage_error():
         for suite in evaluations.suites:
             preview = evaluations.open(suite).preview()

@@ -12,6 +12,7 @@ from smoking_eval.plugin.outcome import Wrong
 from smoking_eval.run.configuration import Configuration, settle
 from smoking_eval.run.evaluation import Evaluation, Say
 from smoking_eval.run.gates import Gate
+from smoking_eval.run.options import STRICT_GATES
 from smoking_eval.run.settings import CallSettings
 from smoking_eval.suites.i2b2.evaluation import OPTIONS, DocumentResult, I2b2Evaluation, Plan, settle_settings
 from smoking_eval.suites.i2b2.metrics import metric_names
@@ -73,7 +74,9 @@ def _open(
         (each for each in extraction.OPTIONS if each.name == "private"), typed, calls.configuration
     )
     settings = settle_settings(typed, Configuration(calls.configuration.root))
-    return I2b2Evaluation(settings, gates, private=privacy.get("private", False))
+    return I2b2Evaluation(
+        settings, gates, private=privacy.get("private", False), strict=bool(typed.get(STRICT_GATES.dest))
+    )
 
 
 SUITE: Suite[Plan, DocumentResult] = Suite(
@@ -86,4 +89,5 @@ SUITE: Suite[Plan, DocumentResult] = Suite(
     plan_type=Plan,
     result_type=DocumentResult,
     fixtures={"i2b2_document": _cases},
+    borrows=("private",),
 )

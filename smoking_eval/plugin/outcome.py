@@ -93,7 +93,9 @@ class Outcome:
             self.remarks.append(
                 "Partial run: only some cases ran, so no gate applies and no file is written."
             )
-        elif not conclusion.gates and not {report.nodeid for report in self.wrong}.isdisjoint(nodeids):
+        elif not any(gate.required for gate in conclusion.gates) and not {
+            report.nodeid for report in self.wrong
+        }.isdisjoint(nodeids):
             self.remarks.append(
                 "No gate applies, so each wrong case fails. To pass at a level that you choose, set one:"
                 f" --fail-under={suite.example_gate}"

@@ -15,6 +15,7 @@ from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import printable
 from smoking_eval.plugin import internals
 from smoking_eval.plugin.outcome import JUNIT_PROPERTY, WRONG, Outcome, verdict_of
+from smoking_eval.run.gates import NONE_JUDGED
 
 MOST_CASES_SHOWN = 10
 
@@ -90,7 +91,10 @@ def _show_conclusions(reporter: pytest.TerminalReporter, outcome: Outcome) -> No
         if conclusion.text:
             reporter.line(printable(conclusion.text))
         for gate in conclusion.gates:
-            reporter.line(printable(str(gate)), green=gate.passed, red=not gate.passed, bold=not gate.passed)
+            colour = "green" if gate.passed else "red" if gate.required else "yellow"
+            reporter.line(printable(str(gate)), bold=gate.fails_run, **{colour: True})
+        if conclusion.lacks_gate:
+            reporter.line(NONE_JUDGED, red=True, bold=True)
     for remark in outcome.remarks:
         reporter.line(remark, yellow=True)
 
@@ -126,10 +130,19 @@ def _excuse_wrong(suite: ElementTree.Element, outcome: Outcome) -> None:
 
 def _add_gates(suite: ElementTree.Element, outcome: Outcome) -> None:
     for evaluated, conclusion in outcome.conclusions:
-        checks = [(f"gate[{gate.name}]", gate.passed, str(gate)) for gate in conclusion.gates]
+        checks = [
+            (
+                f"gate[{gate.name}]",
+                "system-out" if gate.passed else "failure" if gate.required else "skipped",
+                str(gate),
+            )
+            for gate in conclusion.gates
+        ]
         if not conclusion.finished:
-            checks.append(("finished", False, "the run is unfinished"))
-        for name, passed, message in checks:
+            checks.append(("finished", "failure", "the run is unfinished"))
+        if conclusion.lacks_gate:
+            checks.append(("strict-gates", "failure", NONE_JUDGED))
+        for name, tag, message in checks:
             case = ElementTree.SubElement(
                 suite,
                 "testcase",
@@ -137,7 +150,7 @@ def _add_gates(suite: ElementTree.Element, outcome: Outcome) -> None:
                 name=printable(name),
                 time="0",
             )
-            if passed:
-                ElementTree.SubElement(case, "system-out").text = printable(message)
+            if tag == "system-out":
+                ElementTree.SubElement(case, tag).text = printable(message)
             else:
-                ElementTree.SubElement(case, "failure", message=printable(message))
+                ElementTree.SubElement(case, tag, message=printable(message))

@@ -84,4 +84,5 @@ SUITE: Suite[Plan, JudgedConsultation] = Suite(
     plan_type=Plan,
     result_type=JudgedConsultation,
     fixtures={"symptomcheck_case": _cases},
+    borrows=("out", "private"),
 )

@@ -23,7 +23,7 @@ _SECTION = re.compile(r"smoking[-_ ]?eval\b\s*(.*)", re.IGNORECASE)
 _PROVIDER = re.compile(r"[.:]\s*providers?\s*[.:]\s*([\w.-]+)", re.IGNORECASE)
 _TRAILING_COMMENT = re.compile(r"(?:^|\s)[#;]\s.*")
 # Under [pytest] these would be ignored, and a run would go ahead with no gate, budget or privacy.
-_SAFEGUARDS = (FAIL_UNDER, FAIL_OVER, MAX_DROP, "max-cost", "private")
+_SAFEGUARDS = (FAIL_UNDER, FAIL_OVER, MAX_DROP, "strict-gates", "max-cost", "private")
 
 
 @dataclass(frozen=True)

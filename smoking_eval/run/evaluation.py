@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from smoking_eval.run.gates import Gate, GateResult
+from smoking_eval.run.gates import Gate, GateResult, none_judged
 
 # Names one unit of work, such as (provider, patient, trial). Several cases may share it.
 JobId = tuple[Any, ...]
@@ -20,10 +20,15 @@ class Conclusion:
     gates: Sequence[GateResult]
     finished: bool
     title: str | None = None  # for a heading, where the suite's name would not fit
+    strict: bool = False  # --strict-gates
+
+    @property
+    def lacks_gate(self) -> bool:
+        return self.strict and none_judged(self.gates)
 
     @property
     def passed(self) -> bool:
-        return self.finished and all(gate.passed for gate in self.gates)
+        return self.finished and not self.lacks_gate and not any(gate.fails_run for gate in self.gates)
 
 
 class Evaluation(Protocol[Plan_co, Result_co]):
@@ -35,6 +40,9 @@ class Evaluation(Protocol[Plan_co, Result_co]):
     @property
     def gates(self) -> Sequence[Gate]:
         """Those that apply if the run is whole."""
+
+    def not_judged(self, reason: str) -> Conclusion:
+        """How the gates end when the run is never started."""
 
     def plan(self) -> Plan_co:
         """What the cases are made from."""
@@ -52,4 +60,4 @@ class Evaluation(Protocol[Plan_co, Result_co]):
         """Make no new calls. Those in flight are still saved."""
 
     def finish(self, *, partial: bool) -> Conclusion:
-        """Wait for the work begun, then report. A partial run applies no gate and writes no files."""
+        """Wait for the work begun, then report. A partial run judges no gate and writes no files."""

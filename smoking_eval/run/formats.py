@@ -17,10 +17,12 @@ def percent(share: float | None) -> str:
     return UNKNOWN if share is None else f"{points(share)}%"
 
 
-def change(difference: float | None) -> str:
+def change(difference: float | None, interval: Sequence[float] | None = None) -> str:
     """A difference of shares, in percentage points."""
     if difference is None:
         return UNKNOWN
+    if interval:
+        return f"{change(difference)} [{', '.join(map(change, interval))}]"
     return f"{'+' if difference > 0 else '-'}{points(abs(difference))}" if difference else "0.0"
 
 

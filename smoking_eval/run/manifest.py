@@ -107,6 +107,7 @@ class Manifest(Struct):
     normalization: int = 1  # the revision of the rules that turned raw answers into predictions
     libraries: dict[str, str] = {}  # name -> version
     execution: Execution = field(default_factory=Execution)
-    gates: list[GateResult] = []  # as judged then
+    gates: list[GateResult] = []  # those that decided the exit status, as judged then
+    gates_set_aside: list[GateResult] = []  # not judged, at no cost to the exit status
     finished: bool = False
     records_sha256: str | None = None

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -40,6 +40,18 @@ def declare(add: Callable[..., object], options: Iterable[Option]) -> None:
         else:
             shape = {"action": "append" if option.repeats else "store", "metavar": option.metavar}
         add(f"--{option.name}", dest=option.dest, default=None, help=option.help.replace("%", "%%"), **shape)
+
+
+def repeated(arguments: Sequence[str], dests: Mapping[str, str]) -> Iterator[str]:
+    """A warning for each value that a later one overrides. `dests` holds the flags that take one value."""
+    given: dict[str, str] = {}
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        flag, equals, value = argument.partition("=")
+        if flag in dests:
+            value = value if equals else following
+            if given.get(dests[flag], value) != value:
+                yield f"warning: {flag} is given more than once, and only the last value is used"
+            given[dests[flag]] = value
 
 
 def path(text: str) -> Path:
@@ -96,6 +108,13 @@ def yes_or_no(text: str) -> bool:
     return one_of("true", "yes", "on", "1", "false", "no", "off", "0")(text) in ("true", "yes", "on", "1")
 
 
+STRICT_GATES = Option(
+    "strict-gates",
+    None,
+    "for CI: typed gates add to the configured ones, and the run fails if a gate on one of its providers"
+    " cannot be judged, or if none is",
+    yes_or_no,
+)
 GATE_OPTIONS = (
     Option(
         FAIL_UNDER, "[SPEC/]METRIC=V", "gate: fail below V, as in complete=0.97 or complete=97%", repeats=True

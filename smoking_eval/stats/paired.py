@@ -5,8 +5,33 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from smoking_eval.stats.distributions import t_critical
+from smoking_eval.stats.intervals import CONFIDENCE
+
 # Dropping chances this small keeps thousands of clusters quick, and moves no p-value by as much as 1e-20.
 _NEGLIGIBLE = 1e-30
+
+
+# Of one cluster: the first side's right cases and total, then the second's.
+PairedTally = Sequence[float]
+
+
+def difference_interval(clusters: Sequence[PairedTally]) -> tuple[float, float]:
+    """For the second side's share minus the first's: Bonett and Price's interval, with a clustered variance.
+
+    One imagined case in each side's favour keeps it from shrinking to nothing when the sides agree.
+    """
+    if len(clusters) < 2:
+        return -1.0, 1.0
+    padded = [*clusters, (1, 1, 0, 1), (0, 1, 1, 1)]
+    right_1, total_1, right_2, total_2 = map(math.fsum, zip(*padded, strict=True))
+    first, second = right_1 / total_1, right_2 / total_2
+    squares = math.fsum(
+        ((hits_2 - second * size_2) / total_2 - (hits_1 - first * size_1) / total_1) ** 2
+        for hits_1, size_1, hits_2, size_2 in padded
+    )
+    margin = t_critical(CONFIDENCE, len(clusters) - 1) * math.sqrt(squares * len(padded) / (len(padded) - 1))
+    return max(-1.0, second - first - margin), min(1.0, second - first + margin)
 
 
 def sign_flip_test(differences: Iterable[int]) -> float:

@@ -144,7 +144,7 @@ def test_markdown_has_gates_and_ends_with_the_method():
     model.model, model.price = "alias", {"input": 5, "output": 30}
     model.url = "https://user:secret@llm.example/v1?key=secret"
     text = reports(run)["report.md"]
-    assert "GATE FAILED: typesafe/complete is 0.75" in text
+    assert "GATE FAILED: typesafe/complete is 75.0%" in text
     method = text.rpartition("\n## ")[2]
     facts = ("Method", "alias at llm.example", "model-1", "2026-01-02", "input 5, output 30", "ten_fields")
     for fact in (*facts, "c" * 64, "smoking-eval 1.0.0"):

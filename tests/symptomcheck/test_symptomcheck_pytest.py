@@ -52,7 +52,7 @@ def test_xdist_pays_once_and_gives_the_commands_numbers(run_pytest, run, server)
 def test_a_missed_gate_fails(run_pytest):
     outcome = run_pytest(*NAMED, "--fail-under=top5=0.8")
     assert outcome.status == 1
-    assert "GATE FAILED: top5 is 0.75" in outcome.out
+    assert "GATE FAILED: top5 is 75.0%" in outcome.out
 
 
 def test_one_selected_case_buys_one_consultation_and_shows_its_transcript(run_pytest, server):

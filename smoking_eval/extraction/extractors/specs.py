@@ -86,11 +86,24 @@ def _make(
     models = {"openai": settings.openai_model, "typesafe": settings.typesafe_model}
     if caller := calling.caller(spec, models.get(kind)):
         return Model(caller, prompting)
-    known = [*own, *WIRE_FORMATS, *configuration.providers, "file:PATH", "python:MODULE:CALLABLE"]
-    close = difflib.get_close_matches(kind.lower(), known, n=1)
+    raise InputError(_unknown(spec, settings))
+
+
+def unknown_provider(spec: str, settings: Settings) -> str | None:
+    """Why no run could have a provider of this name, if none could."""
+    kinds = (*WIRE_FORMATS, *settings.calls.configuration.providers, "file", "python")
+    known = spec in settings.task.own_providers() or spec.partition(":")[0] in kinds
+    return None if known else _unknown(spec, settings)
+
+
+def _unknown(spec: str, settings: Settings) -> str:
+    own = settings.task.own_providers()
+    known = [*own, *WIRE_FORMATS, *settings.calls.configuration.providers]
+    close = difflib.get_close_matches(spec.partition(":")[0].lower(), [*known, "file", "python"], n=1)
     of_task = "" if own else f" for {settings.task.place}"
     hint = f" Did you mean {close[0]}?" if close else ""
-    raise InputError(f"unknown provider {spec!r}{of_task}.{hint} Choose from {', '.join(known)}")
+    choices = ", ".join([*known, "file:PATH", "python:MODULE:CALLABLE"])
+    return f"unknown provider {spec!r}{of_task}.{hint} Choose from {choices}"
 
 
 def unsupplied(extractors: Mapping[str, Extractor], task: Task, scored: Collection[str]) -> Iterator[str]:

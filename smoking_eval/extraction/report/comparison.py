@@ -101,6 +101,7 @@ def _verdict(pair: Pair, comparison: Comparison) -> Iterator[str]:
     yield f"{all_fields(comparison.dataset.fields)}: {before} before, {after} after."
     fixed = count(test.second_better, comparison.presentation.unit)
     yield f"{fixed} fixed and {test.first_better:,} broke; {p_clause(test)}."
+    yield f"The change is {formats.change(test.difference, test.ci95)} points."
     yield f"Changes in score are in percentage points. {intervals(comparison.clusters)}"
     for name, side in _sides(pair).items():
         yield from partly_known(name, side.cost, side.latency_s)

@@ -22,7 +22,7 @@ def render_markdown(summary: Summary, manifest: Manifest, wrong: Sequence[Mistak
     names = short_names(summary.providers)
     opening = [
         f"# {escape(title(summary))}",
-        *_gates(summary.gates, names),
+        *_gates([*summary.gates, *summary.gates_set_aside], names),
         *(f"> {escape(warning)}" for warning in warnings(summary, names)),
         table(["", *names.values()], (row for section in headline(summary) for row in section)),
         bullets([*findings(summary, names), *legend(names)]),

@@ -53,7 +53,7 @@ def _figures(test: PairedTest) -> list[object]:
     return [
         test.first_better,
         test.second_better,
-        formats.change(test.difference),
+        formats.change(test.difference, test.ci95),
         formats.p_value(test.p),
         formats.p_value(test.p_holm),
     ]

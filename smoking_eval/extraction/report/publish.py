@@ -21,14 +21,19 @@ def write_reports(
     questions_by_id: Mapping[str, Questions] | None,
     *,
     plots: bool,
+    same_scores: bool = False,
 ) -> None:
-    """`questions_by_id` holds the notes by patient id; it is None when they are private or not at hand."""
+    """`questions_by_id` holds the notes by patient id; it is None when they are private or not at hand.
+
+    `same_scores` says that any plots already in the folder still show this run.
+    """
     write_json(folder / SUMMARY, summary.as_json())
     wrong = mistakes(run)
     for name, text in text_reports(run, summary, wrong).items():
         write_atomic(folder / name, text)
     write_atomic(folder / "report.html", render_html(run, summary, wrong, questions_by_id))
-    # First in any case, so that a failure part of the way through leaves no plot of an earlier result.
-    remove_plots(folder)
+    # First, so that a failure part of the way through leaves no plot of an earlier result.
+    if not same_scores:
+        remove_plots(folder)
     if plots:
         write_plots(folder, summary)

@@ -1,7 +1,7 @@
 """The sentences under the headline table, as plain text."""
 
 import dataclasses
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from smoking_eval.extraction.report.headline import all_fields
@@ -15,7 +15,7 @@ from smoking_eval.extraction.summary.review import Review
 from smoking_eval.files.plain import one_line
 from smoking_eval.run import formats
 from smoking_eval.run.formats import count, percent, some
-from smoking_eval.run.gates import GateResult
+from smoking_eval.run.gates import FAILED, NOT_JUDGED, PASSED, GateResult
 from smoking_eval.run.manifest import ProviderWork
 
 _MOST_ERRORS = 3
@@ -63,8 +63,15 @@ def warnings(summary: Summary, names: Names) -> Iterator[str]:
 
 
 def gate_verdict(gates: list[GateResult]) -> str:
-    failed = sum(not gate.passed for gate in gates)
-    return f"Gates: {failed} of {len(gates)} failed." if failed else "Gates: all passed."
+    states = Counter(gate.state for gate in gates)
+    if states[PASSED] == len(gates):
+        return "Gates: all passed."
+    parts = (
+        f"{states[each]} of {len(gates)} {each.replace('_', ' ')}"
+        for each in (FAILED, NOT_JUDGED, PASSED)
+        if states[each]
+    )
+    return f"Gates: {', '.join(parts)}."
 
 
 def gate_lines(gates: list[GateResult], names: Names) -> Iterator[str]:
@@ -179,7 +186,8 @@ def _paired(summary: Summary, names: Names) -> Iterator[str]:
             f"Paired, {subject}: {names[pair.first]} does better on "
             f"{count(test.first_better, summary.presentation.unit)}, "
             f"{names[pair.second]} on {test.second_better:,}; "
-            f"{p_clause(test)}."
+            f"{p_clause(test)}. {names[pair.second]} minus {names[pair.first]}: "
+            f"{formats.change(test.difference, test.ci95)} points."
         )
     if len(pairs) > _MOST_PAIRS:
         yield f"report.md has the other {count(len(pairs) - _MOST_PAIRS, 'pair')}."

@@ -108,7 +108,11 @@ def compare(before: Run, after: ScoredRun, where: str) -> Comparison:
             {metric: MetricChange(*astuple(test)) for metric, test in tests.metrics.items()},
             _patients(pairing, scoring),
         )
-        for pairing, tests in zip(pairings.values(), paired_tests(pairings, scoring.metrics), strict=True)
+        for pairing, tests in zip(
+            pairings.values(),
+            paired_tests(pairings, scoring.metrics, scoring.task.decision_rates),
+            strict=True,
+        )
     ]
     return Comparison(
         dataset=DatasetSummary(dataset_name(after.manifest), dataset.notes, dataset.profile, dataset.fields),

@@ -67,7 +67,9 @@ def _beside(folder: Path, manifest: Manifest) -> Path:
 def _publish(checked: Checked, run: Run, folder: Path, *, plots: bool) -> str:
     scored = score_run(run, checked.task)
     summary = summarize(scored)
-    write_reports(folder, scored, summary, checked.questions_by_id, plots=plots)
+    write_reports(
+        folder, scored, summary, checked.questions_by_id, plots=plots, same_scores=run is checked.run
+    )
     return "\n".join(
         [
             render_summary(summary),

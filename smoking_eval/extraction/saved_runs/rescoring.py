@@ -118,7 +118,7 @@ def _manifest(old: Manifest, key: Key, task: Task) -> Manifest:
     )
     providers = {spec: replace(described) for spec, described in old.providers.items()}
     # The gates were judged on the other key.
-    return replace(old, dataset=dataset, scoring=scoring, providers=providers, gates=[])
+    return replace(old, dataset=dataset, scoring=scoring, providers=providers, gates=[], gates_set_aside=[])
 
 
 def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> Record:

@@ -81,6 +81,7 @@ class Summary(Struct):
     providers: dict[str, ProviderSummary]
     comparisons: list[PairTests]
     gates: list[GateResult]
+    gates_set_aside: list[GateResult]
     execution: Execution  # all that differs between a recording and its replay
     presentation: "Presentation"
 
@@ -111,8 +112,9 @@ def summarize(run: ScoredRun) -> Summary:
         providers={
             spec: _provider(spec, own, manifest, presentation, columns) for spec, own in by_provider.items()
         },
-        comparisons=between_providers(by_provider, scoring.metrics),
+        comparisons=between_providers(by_provider, scoring.metrics, scoring.task.decision_rates),
         gates=manifest.gates,
+        gates_set_aside=manifest.gates_set_aside,
         execution=manifest.execution,
         presentation=presentation,
     )
@@ -131,6 +133,16 @@ def measures(summary: Summary, spec: str) -> dict[str, float | None]:
         "coverage": summary.candidate_coverage.value,
         "stale": provider.stale,
     }
+
+
+def unknown_values(summary: Summary, spec: str, metric: str) -> str | None:
+    """What a cost or latency lacks. The known part must not pass a gate for the whole."""
+    cost, time = summary.providers[spec].cost, summary.providers[spec].latency_s
+    if metric in ("usd", "usd_per_1000") and cost.unpriced:
+        return f"{cost.unpriced:,} of {cost.priced + cost.unpriced:,} requests have no known cost"
+    if metric in ("latency_mean", "latency_median", "latency_p95") and time.untimed:
+        return f"{time.untimed:,} of {time.timed + time.untimed:,} answers have no known latency"
+    return None
 
 
 def _provider(

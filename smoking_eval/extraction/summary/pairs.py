@@ -2,18 +2,20 @@
 
 import itertools
 import math
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.summary.clusters import clusters_of
-from smoking_eval.stats.descriptive import significant
-from smoking_eval.stats.paired import holm, sign_flip_test
+from smoking_eval.stats.descriptive import rounded, significant
+from smoking_eval.stats.paired import difference_interval, holm, sign_flip_test
 
 PRIMARY = "complete"
+# The first side's right cases and total, then the second's.
+_Tally = Sequence[int]
 
 
 class PairedTest(Struct):
@@ -25,6 +27,7 @@ class PairedTest(Struct):
     clusters: int
     p: float | None
     p_holm: float | None = None
+    ci95: list[float] | None = None  # of the difference
 
 
 class PairTests(Struct):
@@ -41,45 +44,81 @@ class Pairing:
         self.notes = [(ours[note], theirs[note]) for note in ours if note in theirs]
         # Puts every note's share of right trials on one scale of whole numbers.
         self._scale = math.lcm(*{len(side) for pair in self.notes for side in pair})
-        self._leads = [after[0] for _, after in self.notes]
-        self._differing = [
-            (before, after)
+        # Notes with the same verdicts throughout, as most are, need no counting trial by trial.
+        self._differing = {
+            after[0].record.patient_id: (before, after)
             for before, after in self.notes
             if any(case.right != after[0].right for case in (*before, *after[1:]))
-        ]
-
-    def test(self, metric: str) -> PairedTest:
-        held = [case for case in self._leads if metric in case.right]
-        clusters = dict(zip((case.record.patient_id for case in held), clusters_of(held), strict=True))
-        gains = self.gains(metric)
-        by_cluster: Counter[str] = Counter()
-        for note, gain in gains.items():
-            by_cluster[clusters[note]] += gain
-        count = len(set(clusters.values()))
-        return PairedTest(
-            notes=len(held),
-            first_better=sum(gain < 0 for gain in gains.values()),
-            second_better=sum(gain > 0 for gain in gains.values()),
-            difference=sum(gains.values()) / (self._scale * len(held)) if held else None,
-            test="mcnemar" if count == len(held) and self._scale == 1 else "sign_flip",
-            clusters=count,
-            p=sign_flip_test(by_cluster.values()) if held else None,
-        )
-
-    def gains(self, metric: str) -> dict[str, int]:
-        """Each note that the second side gets right more often (positive) or less often (negative)."""
-        return {
-            after[0].record.patient_id: gain
-            for before, after in self._differing
-            if metric in after[0].right and (gain := self._right(after, metric) - self._right(before, metric))
         }
 
-    def _right(self, trials: Sequence[Case], metric: str) -> int:
-        return sum(case.right[metric] for case in trials) * self._scale // len(trials)
+    def test(self, metric: str) -> PairedTest:
+        """No p where the sides' denominators differ, as those of a predictive value do."""
+        held = self._tallies(metric)
+        by_cluster = defaultdict(list)
+        for cluster, (_, tally) in zip(clusters_of([case for case, _ in held]), held, strict=True):
+            by_cluster[cluster].append(tally)
+        sums = [each[0] if len(each) == 1 else _summed(each) for each in by_cluster.values()]
+        right_1, total_1, right_2, total_2 = _summed(sums)
+        gains = self.gains(metric).values()
+        test = PairedTest(
+            notes=len(held),
+            first_better=sum(gain < 0 for gain in gains),
+            second_better=sum(gain > 0 for gain in gains),
+            difference=None,
+            test="mcnemar" if len(sums) == len(held) and self._scale == 1 else "sign_flip",
+            clusters=len(sums),
+            p=None,
+        )
+        if total_1 and total_2:
+            test.difference = (right_2 * total_1 - right_1 * total_2) / (total_1 * total_2)
+            in_notes = sums if self._scale == 1 else [[n / self._scale for n in each] for each in sums]
+            test.ci95 = [rounded(end) for end in difference_interval(in_notes)]
+        if held and all(tally[1] == tally[3] for _, tally in held):
+            test.p = sign_flip_test(tally[2] - tally[0] for tally in sums)
+        return test
+
+    def first_score(self, metric: str) -> float | None:
+        right, total, _, _ = _summed([tally for _, tally in self._tallies(metric)])
+        return right / total if total else None
+
+    def gains(self, metric: str) -> dict[str, int]:
+        """Each note that the second side gets wrong less often (positive) or more often (negative)."""
+        tallies = {note: self._tally(*sides, metric) for note, sides in self._differing.items()}
+        return {
+            note: gain
+            for note, (right_1, total_1, right_2, total_2) in tallies.items()
+            if (gain := (total_1 - right_1) - (total_2 - right_2))
+        }
+
+    def _tallies(self, metric: str) -> list[tuple[Case, _Tally]]:
+        """Of each note that is in either side's denominator."""
+        held = []
+        for before, after in self.notes:
+            lead = after[0]
+            if lead.record.patient_id in self._differing:
+                if any(tally := self._tally(before, after, metric)):
+                    held.append((lead, tally))
+            elif metric in lead.right:
+                held.append((lead, (lead.right[metric] * self._scale, self._scale) * 2))
+        return held
+
+    def _tally(self, before: Sequence[Case], after: Sequence[Case], metric: str) -> _Tally:
+        tally: list[int] = []
+        for trials in (before, after):
+            verdicts = [case.right[metric] for case in trials if metric in case.right]
+            weight = self._scale // len(trials)
+            tally += (sum(verdicts) * weight, len(verdicts) * weight)
+        return tally
 
 
-def paired_tests(pairings: Mapping[tuple[str, str], Pairing], metrics: Sequence[str]) -> list[PairTests]:
-    """Holm's correction treats the tests of `complete` as one family, and all the others as a second."""
+def _summed(tallies: Sequence[_Tally]) -> _Tally:
+    return [sum(column) for column in zip(*tallies, strict=True)] or [0, 0, 0, 0]
+
+
+def paired_tests(
+    pairings: Mapping[tuple[str, str], Pairing], metrics: Sequence[str], rates: Collection[str] = ()
+) -> list[PairTests]:
+    """Holm's correction has three families: the tests of `complete`, those of `rates`, and all the others."""
     tested = [
         PairTests(*specs, {metric: pairing.test(metric) for metric in metrics})
         for specs, pairing in pairings.items()
@@ -88,16 +127,18 @@ def paired_tests(pairings: Mapping[tuple[str, str], Pairing], metrics: Sequence[
     for pair in tested:
         for metric, test in pair.metrics.items():
             if test.p is not None:
-                families[metric == PRIMARY].append((test, test.p))
+                families[metric == PRIMARY, metric in rates].append((test, test.p))
     for family in families.values():
         for (test, p), adjusted in zip(family, holm([p for _, p in family]), strict=True):
             test.p, test.p_holm = significant(p), significant(adjusted)
     return tested
 
 
-def between_providers(cases: Mapping[str, Sequence[Case]], metrics: Sequence[str]) -> list[PairTests]:
+def between_providers(
+    cases: Mapping[str, Sequence[Case]], metrics: Sequence[str], rates: Collection[str] = ()
+) -> list[PairTests]:
     pairs = itertools.combinations(cases, 2)
-    return paired_tests({pair: Pairing(cases[pair[0]], cases[pair[1]]) for pair in pairs}, metrics)
+    return paired_tests({pair: Pairing(cases[pair[0]], cases[pair[1]]) for pair in pairs}, metrics, rates)
 
 
 def _by_note(cases: Sequence[Case]) -> dict[str, list[Case]]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from smoking_eval.errors import InputError
 from smoking_eval.run.configuration import Configuration, settle
 from smoking_eval.run.evaluation import Conclusion, JobId
-from smoking_eval.run.gates import Gate
+from smoking_eval.run.gates import NUMBER, PARTIAL, Gate, not_judged
 from smoking_eval.run.options import Option, one_of, path, yes_or_no
 from smoking_eval.suites.i2b2.filters import parse_filter
 from smoking_eval.suites.i2b2.measures import Counts
@@ -66,17 +66,23 @@ class I2b2Evaluation:
     Checking the files is most of the work of scoring them, so everything is scored at once.
     """
 
-    def __init__(self, settings: Settings, gates: Sequence[Gate], *, private: bool) -> None:
+    def __init__(self, settings: Settings, gates: Sequence[Gate], *, private: bool, strict: bool) -> None:
         scores = score(settings, detail=True)
         self._scores = _disguise(scores) if private else scores
         self._judged = judge_gates(gates, scores)
-        self.gates = gates
+        self.gates, self._strict = gates, strict
         self._documents = {
             (system.name, document.name): document
             for system in self._scores.systems
             for document in system.documents
         }
         self._asked: set[JobId] = set()
+
+    def not_judged(self, reason: str) -> Conclusion:
+        gates = [
+            not_judged(each, each.provider, reason, required=self._strict, unit=NUMBER) for each in self.gates
+        ]
+        return Conclusion("", gates, True, strict=self._strict)
 
     def plan(self) -> Plan:
         return Plan(list(self._documents))
@@ -101,7 +107,8 @@ class I2b2Evaluation:
         scores = self._asked_for() if partial else self._scores
         lines = [f"Track: {scores.track.name}\n", official_report(scores).rstrip()]
         lines += (f"warning: {warning}" for warning in scores.warnings)
-        return Conclusion("\n".join(lines), [] if partial else self._judged, finished=True)
+        gates = self.not_judged(PARTIAL).gates if partial else self._judged
+        return Conclusion("\n".join(lines), gates, finished=True, strict=self._strict)
 
     def _asked_for(self) -> Scores:
         systems = []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from smoking_eval.errors import InputError
-from smoking_eval.run.gates import FAIL_UNDER, Gate, GateResult, check_gates, judge
+from smoking_eval.run.gates import FAIL_UNDER, NUMBER, Gate, GateResult, check_gates, judge
 from smoking_eval.suites.i2b2.measures import Measures
 from smoking_eval.suites.i2b2.scoring import Scores
 from smoking_eval.suites.i2b2.track import Track
@@ -33,7 +33,7 @@ def judge_gates(gates: Sequence[Gate], scores: Scores) -> list[GateResult]:
             if gate.provider in (None, system.name):
                 summary = system.sections[section]
                 value = getattr(getattr(summary, average), measure) if any(summary.counts) else None
-                results.append(judge(gate, system.name or None, value))
+                results.append(judge(gate, system.name or None, value, NUMBER))
     return results
 
 

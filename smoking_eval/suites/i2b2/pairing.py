@@ -10,6 +10,7 @@ from typing import NamedTuple
 from smoking_eval.errors import InputError
 
 _FILE_NAME = re.compile(r"([0-9]+-[0-9]{2})(.*)\.xml", re.IGNORECASE)
+_GOLD_NAME = re.compile(r"[0-9]+-[0-9]{2}(?![0-9]).*")
 
 Files = dict[str, Path]  # by document: "301-01"
 
@@ -24,8 +25,14 @@ def pair_files(system_paths: Sequence[Path], gold_path: Path) -> Pairing:
     """Each path is a file or a folder. System files with no gold file are left out, with a warning."""
     problems: list[str] = []
     warnings: list[str] = []
+    gold_files = _list(gold_path, problems, warnings)
+    system_files = {path: _list(path, problems, warnings) for path in system_paths}
+    # Files that are not named as the challenge's are pair up by their whole names.
+    other_names = {path.stem for path in gold_files if not _GOLD_NAME.fullmatch(path.name)}
+    if other_names.isdisjoint(path.stem for files in system_files.values() for path in files):
+        other_names = set()
     gold: Files = {}
-    for document, suffix, path in _list(gold_path, problems, warnings):
+    for document, suffix, path in _identify(gold_files, other_names, problems):
         if suffix[:1].isdigit():
             problems.append(f"{path}: bad file name; the record's number has two digits, as in 301-01.xml")
         elif gold.setdefault(document, path) is not path:
@@ -34,7 +41,7 @@ def pair_files(system_paths: Sequence[Path], gold_path: Path) -> Pairing:
     found: dict[str, dict[Path, Files]] = {}
     for system_path in system_paths:
         folder = system_path if os.path.isdir(system_path) else system_path.parent
-        for document, suffix, path in _list(system_path, problems, warnings):
+        for document, suffix, path in _identify(system_files[system_path], other_names, problems):
             files = found.setdefault(suffix, {}).setdefault(folder, {})
             if files.setdefault(document, path) is not path and files[document] != path:
                 problems.append(f"{path}: a second file for {document}, after {files[document].name}")
@@ -54,8 +61,7 @@ def pair_files(system_paths: Sequence[Path], gold_path: Path) -> Pairing:
     return Pairing(dict(sorted(gold.items())), systems, warnings)
 
 
-def _list(path: Path, problems: list[str], warnings: list[str]) -> list[tuple[str, str, Path]]:
-    """The document, system suffix and path of each file."""
+def _list(path: Path, problems: list[str], warnings: list[str]) -> list[Path]:
     try:
         # Hidden files are an editor's or a file manager's, as are macOS's `._301-01.xml`.
         names = sorted(name for name in os.listdir(path) if not name.startswith("."))
@@ -71,14 +77,21 @@ def _list(path: Path, problems: list[str], warnings: list[str]) -> list[tuple[st
         names = [name for name in names if name.lower().endswith(".xml")]
         if not names:
             problems.append(f"{path}: this folder has no .xml files (subfolders are not searched)")
+    return [folder / name for name in names]
+
+
+def _identify(paths: list[Path], other_names: set[str], problems: list[str]) -> list[tuple[str, str, Path]]:
+    """The document, system suffix and path of each file."""
     files = []
-    for name in names:
-        if match := _FILE_NAME.fullmatch(name):
-            files.append((match[1], match[2], folder / name))
+    for path in paths:
+        if path.stem in other_names:
+            files.append((path.stem, "", path))
+        elif match := _FILE_NAME.fullmatch(path.name):
+            files.append((match[1], match[2], path))
         else:
             problems.append(
-                f"{folder / name}: bad file name; write patient and record as in 301-01.xml, "
-                "or 301-01NAME.xml to name a system"
+                f"{path}: bad file name; give a system's file the name of its gold file, or write patient and"
+                " record as in 301-01.xml, or 301-01NAME.xml to name a system"
             )
     return files
 

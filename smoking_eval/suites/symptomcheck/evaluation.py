@@ -8,7 +8,18 @@ from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.evaluation import Conclusion, JobId, Say
-from smoking_eval.run.gates import MAX_DROP, Gate, check_gates, judge
+from smoking_eval.run.gates import AMOUNTS as SHARED_AMOUNTS
+from smoking_eval.run.gates import (
+    MAX_DROP,
+    NUMBER,
+    PARTIAL,
+    UNFINISHED,
+    Gate,
+    GateResult,
+    check_gates,
+    judge,
+    not_judged,
+)
 from smoking_eval.suites.symptomcheck.consulting import Consulting
 from smoking_eval.suites.symptomcheck.planning import judged_again, new_run, role_specs
 from smoking_eval.suites.symptomcheck.protocol import Participants, converse
@@ -27,12 +38,19 @@ from smoking_eval.suites.symptomcheck.settings import Settings
 from smoking_eval.suites.symptomcheck.summary import AMOUNTS, SHARES, agreement, measures, summarize
 
 
+def _unit(gate: Gate) -> str:
+    """Empty where the metric's name tells it."""
+    return "" if gate.metric in (*SHARES, *SHARED_AMOUNTS) else NUMBER
+
+
 class SymptomCheckEvaluation:
     """Implements `run.evaluation.Evaluation`. Its jobs are (experiment, vignette index)."""
 
     def __init__(self, settings: Settings, say: Say) -> None:
         check_gates(settings.gates, SHARES, AMOUNTS)
         self._settings = settings
+        if settings.seed and not settings.num_vignettes:
+            say("warning: --seed has no effect without --num_vignettes")
         self._calling = calling = Calling(settings.calls, say, subject="vignette")
         speakers = make_speakers(role_specs(settings), calling)
         self._earlier = earlier = load_run(settings.saved) if settings.saved else None
@@ -42,7 +60,7 @@ class SymptomCheckEvaluation:
         for gate in settings.gates:
             if gate.kind == MAX_DROP:
                 raise InputError(f"{gate}: SymptomCheck has no baseline; use --fail-under or --fail-over")
-            if gate.provider not in (None, run.llms[DOCTOR]):
+            if gate.provider not in (None, run.llms[DOCTOR], (run.llms[DOCTOR] or "").partition(":")[0]):
                 raise InputError(f"{gate}: no cases are behind it: this run's doctor is {run.llms[DOCTOR]}")
         self._vignettes = {vignette.index: vignette for vignette in run.vignettes}
         self.jobs: list[JobId] = [
@@ -61,6 +79,10 @@ class SymptomCheckEvaluation:
     @property
     def gates(self) -> Sequence[Gate]:
         return self._settings.gates
+
+    def not_judged(self, reason: str) -> Conclusion:
+        strict = self._settings.strict_gates
+        return Conclusion("", self._not_judged(reason, required=strict), True, strict=strict)
 
     def plan(self) -> Plan:
         return Plan(list(self._vignettes), self._run.num_experiments)
@@ -105,12 +127,22 @@ class SymptomCheckEvaluation:
         self._calling.cancel()
 
     def finish(self, *, partial: bool) -> Conclusion:
+        return dataclasses.replace(self._conclude(partial=partial), strict=self._settings.strict_gates)
+
+    def _not_judged(self, reason: str, *, required: bool) -> list[GateResult]:
+        return [
+            not_judged(gate, gate.provider, reason, required=required, unit=_unit(gate))
+            for gate in self.gates
+        ]
+
+    def _conclude(self, *, partial: bool) -> Conclusion:
+        unjudged = self.not_judged(PARTIAL).gates
         if partial:
             self._calling.cut_short()
         held = [self.consultation(job) for job in self.jobs if not partial or job in self._asked]
         execution = self._consulting.close()
         if not held:
-            return Conclusion("SymptomCheck: no consultation was finished.", (), True)
+            return Conclusion("SymptomCheck: no consultation was finished.", unjudged, True)
         vignettes = list({each.vignette.index: each.vignette for each in held}.values())
         run = dataclasses.replace(self._run, vignettes=vignettes, consultations=held)
         summary = summarize(run)
@@ -121,9 +153,11 @@ class SymptomCheckEvaluation:
             blocks.append(render_agreement(findings["agreement"]))
         text = "\n\n".join([*blocks, render_execution(run, execution, consulted=not self._earlier)])
         if partial:
-            return self._calling.conclude(text, (), answered=summary["finished"], save=None)
+            return self._calling.conclude(text, unjudged, answered=summary["finished"], save=None)
         values = measures(summary)
-        gates = [judge(gate, gate.provider, values[gate.metric]) for gate in self.gates]
+        gates = [judge(gate, gate.provider, values[gate.metric], _unit(gate)) for gate in self.gates]
+        if not summary["finished"]:
+            gates = self._not_judged(UNFINISHED, required=True)
         findings["gates"] = list(map(dataclasses.asdict, gates))
 
         def save() -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from smoking_eval.run.configuration import Configuration, settle
 from smoking_eval.run.gates import Gate, parse_gates
-from smoking_eval.run.options import GATE_OPTIONS, SEED, Option, path, whole
+from smoking_eval.run.options import GATE_OPTIONS, SEED, STRICT_GATES, Option, path, whole
 from smoking_eval.run.settings import CallSettings
 from smoking_eval.suites.symptomcheck.summary import AMOUNTS, SHARES
 
@@ -60,6 +60,7 @@ OUT = Option("out", "DIR", "where the result file goes (default results/symptomc
 class Settings:
     calls: CallSettings
     gates: Sequence[Gate] = ()
+    strict_gates: bool = False
     saved: Path | None = None  # a result file whose conversations are to be judged again
     file: str | None = None
     doctor_llm: str | None = None
@@ -78,7 +79,8 @@ def settle_settings(
 ) -> Settings:
     """From the command line alone: the seed, folder and gates in pytest.ini are the smoking-history run's."""
     once_each = [option for option in (*OPTIONS, SEED, OUT) if "-" not in option.name]
-    return Settings(calls, gates, saved, **settle(once_each, typed, Configuration(calls.configuration.root)))
+    values = settle((*once_each, STRICT_GATES), typed, Configuration(calls.configuration.root))
+    return Settings(calls, gates, saved=saved, **values)
 
 
 def own_gates(typed: Mapping[str, Any], calls: CallSettings) -> list[Gate]:

@@ -34,8 +34,8 @@ def _enough_pack_years(values: Values) -> bool | None:
     if kind == "lower_bound":
         return True if total >= LEAST_PACK_YEARS else None
     if kind == "upper_bound":
-        # "Under 20" is how a note says that the threshold is not met.
-        return False if total <= LEAST_PACK_YEARS else None
+        # The fields do not tell "under 20" from "at most 20", which allows 20.
+        return False if total < LEAST_PACK_YEARS else None
     if (
         isinstance(lower, int | float)
         and isinstance(upper, int | float)

@@ -56,6 +56,11 @@ def load_i2b2(folder: Path, options: ReadOptions) -> Dataset:
         for doubt, count in doubts.items()
         if count
     )
+    if current := sum(tag == "current" for _, tag in documents):
+        warnings += (
+            f'{folder}: i2b2\'s "current" includes recent quitters, who stopped within the past year and whom'
+            f" the policy calls former, so a right answer can score as wrong ({current:,} files are current)",
+        )
     sources = (
         Source("notes", str(folder), digest_json({note.id: note.text for note, _ in documents})),
         Source("gold", str(folder), digest_json({note.id: tag for note, tag in documents})),

@@ -16,7 +16,7 @@ from smoking_eval.run.formats import some
 from smoking_eval.run.records import Record
 from smoking_eval.stats.deviations import NumberError, number_error
 from smoking_eval.tasks.smoking.fields import ACCEPTED_RANGES, FIELDS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
-from smoking_eval.tasks.smoking.screening import Screening, screening
+from smoking_eval.tasks.smoking.screening import RATES, Screening, screening
 
 _GUIDELINES = {"uspstf2021": "USPSTF 2021", "acs2023": "ACS 2023"}
 _METHODS = {
@@ -102,7 +102,12 @@ class SmokingPresentation(Presentation):
             main["complete"] = all_fields(fields)
         others = {name: name for name in fields if name not in main}
         decisions = {name: f"{label} decision" for name, label in _GUIDELINES.items()}
-        return self.supported(main | _PARTIAL, others, decisions)
+        rates = {
+            f"{name}_{rate}": f"{guideline} {label}"
+            for name, guideline in _GUIDELINES.items()
+            for rate, label in RATES.items()
+        }
+        return self.supported(main | _PARTIAL, others, decisions | rates)
 
     def plotted(self) -> Section:
         return {
@@ -113,10 +118,21 @@ class SmokingPresentation(Presentation):
         parts = [
             f"{guideline} missed {result.missed:,} of {result.eligible:,} eligible, "
             f"wrongly flagged {result.wrongly_flagged:,}"
+            + (f", left {result.undecided:,} undecided" if result.undecided else "")
             for guideline, result in _screening(provider)
+            if result.agreement.total
         ]
         if parts and provider.records:
             yield f"Screening{' over all trials' if provider.trials else ''}, {name}: {'; '.join(parts)}."
+        if unscored := [
+            f"{guideline} for {result.not_scored:,} of {provider.records:,}"
+            for guideline, result in _screening(provider)
+            if result.not_scored
+        ]:
+            yield (
+                f"Screening decisions not scored, {name}: {' and '.join(unscored)}. Those notes have no age,"
+                " or no visit date to count the years since quitting."
+            )
 
     def field_details(self, providers: Providers, *, brief: bool) -> dict[str, Iterable[Block]]:
         wrong = [

@@ -14,10 +14,9 @@ from smoking_eval.extraction.extractors import Extractor
 from smoking_eval.extraction.notes import Dataset, Note
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.task import Candidate, KeyColumns, Metric, Proposal, Task
-from smoking_eval.run.records import Accepted, Inputs, Options, Record, Values
-from smoking_eval.tasks.smoking import answer_key, coverage, fields, normalize, rules
+from smoking_eval.run.records import Accepted, Decision, Inputs, Options, Record, Values
+from smoking_eval.tasks.smoking import answer_key, coverage, fields, normalize, rules, screening
 from smoking_eval.tasks.smoking.departures import departures
-from smoking_eval.tasks.smoking.eligibility import decide
 from smoking_eval.tasks.smoking.reading import read_note
 
 if TYPE_CHECKING:
@@ -78,8 +77,7 @@ class Smoking(Task):
         return normalize.normalize(raw)
 
     def derive(self, values: Values, inputs: Inputs) -> dict[str, str]:
-        visit = inputs["encounter_date"]
-        return decide(values, inputs["age"], int(visit[:4]) if visit else None)
+        return screening.decide_at_visit(values, inputs)
 
     def missing_inputs(self, row: Values) -> list[str]:
         if "insufficient" not in (row.get(name) for name in self.decisions):
@@ -109,6 +107,11 @@ class Smoking(Task):
         return {
             name: accepted.get(name) or sorted({each[name] for each in derived}) for name in self.decisions
         }
+
+    def score_decisions(
+        self, record: Record, decisions: Mapping[str, Decision], *, raw: bool
+    ) -> dict[str, bool]:
+        return screening.score_decisions(record, decisions, raw=raw)
 
     def covers(self, scoring: Scoring, options: Options, key: Values, accepted: Accepted) -> bool:
         return coverage.covered(scoring, options, key, accepted)
@@ -168,6 +171,7 @@ SMOKING = Smoking(
         Metric("quit_date_dated", ("quit_date",), counts=_quit_on_a_date),
     ),
     decisions=fields.GUIDELINES,
+    decision_rates=tuple(f"{name}_{rate}" for name in fields.GUIDELINES for rate in screening.RATES),
     columns=answer_key.COLUMNS,
     dataset=bundled.DATA,
     folder_formats="i2b2 XML files",
