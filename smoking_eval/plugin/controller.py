@@ -14,7 +14,7 @@ from smoking_eval.plugin.evaluations import Evaluations
 from smoking_eval.plugin.outcome import Outcome
 from smoking_eval.plugin.report import Messages
 from smoking_eval.run.evaluation import Conclusion, JobId
-from smoking_eval.run.gates import NO_CASES
+from smoking_eval.run.gates import FAILED, NO_CASES
 from smoking_eval.run.interrupts import NOTICE, Interrupts
 from smoking_eval.run.options import STRICT_GATES
 
@@ -152,7 +152,7 @@ class Controller(Role):
         if typed:
             subjects = {(gate.kind, gate.metric.lower(), gate.threshold) for gate in typed}
             gates = [
-                dataclasses.replace(gate, required=True, reason=NO_CASES)
+                dataclasses.replace(gate, required=True, state=FAILED, reason=None)
                 if (gate.kind, gate.metric.lower(), gate.threshold) in subjects
                 else gate
                 for gate in conclusion.gates

@@ -95,9 +95,10 @@ class GateResult:
         if self.unit == NUMBER:
             return self._written(value, ".6g")
         places = {SHARE: 1, USD: 2 if value >= 1 or not value else 4, SECONDS: 3}[self.unit]
+        held = _holds(self.kind, value, self.threshold)
         for digits in range(places, 9):
             shown = round(value * scale, digits) / scale
-            if _holds(self.kind, shown, self.threshold) == self.passed and (shown == value or shown % 1):
+            if _holds(self.kind, shown, self.threshold) == held and (shown == value or shown % 1):
                 break
         return self._written(value, f".{digits}f")
 

@@ -96,7 +96,7 @@ def test_a_partial_run_scores_what_ran_and_applies_no_gate(project):
     project.add([fact()], [fact()]).add([fact()], [], "100-02")
     ran = run(*OWN_FILES, "--fail-under=f1=1", "-k", "100-01")
     assert (ran.status, tally(ran)) == (0, "1 passed, 1 deselected")
-    assert re.search(r"\n \(1\) .* F1 +1\.0 +1\.0\nPartial run", ran.out, re.DOTALL)
+    assert re.search(r"\n \(1\) .* F1 +1\.0 +1\.0\ngate not judged: .*\nPartial run", ran.out, re.DOTALL)
 
 
 def test_gates_go_to_the_suite_that_has_their_metric(project):

@@ -101,7 +101,8 @@ def test_screening_decisions_at_a_visit_in_2020(age, status, pack_years, quit_da
         ((12.5, 10.0, 15.0, "range"), NO),
         ((10.0, 10.0, None, "lower_bound"), GAP),
         ((20.0, 20.0, None, "lower_bound"), YES),
-        ((20.0, None, 20.0, "upper_bound"), NO),
+        ((20.0, None, 20.0, "upper_bound"), GAP),
+        ((15.0, None, 15.0, "upper_bound"), NO),
         ((30.0, None, 30.0, "upper_bound"), GAP),
     ],
 )

@@ -10,6 +10,7 @@ from smoking_eval.extraction.notes import LabelledNote, Note
 from smoking_eval.extraction.saved_runs.baseline import Baseline
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.folder import save_run
+from smoking_eval.run.gates import MAX_DROP, Gate
 from smoking_eval.tasks.smoking.task import SMOKING
 
 
@@ -20,7 +21,13 @@ def baseline(folder, before, after):
 
 
 def drops(folder, before, after):
-    return baseline(folder, before, after).drops(after)
+    return {
+        spec: {
+            name: Baseline.judge(Gate(MAX_DROP, name, 0), spec, pairing).value
+            for name in after.scoring.metrics
+        }
+        for spec, pairing in baseline(folder, before, after).pair_with(after).items()
+    }
 
 
 def compare(folder, before, after, *flags):
@@ -84,7 +91,7 @@ def test_another_key_or_other_rules_are_refused_before_and_after_the_calls(tmp_p
             [LabelledNote(Note("", id="P0001", patient_id="P0001"), values())],
         )
     with pytest.raises(InputError, match=message):
-        earlier.drops(after)
+        earlier.pair_with(after)
 
 
 def test_a_key_is_the_same_after_being_archived(tmp_path):

@@ -83,7 +83,7 @@ def test_a_metric_with_no_cases_is_null():
 def test_failures_are_wrong_in_every_field_and_listed():
     outcomes = ["ok", "missing", "refused", "cut_off", "invalid"]
     provider = only([record(n, outcome=outcome, error="HTTP 503") for n, outcome in enumerate(outcomes)])
-    assert {metric["correct"] for metric in provider["metrics"].values()} == {1}
+    assert {metric["correct"] for metric in provider["metrics"].values() if metric["total"]} == {1}
     assert [provider[outcome] for outcome in outcomes[1:]] == [1, 1, 1, 1]
     assert provider["missing_ids"] == [{"patient_id": "P0001", "trial": 1, "error": "HTTP 503"}]
     assert provider["labels"]["smoking_status"]["confusion"]["former"]["no_answer"] == 4

@@ -1,7 +1,6 @@
 """i2b2 scores as JSON values, unrounded. `docs/i2b2.md` describes the format."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from smoking_eval.run.gates import GateResult
@@ -11,6 +10,8 @@ from smoking_eval.version import __version__
 
 Json = dict[str, Any]
 FORMAT = 1
+# The command judges every gate, so `passed` tells its state.
+_GATE_FIELDS = ("kind", "metric", "threshold", "provider", "value", "passed")
 
 
 def json_report(scores: Scores, gates: Sequence[GateResult], *, documents: bool, errors: bool) -> Json:
@@ -21,7 +22,7 @@ def json_report(scores: Scores, gates: Sequence[GateResult], *, documents: bool,
         "compat": scores.track.compat,
         "filter": scores.track.filter._asdict(),
         "systems": [_system(system, documents, errors) for system in scores.systems],
-        "gates": [asdict(gate) for gate in gates],
+        "gates": [{name: getattr(gate, name) for name in _GATE_FIELDS} for gate in gates],
         "warnings": scores.warnings,
     }
 
