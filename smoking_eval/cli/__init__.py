@@ -20,6 +20,8 @@ COMMANDS = {
     "compare": "show what was fixed and what broke between two runs",
     "extract": "extract the fields from notes, with no answer key",
     "screen": "write a lung cancer screening work list, with a row a patient",
+    "label": "write a page on which an abstractor builds an answer key",
+    "agree": "measure two abstractors' agreement, and settle their differences",
     "cassettes": "list what is recorded, or prune what is no longer used",
     "init": "write a small working pytest project",
     "generate": "write a fictional cohort and its answer key",

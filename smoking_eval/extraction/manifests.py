@@ -10,6 +10,7 @@ from smoking_eval import bundled
 from smoking_eval.calls.pricing import PriceList
 from smoking_eval.extraction.answering import Answering
 from smoking_eval.extraction.extractors.specs import Policy
+from smoking_eval.extraction.labelling.provenance import read_provenance
 from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.privacy import dataset_name
 from smoking_eval.extraction.selection import Selection
@@ -49,6 +50,10 @@ def describe_run(
             date_order=settings.date_order,
             encoding=settings.encoding,
             codes=list(settings.codes),
+            provenance=read_provenance(
+                [each.audit for each in dataset.notes], task.fields, private=settings.private
+            ),
+            unlabelled=dataset.unlabelled if settings.labelled_only else msgspec.UNSET,
             sources=[
                 InputFile(each.role, shown_path(Path(each.path)), each.sha256) for each in dataset.sources
             ],

@@ -65,3 +65,4 @@ class Dataset:
     warnings: tuple[str, ...] = ()  # never hold note text or patient ids
     remarks: tuple[str, ...] = ()  # which columns were taken for what, and the like
     charted: tuple[Note, ...] = ()  # under --per-patient, the notes as the files have them
+    unlabelled: int = 0  # notes that --labelled-only left out

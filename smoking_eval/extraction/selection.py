@@ -61,6 +61,7 @@ def read_options(settings: Settings) -> ReadOptions:
         settings.date_precision,
         parse_codes(settings.codes, settings.task),
         settings.patients,
+        labelled_only=settings.labelled_only,
     )
 
 
@@ -152,12 +153,15 @@ def _is_bundled(dataset: Dataset, task: Task) -> bool:
     return all(source.sha256 in shipped for source in dataset.sources)
 
 
+def sample_order(people: Sequence[str], seed: int) -> list[str]:
+    """By hash: the same on any Python and in any row order, and a larger sample holds a smaller one."""
+    return sorted(people, key=lambda person: digest(f"{seed}:{person}"))
+
+
 def _chosen(notes: Sequence[LabelledNote], settings: Settings) -> Sequence[int]:
     """A patient is in or out with all of their notes."""
     people = list(dict.fromkeys(each.note.patient_id for each in notes))
     if settings.sample:
-        # Ranked by hash: the same on any Python and in any row order, and a larger sample holds a smaller
-        # one, whose calls are then not bought again.
-        people.sort(key=lambda person: digest(f"{settings.seed}:{person}"))
+        people = sample_order(people, settings.seed)
     kept = set(people[: settings.sample or settings.limit])
     return [index for index, each in enumerate(notes) if each.note.patient_id in kept]

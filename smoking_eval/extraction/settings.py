@@ -74,6 +74,7 @@ _SIZE_OPTIONS = (
 )
 BASELINE = Option("baseline", "DIR", "an earlier run on the same patients, for --max-drop", path)
 _KEY_OPTIONS = (
+    Option("labelled-only", None, "score only the notes that the answer key covers", yes_or_no),
     Option("cluster-by", "COLUMN", "the key's column that groups similar notes"),
     Option("tolerance", "N", "numbers within N are right (default: the task's own)", amount),
     Option("date-precision", "UNIT", "compare dates by year, month or day", one_of("year", "month", "day")),
@@ -122,6 +123,7 @@ class Settings:
     limit: int | None = None
     sample: int | None = None
     seed: int = 0
+    labelled_only: bool = False
     cluster_by: str | None = None
     tolerance: float | None = None
     date_precision: str = "day"

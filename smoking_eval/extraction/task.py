@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from smoking_eval.extraction.dataset.columns import ReadOptions
     from smoking_eval.extraction.dataset.sheet import Sheet
     from smoking_eval.extraction.extractors import Extractor
+    from smoking_eval.extraction.labelling.form import Form
     from smoking_eval.extraction.report.presentation import Presentation
     from smoking_eval.extraction.scoring import Scoring
 
@@ -221,6 +222,12 @@ class Task:
         from smoking_eval.extraction.report.presentation import Presentation
 
         return Presentation(scoring)
+
+    def form(self, names: Sequence[str]) -> "Form":
+        """What a person is asked, to give these fields their right values."""
+        from smoking_eval.extraction.labelling.form import Form, question_for
+
+        return Form(names, [question_for(self.fields[name]) for name in names])
 
     # Its files
 

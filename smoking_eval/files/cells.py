@@ -5,7 +5,7 @@ import unicodedata
 
 LONGEST_VALUE = 200
 _NULL_WORDS = {"na", "n/a", "n.a.", "#n/a", "<na>", "null", "(null)", "none", "nan", "nat", "\\n"}
-_NULLS = {*_NULL_WORDS, "-", "–", "—", "."}
+NULLS = {*_NULL_WORDS, "-", "–", "—", "."}
 _NO_VALUE = {"unknown", "unk", "notdocumented", "notapplicable", "missing"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 _GUARDED = re.compile(r"'(?=\s*[=+\-@])")
@@ -32,7 +32,7 @@ def plain(cell: str) -> str:
 def tidy(cell: str) -> str:
     """The plain cell, or "" for any spelling of null."""
     text = plain(cell)
-    return "" if text.lower() in _NULLS else text
+    return "" if text.lower() in NULLS else text
 
 
 def short(cell: str, longest: int = LONGEST_VALUE) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType, field
 
 from smoking_eval.run.gates import GateResult
+from smoking_eval.stats.shares import Score
 
 
 class InputFile(Struct, omit_defaults=True):
@@ -13,6 +14,26 @@ class InputFile(Struct, omit_defaults=True):
     path: str
     sha256: str
     location: str | None = None  # the way from the run folder, for a corrected answer key
+
+
+class KeyAgreement(Struct):
+    """Between two abstractors, before adjudication."""
+
+    complete: Score
+    kappa: dict[str, list[float]]  # by field: the value, then its interval if it has one
+    unsettled: int = 0  # disagreements that the answer key leaves out
+
+
+class Provenance(Struct):
+    """How an answer key says it was made. A private run keeps no names."""
+
+    labellers: int
+    names: list[str]
+    adjudicators: list[str]
+    days: list[str]  # the first and the last
+    adjudicated: int
+    unsure: int
+    agreement: KeyAgreement | None
 
 
 class DatasetInfo(Struct):
@@ -32,6 +53,8 @@ class DatasetInfo(Struct):
     locations: dict[str, str] = {}  # dataset, or notes and gold -> the way from the run folder
     corrected_key: InputFile | UnsetType = UNSET
     as_of: date | UnsetType = UNSET  # under --per-patient, where `notes` counts patients
+    provenance: Provenance | UnsetType = UNSET
+    unlabelled: int | UnsetType = UNSET  # under --labelled-only, the notes that it left out
 
 
 class ScoringInfo(Struct):

@@ -39,3 +39,9 @@ def clustered_interval(clusters: Collection[Tally], units: int) -> tuple[float, 
     right, total = map(sum, zip(*clusters, strict=True))
     size = effective_size(clusters, units)
     return clopper_pearson(right / total * size, size)
+
+
+def margin_of(size: int, accuracy: float) -> float:
+    """Half the width of the 95% interval for a score on that many patients."""
+    low, high = clopper_pearson(accuracy * size, size)
+    return (high - low) / 2

@@ -74,7 +74,11 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
     answers = answers_in(key)
     sheets = [sheet for sheet in (notes.sheet, key) if sheet is not None]
     unknown, unused = _unused_mappings(sheets, options)
+    unlabelled = len(notes.texts) - len(joined)
+    partial = f"{key.table.where} covers {len(joined):,} of the {len(notes.texts):,} notes"
     if problems := [*unknown, *notes.problems, *key.problems]:
+        if unlabelled and len(joined) == len(key) and not (key.problems or options.labelled_only):
+            problems.insert(0, f"{partial}; to score only those, pass --labelled-only")
         raise InputError(*dict.fromkeys(problems))
     labelled = []
     for note, index in joined:
@@ -82,6 +86,7 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
         labelled.append(LabelledNote(note, answer.key, answer.accepted, answer.audit))
     warnings = [
         *unused,
+        *[f"{partial}, and only those are scored"] * bool(unlabelled),
         *notes.warnings,
         *key.table.warnings,
         *_doubts(notes, answers, sheets),
@@ -98,6 +103,7 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
         tuple(sources),
         tuple(dict.fromkeys(warnings)),
         tuple(dict.fromkeys(notes.remarks)),
+        unlabelled=unlabelled,
     )
 
 

@@ -35,7 +35,7 @@ def join(notes: Notes, key: Sheet) -> list[tuple[Note, int]]:
     # A row that could not be read is one problem, not also a missing partner.
     if notes.sheet is None or not notes.sheet.table.unreadable:
         complain_of_strays(key, key_column, key_rows, pairs.values(), f"has no note in {notes.where}")
-    if not key.table.unreadable:
+    if not key.table.unreadable and not key.options.labelled_only:
         cause = f"has no row in {key.table.where}"
         if notes.sheet is not None and note_column:
             complain_of_strays(notes.sheet, note_column, note_rows, pairs, cause)

@@ -33,6 +33,7 @@ class Key:
     warnings: tuple[str, ...]
     rows: dict[str, KeyRow]
     inputs: dict[str, dict[str, Any]]  # by id: the age, sex and visit date, None where the key has none
+    people: dict[str, str]  # by id: the patient's id
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Answers:
     rows: list[KeyRow]
 
 
-def load_key(gold: Path, ids: Collection[str], options: ReadOptions) -> Key:
-    """The key's rows for `ids`, in their order. It may hold others too."""
+def load_key(gold: Path, ids: Collection[str] | None, options: ReadOptions) -> Key:
+    """The key's rows for `ids`, in their order. It may hold others too, and None asks for all."""
     sheet = open_key(gold, options)
-    lend_visits(sheet, ids)
+    lend_visits(sheet, ids or ())
     return _key(answers_in(sheet), gold, ids)
 
 
@@ -72,7 +73,7 @@ def _key(answers: Answers, gold: Path, ids: Collection[str] | None) -> Key:
             sheet.complain(f"no row for {len(missing):,} of the {len(ids):,} notes")
     if sheet.problems:
         raise InputError(*sheet.problems)
-    visits = sheet.inputs["encounter_date"]
+    visits, people = sheet.inputs["encounter_date"], sheet.ids.get("patient_id")
     warnings = options.task.key_warnings(sheet, [row.key for row in answers.rows], visits, answers.profile)
     return Key(
         answers.fields,
@@ -87,6 +88,7 @@ def _key(answers: Answers, gold: Path, ids: Collection[str] | None) -> Key:
             }
             for name in ids
         },
+        {name: (people and people[rows[pairs[name]]]) or name for name in ids},
     )
 
 

@@ -77,7 +77,7 @@ def load_predictions(
         pairs = _by_patient(sheet, ids.people, rows) or pairs
     if column and rows and ids and not pairs:
         complain_of_no_match(sheet, column, next(iter(rows)), next(iter(ids)), "the dataset")
-    elif column:
+    elif column and not options.labelled_only:
         complain_of_strays(sheet, column, rows, pairs.values(), "is not in the dataset")
     if sheet.problems:
         raise InputError(*sheet.problems)

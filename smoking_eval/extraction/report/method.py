@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
+from smoking_eval.extraction.labelling.provenance import describe
 from smoking_eval.extraction.report.remarks import intervals
 from smoking_eval.extraction.summary import ProviderSummary, Summary
 from smoking_eval.run.formats import count
@@ -23,6 +24,7 @@ def method(summary: Summary, manifest: Manifest) -> list[str]:
     models = any(described.kind not in promptless for described in manifest.providers.values())
     return [
         _dataset(summary.dataset.name, manifest.dataset),
+        *(describe(manifest.dataset.provenance) if manifest.dataset.provenance else ()),
         f"Task: {summary.presentation.asking(manifest.method if models else None)}; "
         f"{count(manifest.trials, 'trial')} a note.",
         *(
@@ -45,6 +47,8 @@ def _dataset(name: str, dataset: DatasetInfo) -> str:
     chosen = ", the first in its files" if dataset.limit == dataset.notes else ""
     if dataset.sample:
         chosen += f", sampled with seed {dataset.seed}"
+    if dataset.unlabelled:
+        chosen += f", leaving out {dataset.unlabelled:,} that the answer key does not cover"
     fictional = " The patients are fictional." if dataset.bundled else ""
     return (
         f"Dataset: {name}, {count(dataset.notes, 'patient' if dataset.as_of else 'note')}{chosen}.{fictional}"

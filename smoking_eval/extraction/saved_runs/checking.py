@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import UNSET
+
 from smoking_eval.calls.endpoint import Endpoint
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.marking import normalized
@@ -110,6 +112,7 @@ def _reading_settings(run: Run, task: Task, locations: Mapping[str, Path]) -> Se
         encoding=described.encoding,
         codes=described.codes,
         patients=locations.get("patients"),
+        labelled_only=described.unlabelled is not UNSET,
         private=run.manifest.private,
     )
 

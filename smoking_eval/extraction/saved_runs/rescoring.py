@@ -16,6 +16,7 @@ from smoking_eval.extraction.dataset import (
     parse_codes,
     parse_columns,
 )
+from smoking_eval.extraction.labelling.provenance import read_provenance
 from smoking_eval.extraction.manifests import route, shown_path
 from smoking_eval.extraction.privacy import hide_text
 from smoking_eval.extraction.saved_runs.checking import Checked
@@ -111,6 +112,9 @@ def _manifest(old: Manifest, key: Key, task: Task) -> Manifest:
         fields=list(key.fields),
         sources=[corrected if each.role == "gold" else each for each in old.dataset.sources],
         corrected_key=replace(corrected),
+        provenance=read_provenance(
+            [row.audit for row in key.rows.values()], task.fields, private=old.private
+        ),
     )
     same_profile = key.profile == old.dataset.profile
     scoring = (

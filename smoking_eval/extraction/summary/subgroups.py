@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from smoking_eval.extraction.cases import Case
+from smoking_eval.extraction.labelling.provenance import is_provenance
 from smoking_eval.extraction.summary.clusters import shares
 from smoking_eval.run.records import Record
 from smoking_eval.stats.shares import Score
@@ -82,6 +83,8 @@ def _categorical(notes: Sequence[Record], column: str, *, chosen: bool) -> bool:
         return False
     if chosen:
         return True
+    if is_provenance(column):
+        return False
     if any(word in column.lower() for word in _FREE_TEXT) or max(map(len, tags)) > LONGEST_VALUE:
         return False
     # Categories repeat; identifiers, measurements and remarks do not.

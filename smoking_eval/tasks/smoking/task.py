@@ -20,6 +20,7 @@ from smoking_eval.tasks.smoking.departures import departures
 from smoking_eval.tasks.smoking.reading import read_note
 
 if TYPE_CHECKING:
+    from smoking_eval.extraction.labelling.form import Form
     from smoking_eval.extraction.report.presentation import Presentation
 
 DEFAULT_TOLERANCE = {fields.TEN_FIELDS: 0.1, fields.ACCEPTED_RANGES: 0.5}
@@ -123,6 +124,11 @@ class Smoking(Task):
         from smoking_eval.tasks.smoking.presentation import SmokingPresentation
 
         return SmokingPresentation(scoring)
+
+    def form(self, names: Sequence[str]) -> "Form":
+        from smoking_eval.tasks.smoking.form import form
+
+        return form(names)
 
     def read_key(self, sheet: Sheet) -> KeyColumns:
         return answer_key.read_key(sheet)

@@ -1,0 +1,45 @@
+"""A web page in one file, which may load nothing and run no script but its own."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from smoking_eval.files.plain import printable
+
+
+def render_page(
+    template: Path,
+    styles: Sequence[Path],
+    scripts: Sequence[Path],
+    data: object,
+    values: Mapping[str, object],
+) -> str:
+    """Beside `values`, the template gets `content_policy`, `style`, `script` and `data`, as JSON."""
+    # Here, so that a run that writes no page does not wait for the import.
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(template.parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: value if hasattr(value, "__html__") else printable(str(value)),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    style, script = ("".join(path.read_text(encoding="utf-8") for path in of) for of in (styles, scripts))
+    return environment.get_template(template.name).render(
+        values,
+        content_policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'",
+        style=style,
+        script=script,
+        # Only `<` can end a script element or open a comment in it.
+        data=json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c"),
+    )
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,1 @@
+"""Building an answer key: a labelling page, agreement, and adjudication. See `docs/labelling.md`."""
