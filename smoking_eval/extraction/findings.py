@@ -40,7 +40,7 @@ def _answer(prediction: Prediction, questions: Questions, *, private: bool) -> V
     try:
         if (values := normalized(task, prediction)) is None:
             return {"error": prediction.error or prediction.outcome}
-        decisions = task.derive(values, note.inputs)
+        decisions = task.derive(values, questions.proposal.inputs or note.inputs)
     except TaskError as error:
         return {"error": str(error)}
     if private:

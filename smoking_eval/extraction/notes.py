@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from smoking_eval.files import markup
 from smoking_eval.run.records import Accepted, Inputs, Values
 
 INPUTS = ("age", "sex", "encounter_date")  # what a provider is told beside the text
@@ -22,6 +23,11 @@ class Note:
     died: str | None = None  # such a date, or UNDATED
     # The inputs that the first release left empty. Its recordings are named without them.
     inferred: tuple[str, ...] = ()
+
+    @property
+    def readable(self) -> str:
+        """The text without markup, which evidence points into. Providers are given the text as it is."""
+        return markup.readable(self.text)
 
     @property
     def inputs(self) -> Inputs:

@@ -57,7 +57,8 @@ class Questions:
         ]
 
     def evidence(self) -> list[str]:
-        return [self.note.text[start:end].strip() for start, end in self.proposal.evidence]
+        text = self.note.readable
+        return [text[start:end].strip() for start, end in self.proposal.evidence]
 
     def _offered(self) -> _Offer:
         # Not a cached_property, whose lock before Python 3.12 would make all notes wait for each other.

@@ -43,11 +43,12 @@ class Proposal:
     """What a task finds in a note before any provider is asked."""
 
     candidates: Mapping[str, Sequence[Candidate]] = field(default_factory=dict)  # by field
-    evidence: Sequence[tuple[int, int]] = ()  # sorted character spans in the note's text
+    evidence: Sequence[tuple[int, int]] = ()  # sorted character spans in the note's readable text
     cut: bool = False  # whether there were more candidates than are offered
     answer: Values | None = None  # the task's own choice among them, if it makes one
     review_reasons: Sequence[str] = ()  # why `answer` needs a person's check; never the note's text
     note_reasons: Sequence[str] = ()  # those of them that hold whoever answers
+    inputs: Inputs | None = None  # the note's own, with gaps filled from its text
     confidence: Mapping[str, float] = field(default_factory=dict)  # in `answer`, by field
     facts: Values = field(default_factory=dict)  # what it read beside the fields, for a patient's history
 

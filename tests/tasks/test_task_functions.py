@@ -33,7 +33,7 @@ def test_candidates_are_offered_answers_normalized_and_decisions_scored(project,
 
 def test_extract_gives_the_decisions(project):
     rows = project.command("extract", "notes.csv", "--provider=file:gold.csv").out.splitlines()
-    assert [row.rpartition(",")[2] for row in rows] == ["reduced", "false", "true", "null"]
+    assert [row.split(",")[-3] for row in rows] == ["reduced", "false", "true", "null"]
 
 
 @pytest.mark.parametrize(

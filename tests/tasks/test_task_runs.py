@@ -139,8 +139,16 @@ def test_extract_shares_the_recordings_and_its_output_reads_back(project, model)
     project.run()
     result = project.command("extract", "notes.csv", "--provider=openai", "--record-mode=none")
     rows = list(csv.reader(io.StringIO(result.out)))
-    assert rows[0] == ["patient_id", "age", "sex", "encounter_date", *FIELDS]
-    assert rows[1][4:] == ["54", "2", "none", "false", "2021-03-04", "zebulon's apex", "aspirin; Zebulol"]
+    assert rows[0] == [
+        "patient_id",
+        "age",
+        "sex",
+        "encounter_date",
+        *FIELDS,
+        "needs_review",
+        "review_reasons",
+    ]
+    assert rows[1][4:-2] == ["54", "2", "none", "false", "2021-03-04", "zebulon's apex", "aspirin; Zebulol"]
     save("gold.csv", result.out)
     project.run("--record-mode=none")
     assert project.right()["complete"] == 3
@@ -148,7 +156,7 @@ def test_extract_shares_the_recordings_and_its_output_reads_back(project, model)
 
 def test_the_library_extracts_a_task_only_when_told(project, model):
     found = smoking_eval.extract("Room 2. EF 35%.", age=72, task="task.toml", provider="openai")
-    assert found == dict(zip(FIELDS, ANSWERS[2], strict=True))
+    assert found == dict(zip(FIELDS, ANSWERS[2], strict=True), needs_review=False, review_reasons="")
     assert smoking_eval.extract("Never smoker.")["smoking_status"] == "never"
 
 

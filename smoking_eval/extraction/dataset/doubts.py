@@ -58,6 +58,9 @@ def damaged_notes(notes: Notes) -> Iterator[str]:
         if longest == length and len({text for text in texts if len(text) >= length - 1}) > 1:
             yield f"{notes.where}: several notes end at {length:,} characters, and may be cut short"
     if not any("\n" in text for text in texts) and any("\\n" in text for text in texts):
-        yield f"{notes.where}: line breaks are written as \\n, and are read as text; export the notes as CSV"
+        yield f"{notes.where}: line breaks are written as \\n, and models get them so; export them as CSV"
     if marked := sum(text[:9].lower().startswith(("{\\rtf", "<html", "<!doctype")) for text in texts):
-        yield f"{notes.where}: RTF or HTML in {marked:,} of the notes is read as text; export plain text"
+        yield (
+            f"{notes.where}: RTF or HTML in {marked:,} of the notes is cleaned for rules, but other providers get"
+            " it as it is; plain text costs fewer tokens"
+        )

@@ -66,6 +66,7 @@ class Smoking(Task):
             note_reasons=[each for each in reading.review_reasons if each not in reading.reader_reasons],
             confidence=reading.confidence,
             facts={"packs_per_day": reading.packs_per_day},
+            inputs={**note.inputs, "age": reading.age, "encounter_date": reading.visit},
         )
 
     def own_providers(self) -> Mapping[str, Callable[[], Extractor]]:

@@ -89,7 +89,7 @@ class _Packer:
         questions = self._questions_by_id.get(record.patient_id)
         quoted = quotes(record.audit)
         parts, unplaced = (
-            highlighted(questions.note.text, quoted, questions.proposal.evidence)
+            highlighted(questions.note.readable, quoted, questions.proposal.evidence)
             if questions
             else (None, quoted)
         )

@@ -118,7 +118,8 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         return [], i + 1
     if following.tag == "MONTH" and _day_of_month(tokens[i]) and _year(tokens[i + 2], anchor):
         return _yearly(tokens, i + 1, anchor, int(amount.low))
-    if year := _year(tokens[i], anchor):
+    clock_time = tokens[i - 1].tag == "AT" and amount.low >= 2100
+    if not clock_time and (year := _year(tokens[i], anchor)):
         if years := _dashed_years(tokens, i, anchor):
             return years
         if amount.high - amount.low > 1 and amount.high < anchor.year_limit:

@@ -9,6 +9,10 @@ from smoking_eval.tasks.smoking.reading.times import Anchor
 
 _BOXES = ("TICKED", "UNTICKED")
 _CHOICES = frozenset({"NEVER", "FORMER", "CURRENT", "YES", "NEG", "EVER"})
+_ANSWERS = _CHOICES - {"EVER"} | {"UNKNOWN"}
+_ASSERTS = tag_set(
+    "SMOKES SMOKED HAS_SMOKED PRONOUN QUIT START RESTART SINCE UNTIL FORMER CURRENT DURATION RATE"
+)
 _IN_CHOICES = _CHOICES | {"SLASH", "STOP", "SMOKER", "SMOKED", "HABIT", "UNKNOWN", "OPEN", "CLOSE"}
 _NAMES = frozenset(
     {"TOBACCO", "SMOKING", "SMOKER", "CIGARETTE", "HISTORY", "SECTION", "COLON", "OTHER", "INHALED"}
@@ -23,17 +27,64 @@ _KEPT_IN_LABEL = frozenset({"CODE", "STALE", "WRONG", "FRESH", "THEN", "RESTART"
 def _ticked_only(tokens: list[Token]) -> list[Token]:
     """Drops each choice whose box is empty. Boxes come before their choices, unless one ends the line."""
     first = next(i for i, token in enumerate(tokens) if token.tag in _BOXES)
-    trailing = tokens[-1].tag in _BOXES and first > 0 and tokens[first - 1].tag != "COLON"
+    end = max(i for i, token in enumerate(tokens) if token.tag in _BOXES) + 1
+    before, after = tags_of(tokens[max(first - 1, 0) : first]), tags_of(tokens[end : end + 1])
+    trailing = before - {"COLON"} and (not after or (before <= _ANSWERS and not after <= _ANSWERS))
     if trailing:
-        first = max((i + 1 for i in range(first) if tokens[i].tag == "COLON"), default=0)
+        return _with_trailing_boxes(tokens[:end], first) + ([Token("STOP"), *tokens[end:]] if after else [])
     kept: list[Token] = []
     keep = True
-    for token in reversed(tokens[first:]) if trailing else tokens[first:]:
+    for token in tokens[first:]:
         if token.tag in _BOXES:
             keep = token.tag == "TICKED"
+            kept += [Token("COMMA")] if keep and kept else []
         elif keep:
             kept.append(token)
-    return tokens[:first] + ((kept[::-1] if trailing else kept) or [Token("BLANK")])
+    return _answered(tokens[:first], kept)
+
+
+def _with_trailing_boxes(tokens: list[Token], first: int) -> list[Token]:
+    start = max((i + 1 for i in range(first) if tokens[i].tag == "COLON"), default=0)
+    if first and tokens[first - 1].tag in ("YES", "NEG"):
+        start = first - 1
+    elif not start:
+        start = next((i for i in range(first) if tokens[i].tag in _CHOICES), 0)
+    kept: list[Token] = []
+    choice: list[Token] = []
+    for token in tokens[start:]:
+        if token.tag in _BOXES:
+            kept += choice if token.tag == "TICKED" else []
+            choice = []
+        else:
+            choice.append(token)
+    return _answered(tokens[:start], kept)
+
+
+def _answered(question: list[Token], answer: list[Token]) -> list[Token]:
+    """The words before the boxes are their label, with or without a colon."""
+    if question and question[-1].tag != "COLON":
+        question = [*(token for token in question if token.tag != "COLON"), Token("COLON")]
+    if (
+        tags_of(question) <= {"SECTION", "COLON"}
+        and tags_of(answer[:1]) & {"TOBACCO", "SMOKING", "CIGARETTE"}
+        and tags_of(answer) <= _NAMES | {"COMMA"}
+    ):
+        return [answer[0], Token("COLON"), Token("YES")]
+    return question + (answer or [Token("BLANK")])
+
+
+def _is_redacted(tokens: list[Token], i: int) -> bool:
+    """In "she smokes ___ a day" a number was removed; in "Packs/day: ___" none was ever given."""
+    if tokens[i].text != "___":
+        return False
+    tags = tags_of(tokens)
+    if "COLON" not in tags:
+        return not tags.isdisjoint(_ASSERTS | {"HISTORY"})
+    value = list(takewhile(lambda token: token.tag != "COLON", tokens[:i][::-1]))
+    unfilled = not value or (
+        value[-1].tag == "BLANK" and tags.isdisjoint({"DURATION", "RATE", "POINT", "TOTAL"})
+    )
+    return not unfilled and any(token.tag in _ASSERTS and token.value != "noun" for token in value)
 
 
 def _without_choices(tokens: list[Token]) -> list[Token]:
@@ -131,6 +182,8 @@ def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
         tokens = [Token("YES") if token.text == "+" and i < 4 else token for i, token in enumerate(tokens)]
     if len(tokens) > 2 and tokens[-2].tag in ("COLON", "QUESTION") and tokens[-1].text in ("y", "n"):
         tokens = [*tokens[:-1], Token("YES" if tokens[-1].text == "y" else "NEG")]
+    if "BLANK" in tags and tags.isdisjoint(_BOXES):
+        tokens = [Token("VAGUE") if _is_redacted(tokens, i) else token for i, token in enumerate(tokens)]
     if "COMMA" in tags and _is_dictated_field(tokens):
         tokens = [*tokens[:-2], Token("COLON"), tokens[-1]]
     if "QUESTION" in tags:

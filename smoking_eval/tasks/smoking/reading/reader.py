@@ -13,6 +13,7 @@ from smoking_eval.tasks.smoking.reading.mentions import read_clauses
 from smoking_eval.tasks.smoking.reading.pack_year_options import pack_year_options
 from smoking_eval.tasks.smoking.reading.parsing import parse
 from smoking_eval.tasks.smoking.reading.periods import build_accounts, last_rate
+from smoking_eval.tasks.smoking.reading.preparing import prepare
 from smoking_eval.tasks.smoking.reading.result import Reading
 from smoking_eval.tasks.smoking.reading.roles import read_facts
 from smoking_eval.tasks.smoking.reading.second_look import open_sentences, second_look
@@ -40,9 +41,10 @@ def _evidence(status: str, facts: list[Fact], read: list[list[Clause]]) -> set[S
 
 def read_note(note: Note) -> Reading:
     """Reads one note. It uses nothing but its argument, and accepts any text."""
-    simple = simplify(note.text)
+    prepared = prepare(note.readable)
+    simple = simplify(prepared.text)
     anchor = Anchor(note, simple, parse)
-    sentences = split(simple, note.text)
+    sentences = split(simple, prepared.text)
     events = Events(sentences, anchor)
     read = list(read_clauses(sentences, anchor))
     clauses = [clause for each in read for clause in each]
@@ -90,7 +92,9 @@ def read_note(note: Note) -> Reading:
         ten_fields(status, total, calculated.amount if calculated else None, quit_at),
         amounts,
         dates,
-        tuple(sorted((sentence.start, sentence.end) for sentence in evidence)),
+        prepared.sources((sentence.start, sentence.end) for sentence in evidence),
         amounts_cut or dates_cut,
+        age=anchor.age,
+        visit=anchor.visit_date,
         packs_per_day=rate.middle if rate else None,
     )

@@ -14,7 +14,7 @@ from smoking_eval.tasks.smoking.reading.times import Anchor, Point
 
 _MOST_MENTIONS = 12
 _MOST_DATED = 30
-_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+_YEAR = re.compile(r"(?:19|2[0-2])[0-9]{2}")
 _STEM = 6  # letters
 _SEPARATORS = {"COMMA": 3, "STOP": 8, "AND": 3, "CLOSE": 2, "BUT": 4}
 _ONLY_A_DATE = frozenset({"POINT", "THIS", "WAS", "IN", "COLON", "DASH", "DAYS", "HEDGE"})

@@ -21,12 +21,14 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\xa0\u2002\u2003\u2009\u202f\u200b\ufeff", " ")
     | dict.fromkeys("\x85\u2028\u2029", "\n")
     | dict.fromkeys("“”", '"')
+    | dict.fromkeys("✔✅✗✘⊠▣◉🗹", "☒")
+    | dict.fromkeys("❏❑⬜▢◻◯", "☐")
     | {"⁄": "/", "：": ":", "İ": "i", "―": "—"}
 )
 _END = re.compile(r"\n|[.!][\"')\]*_]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
 _LEADER = re.compile(r"\.{5,}")  # from a form's label to its value
 _NOT_LETTER = re.compile(r"[^a-z]")
-_NEW_ITEM = re.compile(r"\s*(?:[-*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
+_NEW_ITEM = re.compile(r"\s*(?:[-+*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _NUMBER_ALONE = re.compile(r" {0,20}[0-9]{1,4}(?:\.[0-9]{1,2})? {0,20}")
 _LABEL = re.compile(r"\s*[a-z0-9][a-z0-9/&()' -]{0,36}:")
 _UNFINISHED = re.compile(

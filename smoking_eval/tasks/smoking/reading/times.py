@@ -1,7 +1,7 @@
 """Points in time, and the visit, age and birth date that anchor them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -9,11 +9,14 @@ from math import floor
 from typing import NamedTuple
 
 from smoking_eval.extraction.notes import Note
+from smoking_eval.tasks.smoking.reading import heading
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.stated_age import stated_age
 
 YEAR, MONTH = 365, 30  # the units' lengths in days, as the vocabulary gives them
-EARLIEST, LATEST = 1900, 2300
+EARLIEST, LATEST = 1900, 2300  # de-identification shifts years, in MIMIC to as late as 2214
+_UNSHIFTED = 2035  # with no date to go by, '35 is 2035 and '36 is 1936
 
 
 def unit_name(days: float) -> str:
@@ -96,19 +99,7 @@ def is_before(first: Point, second: Point) -> bool:
     return gap is not None and gap.middle > 0
 
 
-_GAP = r"[^a-z0-9]{0,6}"
-_BIRTH = re.compile(
-    rf"\b(?:dob|d\.o\.b|date of birth|birth ?date|(?:patient|pt)(?: was)? born(?: in| on)?)\b{_GAP}"
-)
-_BORN = re.compile(r"(?:^|[.,(] ?|\b(?:s?he) was )born (?:in |on )?", re.MULTILINE)
-_VISIT = re.compile(
-    rf"(?:\b(?:dos|date of (?:service|visit|encounter|exam)"
-    rf"|(?:visit|encounter|service|note) date|seen on)|^date)\b{_GAP}",
-    re.MULTILINE,
-)
-_AGE = re.compile(
-    r"\b([1-9][0-9])(?:[ -]?(?:(?:years?|yrs?)[ -]old|y/?o[mf]?\b|y\.o)|[mf]\b)|\bage: ?([1-9][0-9])\b"
-)
+_FULL_YEAR = re.compile(r"\b2[0-2][0-9]{2}(?=-[0-9]{1,2}-[0-9])|(?<=[0-9]/)2[0-2][0-9]{2}\b")
 
 
 @dataclass
@@ -119,22 +110,27 @@ class Anchor:
     text: str  # simplified
     parse: Callable[[str, "Anchor"], list[Token]]
 
-    def _date_after(self, label: re.Pattern[str]) -> Day | None:
-        match = label.search(self.text)
-        if match is None:
-            return None
+    def _dates_at(self, positions: Iterable[int]) -> Iterator[Day]:
         unanchored = Anchor(Note("", encounter_date=self.note.encounter_date), "", self.parse)
-        tokens = self.parse(self.text[match.end() : match.end() + 24].partition("\n")[0], unanchored)
-        return tokens[0].value.day if tokens and tokens[0].tag == "POINT" else None
+        for at in positions:
+            tokens = self.parse(self.text[at : at + 24].partition("\n")[0], unanchored)
+            if tokens and tokens[0].tag == "POINT" and tokens[0].value.form == "date":
+                yield tokens[0].value.day
 
     @cached_property
     def visit(self) -> Day | None:
-        given = self.note.encounter_date
-        return calendar_day(given.year, given.month, given.day) if given else self._date_after(_VISIT)
+        if given := self.note.encounter_date:
+            return calendar_day(given.year, given.month, given.day)
+        return next(self._dates_at(heading.visit_dates(self.text)), None)
+
+    @property
+    def visit_date(self) -> str | None:
+        known = self.note.encounter_date or self.visit
+        return str(known) if known else None
 
     @cached_property
     def birth(self) -> Day | None:
-        birth = self._date_after(_BIRTH) or self._date_after(_BORN)
+        birth = next(self._dates_at(heading.birth_dates(self.text)), None)
         if birth is None or self.visit is None:
             return birth
         if birth.year > self.visit.year - 10:  # a two-digit year, put in the wrong century
@@ -148,8 +144,7 @@ class Anchor:
             return self.note.age
         if self.birth and self.visit:
             return self.visit.year - self.birth.year - (self.visit.order[1:] < self.birth.order[1:])
-        match = _AGE.search(self.text)
-        return int(match[1] or match[2]) if match else None
+        return stated_age(self.text)
 
     @cached_property
     def sex(self) -> str | None:
@@ -168,8 +163,13 @@ class Anchor:
         """A two-digit year is the latest one that is no more than a year after the visit."""
         if year > 99:
             return year
-        latest = self.visit.year + 1 if self.visit else 2035
-        return latest - (latest - year) % 100
+        return self.latest_year - (self.latest_year - year) % 100
+
+    @cached_property
+    def latest_year(self) -> int:
+        if self.visit:
+            return self.visit.year + 1
+        return max([_UNSHIFTED, *map(int, _FULL_YEAR.findall(self.text))])
 
     def on(self, day: Day, derivation: str = "date in the note") -> Point:
         return Point("date", derivation, day, ago=self.visit.year - day.year if self.visit else None)

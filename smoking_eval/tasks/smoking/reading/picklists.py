@@ -1,0 +1,44 @@
+"""Rewords the fixed answers of EHR forms, whose words do not mean what they would in prose."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from smoking_eval.tasks.smoking.reading.editing import Edit, EditedText
+
+_OTHER_PRODUCT = r"cigars?|cigarillos?|pipes?|chew|snuff|snus|dip|oral|smokeless|hookah|vap|e-?cig|electronic"
+# A status, and within its own block a list of the products that it is about.
+_STATUS_AND_TYPES = re.compile(
+    r"(?<!smokeless )\b(?:smoking|tobacco)(?: use| tobacco)?(?: status| history)?[:?-]"
+    r"(?:(?!smokeless|vap|alcohol|drug|substance|cigarette|never).){1,200}?"
+    r"\b(?:types?|products?|form)(?: of tobacco)?(?: used)?:\s{0,9}(?P<types>[^\n.;:]{1,80})",
+    re.DOTALL,
+)
+_ONLY_OTHERS = re.compile(rf"(?=\W*(?:{_OTHER_PRODUCT}))(?!.*(?<!e-)(?<!electronic )\bcig(?:arette|s?\b))")
+
+
+@cache
+def _wordings() -> list[tuple[str, re.Pattern[str], str]]:
+    lines = Path(__file__).with_name("picklists.txt").read_text(encoding="utf-8").splitlines()
+    rows = (line.split(" => ") for line in lines if line and not line.startswith("#"))
+    return [(word, re.compile(pattern), plain) for word, pattern, plain in rows]
+
+
+def _lowered(text: str) -> str:
+    return text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+
+
+def reword_picklists(note: EditedText) -> None:
+    text = _lowered(note.text)
+    edits = [
+        Edit(*match.span(), match.expand(plain))
+        for word, pattern, plain in _wordings()
+        if word in text
+        for match in pattern.finditer(text)
+    ]
+    if "type" in text or "product" in text:
+        blocks = _STATUS_AND_TYPES.finditer(text)
+        edits += (
+            Edit(*each.span(), "Other tobacco: yes") for each in blocks if _ONLY_OTHERS.match(each["types"])
+        )
+    note.apply(sorted(edits, key=lambda edit: (edit.start, -edit.end)))
