@@ -34,6 +34,10 @@ HOSTILE = {
     "brackets": "smoker ((([[[",
     "spaces": "ppd" + " " * 400,
     "empty lines": "\n",
+    "placeholders": "Quit in [**2139**] at [**Hospital 12**] ___ ",
+    "flattened forms": "Smoking status: Former  Types: Pipe Quit date: 2011 1. Gout ",
+    "tables": "Status\tPacks/day\tYears\nFormer\t1\t20\n",
+    "markup": "<p>Smokes&nbsp;1Â½ <b>ppd</b></p>",
     "no words": "a",
 }
 HOSTILE_LENGTH = 10_000

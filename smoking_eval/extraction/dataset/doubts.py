@@ -61,6 +61,6 @@ def damaged_notes(notes: Notes) -> Iterator[str]:
         yield f"{notes.where}: line breaks are written as \\n, and models get them so; export them as CSV"
     if marked := sum(text[:9].lower().startswith(("{\\rtf", "<html", "<!doctype")) for text in texts):
         yield (
-            f"{notes.where}: RTF or HTML in {marked:,} of the notes is cleaned for rules, but other providers get"
-            " it as it is; plain text costs fewer tokens"
+            f"{notes.where}: RTF or HTML in {marked:,} of the notes is cleaned for rules only; other"
+            " providers get it as it is, and plain text costs fewer tokens"
         )

@@ -22,7 +22,7 @@ _ENDS_HEADING = r"(?:[ *]{0,9}(?:\n|\Z)|[ t][0-9]{1,2}:[0-9]{2}|[ :—-]{1,3}(?:
 _TITLE = r"(?:(?!quit|stop|start|birth|dob|smok|tobacco)[^\n]){0,60}"
 _VISIT = (  # the surest first
     rf"\b(?:dos|date of (?:the )?(?:{_OCCASION})|(?:{_OCCASION}|today's) date)(?:/time)?\b{_GAP}{_WEEKDAY}",
-    rf"(?m)(?:^|  |\| )date(?:/time)?\b{_GAP}{_WEEKDAY}(?![0-9]{{4}}(?![-/0-9]))",
+    rf"(?m)(?:^|  |\| )date(?:/time)?\b{_GAP}{_WEEKDAY}(?=[a-z0-9])(?![0-9]{{4}}(?![-/0-9]))",
     rf"\b(?:seen (?:today )?on|today(?: is|,| \()|discharge date|date of discharge){_GAP}{_WEEKDAY}",
     # A date that heads the note, on a line of its own or after the title.
     rf"\A\s{{0,20}}(?:{_TITLE}\n){{0,4}}?[ #*]{{0,9}}{_WEEKDAY}(?={_DAY}{_ENDS_HEADING})",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from smoking_eval.tasks.smoking.reading.editing import Edit, EditedText
 
+_BEFORE, _AFTER = 90, 90  # how far from its quick test a pattern is tried, in characters
 _OTHER_PRODUCT = r"cigars?|cigarillos?|pipes?|chew|snuff|snus|dip|oral|smokeless|hookah|vap|e-?cig|electronic"
 # A status, and within its own block a list of the products that it is about.
 _STATUS_AND_TYPES = re.compile(
@@ -18,10 +19,10 @@ _ONLY_OTHERS = re.compile(rf"(?=\W*(?:{_OTHER_PRODUCT}))(?!.*(?<!e-)(?<!electron
 
 
 @cache
-def _wordings() -> list[tuple[str, re.Pattern[str], str]]:
+def _wordings() -> list[tuple[str, str, str]]:
     lines = Path(__file__).with_name("picklists.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split(" => ") for line in lines if line and not line.startswith("#"))
-    return [(word, re.compile(pattern), plain) for word, pattern, plain in rows]
+    return [(word, pattern, plain) for word, pattern, plain in rows]
 
 
 def _lowered(text: str) -> str:
@@ -34,9 +35,10 @@ def reword_picklists(note: EditedText) -> None:
         Edit(*match.span(), match.expand(plain))
         for word, pattern, plain in _wordings()
         if word in text
-        for match in pattern.finditer(text)
+        for found in re.finditer(re.escape(word), text)
+        for match in re.compile(pattern).finditer(text, max(found.start() - _BEFORE, 0), found.end() + _AFTER)
     ]
-    if "type" in text or "product" in text:
+    if any(label in text for label in ("type:", "types:", "used:", "of tobacco:", "product:", "products:")):
         blocks = _STATUS_AND_TYPES.finditer(text)
         edits += (
             Edit(*each.span(), "Other tobacco: yes") for each in blocks if _ONLY_OTHERS.match(each["types"])

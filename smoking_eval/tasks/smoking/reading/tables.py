@@ -8,6 +8,7 @@ from smoking_eval.tasks.smoking.reading.editing import Edit, EditedText
 _LINE = re.compile(r"[^\r\n]+")
 _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _RULE = re.compile(r"[\s|:=+_-]+")
+_NO_VALUES = re.compile(r"[^0-9:]+")  # as in a header
 _SUBJECT = re.compile(
     r"(?:substance|tobacco|smoking|social history|habit|item|category|observation|product)(?: use)?s?|"
 )
@@ -98,7 +99,7 @@ def _table_edits(text: str) -> Iterator[Edit]:
     header: list[tuple[int, str]] = []
     heading: Edit | None = None
     for line in _LINE.finditer(text):
-        if _RULE.fullmatch(line[0]):
+        if _RULE.fullmatch(line[0]) or not (header or _NO_VALUES.fullmatch(line[0])):
             continue
         cells = _cells(line[0]) if len(line[0]) < 400 else []
         if _is_header([cell.lower() for _, cell in cells]):

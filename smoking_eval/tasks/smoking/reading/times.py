@@ -99,7 +99,7 @@ def is_before(first: Point, second: Point) -> bool:
     return gap is not None and gap.middle > 0
 
 
-_FULL_YEAR = re.compile(r"\b2[0-2][0-9]{2}(?=-[0-9]{1,2}-[0-9])|(?<=[0-9]/)2[0-2][0-9]{2}\b")
+_FULL_YEAR = re.compile(r"\b2[0-2][0-9]{2}(?=-[0-9]{1,2}-[0-9])|(?:(?<=[0-9]/)|(?<= in ))2[0-2][0-9]{2}\b")
 
 
 @dataclass
@@ -157,7 +157,7 @@ class Anchor:
     @property
     def year_limit(self) -> int:
         """Four digits from here up are no year, such as the time 2130. MIMIC moves visits past 2100."""
-        return max(2100, min(self.visit.year + 10, LATEST)) if self.visit else 2100
+        return max(2100, min(self.latest_year + 9, LATEST))
 
     def full_year(self, year: int) -> int:
         """A two-digit year is the latest one that is no more than a year after the visit."""
