@@ -24,12 +24,19 @@ class Scoring:
     @cached_property
     def metrics(self) -> tuple[str, ...]:
         """Those that an answer key with these fields supports."""
-        decided = (*self.decision_names, *self.task.decision_rates) if self.decision_names else ()
-        return (*self.fields, COMPLETE, *(metric.name for metric in self._own_metrics), *decided)
+        rates = (rate for rate in self.task.decision_rates if rate.startswith(self.decision_names))
+        own = (metric.name for metric in self._own_metrics)
+        return tuple(dict.fromkeys((*self.fields, COMPLETE, *own, *self.decision_names, *rates)))
 
     @cached_property
     def decision_names(self) -> tuple[str, ...]:
-        return self.task.decisions if set(self.fields).issuperset(self.task.main_fields) else ()
+        """A decision that is itself a field needs only its own column in the answer key."""
+        task, scored = self.task, set(self.fields)
+        return tuple(
+            name
+            for name in task.decisions
+            if scored.issuperset([name] if name in task.fields else task.main_fields)
+        )
 
     def matches(self, name: str, value: Value, key: Values, accepted: Accepted) -> bool:
         return self.task.fields[name].matches(value, key[name], accepted, self.rules)

@@ -66,6 +66,16 @@ def test_a_patient_whom_extract_leaves_undecided_is_a_miss(project):
     done = project.run("--provider=rules")
     assert "USPSTF 2021 missed 1 of 2 eligible, wrongly flagged 0, left 1 undecided" in done.text
     assert counts(project, "rules", "uspstf2021_sensitivity") == [(1, 2)]
+    assert "The decision rows flatter rules" in done.text
+
+
+def test_a_work_list_has_the_rates_of_the_decisions_that_its_answer_key_gives(project):
+    notes(["Current smoker, 40 pack-years.", "Current smoker.", "Never smoker."])
+    decisions = [["P0", "eligible"], ["P1", "eligible"], ["P2", "not_eligible"]]
+    save("gold.csv", [["patient_id", "acs2023"], *decisions])
+    done = project.run("--provider=rules", "--per-patient", "--as-of=2024-06-01")
+    assert "ACS 2023 missed 1 of 2 eligible, wrongly flagged 0, left 1 undecided" in done.text
+    assert counts(project, "rules", "acs2023_sensitivity", "acs2023_ppv") == [(1, 2), (1, 1)]
 
 
 @pytest.mark.parametrize(("bound", "decision"), [(20, "insufficient"), (19.5, "not_eligible")])

@@ -124,6 +124,14 @@ class SmokingPresentation(Presentation):
         ]
         if parts and provider.records:
             yield f"Screening{' over all trials' if provider.trials else ''}, {name}: {'; '.join(parts)}."
+        if any(
+            result.missed > result.agreement.total - result.agreement.correct
+            for _, result in _screening(provider)
+        ):
+            yield (
+                f"The decision rows flatter {name}: they use only the answer key's fields. Sensitivity uses"
+                " the whole answer, bounds included, as `extract` does."
+            )
         if unscored := [
             f"{guideline} for {result.not_scored:,} of {provider.records:,}"
             for guideline, result in _screening(provider)

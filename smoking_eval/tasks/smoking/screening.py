@@ -9,7 +9,6 @@ from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.records import Decision, Inputs, Record, Values
 from smoking_eval.stats.shares import Share, share
 from smoking_eval.tasks.smoking.eligibility import decide
-from smoking_eval.tasks.smoking.fields import GUIDELINES
 
 RATES = {"sensitivity": "sensitivity", "specificity": "specificity", "ppv": "PPV"}  # name -> label
 
@@ -34,24 +33,31 @@ def decide_at_visit(values: Values, inputs: Inputs) -> dict[str, str]:
 def score_decisions(record: Record, decisions: Mapping[str, Decision], *, raw: bool) -> dict[str, bool]:
     """Agreement rests on the scored fields. The rates rest on the whole answer, as `extract` would decide."""
     outcomes = {}
-    extracted = _extracted(record.raw if raw else record.prediction, record) if decisions else {}
+    values = record.raw if raw else record.prediction
+    extracted = decide_at_visit(values, record.inputs) if values and decisions else {}
     for name, decision in decisions.items():
         right = decision["right"]
         if not _can_be_decided(name, record, right):
             continue
         outcomes[name] = (decision["raw"] if raw else decision["predicted"]) in right
-        flagged = extracted.get(name) == "eligible"
-        if set(right) == {"eligible"}:
-            outcomes[f"{name}_sensitivity"] = flagged
-        elif "eligible" not in right:
-            outcomes[f"{name}_specificity"] = name in extracted and not flagged
-        if flagged:
-            outcomes[f"{name}_ppv"] = "eligible" in right
+        outcomes |= rate_outcomes(name, extracted.get(name), right)
+    return outcomes
+
+
+def rate_outcomes(guideline: str, decision: str | None, right: Sequence[str]) -> dict[str, bool]:
+    """Each rate whose denominator holds this decision. None is no answer, which is wrong."""
+    outcomes, flagged = {}, decision == "eligible"
+    if set(right) == {"eligible"}:
+        outcomes[f"{guideline}_sensitivity"] = flagged
+    elif "eligible" not in right:
+        outcomes[f"{guideline}_specificity"] = decision is not None and not flagged
+    if flagged:
+        outcomes[f"{guideline}_ppv"] = "eligible" in right
     return outcomes
 
 
 def screening(cases: Sequence[Case], scoring: Scoring) -> dict[str, Screening]:
-    return {name: _screening(name, cases, scoring) for name in GUIDELINES if name in scoring.metrics}
+    return {name: _screening(name, cases, scoring) for name in scoring.decision_names}
 
 
 def _screening(guideline: str, cases: Sequence[Case], scoring: Scoring) -> Screening:
@@ -63,7 +69,8 @@ def _screening(guideline: str, cases: Sequence[Case], scoring: Scoring) -> Scree
     undecided = [
         record.patient_id
         for record in (case.record for case in scored)
-        if _extracted(record.prediction, record).get(guideline) == "insufficient"
+        if record.prediction
+        and scoring.task.derive(record.prediction, record.inputs).get(guideline) == "insufficient"
         and "insufficient" not in scoring.decisions(record)[guideline]["right"]
     ]
     return Screening(
@@ -77,10 +84,6 @@ def _screening(guideline: str, cases: Sequence[Case], scoring: Scoring) -> Scree
         undecided_ids=list(dict.fromkeys(undecided)),
         not_scored=len(cases) - len(scored),
     )
-
-
-def _extracted(values: Values | None, record: Record) -> dict[str, str]:
-    return decide_at_visit(values, record.inputs) if values else {}
 
 
 def _can_be_decided(guideline: str, record: Record, right: Sequence[str]) -> bool:

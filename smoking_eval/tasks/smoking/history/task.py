@@ -15,11 +15,12 @@ from smoking_eval.extraction.fields import BooleanField, Field, IntegerField, La
 from smoking_eval.extraction.per_patient import Answers, PatientTask
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.task import KeyColumns, Task
-from smoking_eval.run.records import Inputs, Prediction, Values
+from smoking_eval.run.records import Decision, Inputs, Prediction, Record, Values
 from smoking_eval.tasks.smoking.fields import DECISIONS, GUIDELINES
 from smoking_eval.tasks.smoking.history.finding import finding_of
 from smoking_eval.tasks.smoking.history.row import latest_note_row, work_list_row
 from smoking_eval.tasks.smoking.rules import Rules
+from smoking_eval.tasks.smoking.screening import rate_outcomes
 from smoking_eval.tasks.smoking.task import SMOKING, Smoking
 
 if TYPE_CHECKING:
@@ -71,6 +72,14 @@ class WorkList(PatientTask):
     def derive(self, values: Values, inputs: Inputs) -> dict[str, str]:
         return {name: str(values[name]) for name in GUIDELINES if name in values}
 
+    def score_decisions(
+        self, record: Record, decisions: Mapping[str, Decision], *, raw: bool
+    ) -> dict[str, bool]:
+        outcomes = super().score_decisions(record, decisions, raw=raw)
+        for name, decision in decisions.items():
+            outcomes |= rate_outcomes(name, decision["predicted"], decision["right"])
+        return outcomes
+
     def presentation(self, scoring: Scoring) -> "Presentation":
         from smoking_eval.tasks.smoking.history.presentation import WorkListPresentation
 
@@ -100,6 +109,7 @@ def work_list_task(as_of: date) -> Task:
         name="smoking work list",
         fields={field.name: field for field in _FIELDS},
         decisions=GUIDELINES,
+        decision_rates=SMOKING.decision_rates,
         columns=replace(SMOKING.columns, accepted=()),
         note_task=_Notes(**{part.name: getattr(SMOKING, part.name) for part in parts_of(SMOKING)}),
         as_of=as_of,
