@@ -70,6 +70,7 @@ def test_one_wrapped_vignette_is_a_file_and_strict_needs_a_gate(project):
     )
     assert done.status == 1
     assert "1 vignette" in done.out
+    assert "this run judged none" in done.out
     assert "GATE NOT JUDGED: top5 (needs at least 0%): the run is unfinished" in done.out
 
 

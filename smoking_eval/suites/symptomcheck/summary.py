@@ -70,7 +70,7 @@ def measures(summary: Json) -> dict[str, float | None]:
         # A part of the bill must not pass for the whole.
         "usd": None if any(role["unpriced"] for role in roles.values()) else summary["usd"],
         **{
-            f"latency_{name}": None if roles[DOCTOR]["untimed"] else value
+            f"latency_{name}": None if "untimed" in roles[DOCTOR] else value
             for name, value in roles[DOCTOR]["latency_s"].items()
         },
     }
@@ -148,7 +148,7 @@ def _spending(turns: Sequence[Turn]) -> Json:
         "calls": len(turns),
         "usd": round(math.fsum(known), 12) if known else None,
         "unpriced": len(turns) - len(known),
-        "untimed": len(turns) - len(times),
+        **({"untimed": len(turns) - len(times)} if len(times) < len(turns) else {}),
         "tokens": dict(sorted(tokens.items())),
         "latency_s": {
             "mean": rounded(mean(times)) if times else None,
