@@ -37,6 +37,7 @@ class Clause:
     tags: set[str] = field(default_factory=set)  # of the label and the tokens
     ours: bool = False  # about the patient's own cigarettes
     guessed: bool = False  # ours only because nothing else was said to have been quit
+    doubtful: bool = False  # given to someone else, though it does not name them
     negated: bool = False  # an item in a negated list
     planned: bool = False  # continues advice, a plan or a condition
     stale: bool = False

@@ -63,6 +63,13 @@ def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     if previous and previous.ours and _tells_until(clause):
         return True
     if "RESTART" in tags:
+        if (
+            clause.opener == "AND"
+            and previous
+            and not previous.ours
+            and tags_of(previous.tokens[:1]) == {"WORD"}
+        ):
+            return False  # "warfarin was held and restarted"
         at = next((i for i, token in enumerate(clause.tokens) if token.tag == "RESTART"), 0)
         return "AID" not in tags and tags_of(clause.tokens[max(at - 1, 0) : at]) != {"WORD"}
     carries_on = clause.opener in ("THEN", "EARLIER") or tags == {"NEG", "SINCE", "POINT"}

@@ -13,8 +13,11 @@ from smoking_eval.tasks.smoking.reading.negation import (
 )
 from smoking_eval.tasks.smoking.reading.statements import TIMES, Said, as_statement, without_plans
 from smoking_eval.tasks.smoking.reading.tags import tag_set
+from smoking_eval.tasks.smoking.reading.votes import IMPLIED, first_vote
 
 _QUIT_FOR = ["IS", "IS", "FORMER", "SMOKER", "FOR", "DURATION"]  # "has been an ex-smoker for 7 years"
+_NO_REPORT = tag_set("WORD TOTAL PACK_YEARS RATE_FIELD START AFTER")
+_NO_ITEM = tag_set("START AFTER BEFORE NEG NEVER STALE")
 _FILLERS = SUBJECTS | tag_set("HABIT IS REPORTS HEDGE AT TO OR SLASH CURRENT FORMER FRESH YES STALE")
 
 
@@ -68,27 +71,30 @@ def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
     return ("current", STRONG) if ongoing else None
 
 
+def _is_listed(tokens: list[Token], clause: Clause) -> bool:
+    """Whether smoking is named as a diagnosis or a risk factor is: last in its clause, and as no heading."""
+    sentence = clause.sentence
+    in_prose = clause.opener or sentence.start > sentence.line or sentence.text[-1] == "."
+    last = next(t for t in reversed(tokens) if t.tag not in ("OR", "SLASH", "OTHER", "INHALED"))
+    named = last.tag in ("TOBACCO", "SMOKING") and last.text != "smoke"
+    return bool(in_prose) and named and tags_of(tokens).isdisjoint(_NO_ITEM)
+
+
 def _implied(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
     """The status that a clause suggests without stating it."""
-    if "HAS_SMOKED" in tags or ("RECENT" in tags and tags & {"RATE", "QUANTITY"} and "SMOKED" not in tags):
-        return "current", LIKELY + 0.2
-    if "SMOKED" in tags or ("WAS" in tags and not tags.isdisjoint({"SMOKER", "RATE"})):
-        return "former", LIKELY - 0.2
-    if "SMOKER" in tags or ("YES" in tags and tags.isdisjoint({"HISTORY", "TOTAL", "EVER"})):
-        return "current", LIKELY if "SMOKER" in tags else 1.1
-    if "HISTORY" in tags or tags >= {"YES", "EVER"}:
+    vote = first_vote(IMPLIED, tags)
+    if vote and vote[0] == "history" and "RATE" not in tags:
         first = next(token.tag for token in tokens if token.tag in NAMES or token.tag in ("HISTORY", "EVER"))
-        return ("history", HINT) if first not in NAMES or "RATE" in tags else None
-    if tags >= {"REPORTS", "SMOKING", "RATE"} and tags.isdisjoint({"DURATION", "POINT", "START"}):
-        return "current", LIKELY + 0.1
-    if tags >= {"RATE", "SINCE", "POINT"} and "START" not in tags:
-        return "current", LIKELY - 0.1
-    if not tags.isdisjoint({"RATE", "COUNT", "HABIT", "SINCE", "CHANGE"}):
-        return "current", HINT if "START" in tags else 1.0
-    reported = not (clause.label or tags & {"WORD", "TOTAL", "PACK_YEARS", "RATE_FIELD", "START", "AFTER"})
-    if "DEPENDENCE" in tags or (reported and not tags.isdisjoint({"REPORTS", "DURATION", "PER"})):
+        return None if first in NAMES and clause.label else vote  # "Smoking history:" only asks
+    if vote == ("former", LIKELY) and any(token.text == "past" for token in tokens):
+        return "former", LIKELY - 0.1  # a "past history" is also just the medical history
+    if vote or clause.label:
+        return vote
+    if tags.isdisjoint(_NO_REPORT) and not tags.isdisjoint({"REPORTS", "DURATION", "PER"}):
         return "current", HINT
-    return None
+    if not _is_listed(tokens, clause):
+        return None
+    return "history" if "history of" in clause.sentence.text else "listed", HINT
 
 
 def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
@@ -104,6 +110,8 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
         return ("former", PLAIN) if _qualified(tokens, "FORMER") == "SMOKER" else None
     if tags >= {"FOR", "DURATION"} and not named and any(token.text == "has" for token in tokens):
         return "current", LIKELY + 0.1
+    if tags >= {"CURRENT", "QUANTITY", "IS"} and tags.isdisjoint({"WAS", "SMOKED", "FORMER"}):
+        return "current", LIKELY
     if "CHANGE" in tags and not named and "CURRENT" not in tags and tags.isdisjoint({"WORD", "POINT"}):
         return "current", HINT
     return _stated(tokens, tags) or (_implied(tokens, tags, clause) if named else None)
@@ -129,7 +137,9 @@ def interpret(clause: Clause) -> Said:
         return Said(tokens, [*votes, ("former", PLAIN)], stopped=True)
     if "ABSTINENT" in tags and "BREAK" not in tags:
         if tags.isdisjoint({"POINT", "DURATION", "SINCE"}):
-            sure = not tags.isdisjoint({"IS", "DEPENDENCE"}) or any(t.text == "now" for t in tokens)
+            sure = not tags.isdisjoint({"IS", "DEPENDENCE"}) or any(
+                t.text in ("now", "resolved") or "remission" in t.text for t in tokens
+            )
             return Said(
                 [t for t in tokens if t.tag == "TOTAL"], [*votes, ("former", STRONG if sure else HINT)]
             )

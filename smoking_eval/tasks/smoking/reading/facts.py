@@ -19,6 +19,8 @@ Claim = Literal[
     "denied",  # a bare denial
     "not_now",
     "history",  # smoked at some time
+    "past",  # "smoked", with no word on stopping
+    "listed",  # named among diagnoses or risk factors
 ]
 Vote = tuple[Claim, float]  # what a clause says of the status, and with what weight
 
@@ -72,6 +74,23 @@ class Status(NamedTuple):
 
 
 Fact = Measure | Step | Interval | Status
+
+
+class History(NamedTuple):
+    """What the facts come to."""
+
+    facts: list[Fact]
+    steps: list[Step]  # the quits and restarts that still stand
+    status: str
+    inferred: bool  # no clause states the status
+    contested: bool  # a clause of this visit states another
+    stated: Amount | None
+    calculated: Amount | None
+    quit_at: Point | None
+
+    @property
+    def pack_years(self) -> Amount | None:
+        return self.stated or self.calculated
 
 
 def point_of(fact: Fact) -> Point | None:

@@ -17,10 +17,22 @@ _STATEMENTS = (
 _IN_LAST_ITEM = tag_set("FORMER CURRENT HABIT DEPENDENCE IS WAS REPORTS")
 _STATUSES = tag_set("CURRENT FORMER NEVER EVER SMOKER OR")
 _ITEM = OTHER_SUBSTANCES | tag_set("TOBACCO SMOKING CIGARETTE OR SLASH HISTORY SECTION EXCEPT")
+_IN_ANY_ITEM = tag_set("FORMER CURRENT HABIT DEPENDENCE SMOKER")
+_LONGEST_LIST = 8
 _OPENERS = ("COMMA", "AND")
 
 
-def _forward(previous: Clause, clause: Clause) -> None:
+def _is_listed_before_or(items: list[Clause]) -> bool:
+    """Whether the first of these is an item in a list that ends with "or", as a denied list does."""
+    for item in items[:_LONGEST_LIST]:
+        if item.opener not in _OPENERS or item.label or not item.tags & _STATEMENTS <= _IN_ANY_ITEM:
+            return False
+        if "OR" in item.tags:
+            return True
+    return False
+
+
+def _forward(previous: Clause, clause: Clause, in_or_list: bool) -> None:
     statements = clause.tags & _STATEMENTS
     denial = previous.negated or (
         any(token.tag in ("NEG", "NEVER") for token in previous.tokens[:-1])
@@ -29,7 +41,7 @@ def _forward(previous: Clause, clause: Clause) -> None:
     last_item = (
         "OR" in clause.tags and statements <= _IN_LAST_ITEM and clause.tokens[0].tag not in ("IS", "REPORTS")
     )
-    clause.negated = denial and (not statements or last_item)
+    clause.negated = denial and (not statements or last_item or in_or_list)
     advice = previous.planned or not previous.tags.isdisjoint({"PLAN", "IF"})
     told = any(token.tag == "QUIT" and token.text.endswith("ed") for token in clause.tokens)
     supposed = tags_of(previous.tokens[:1]) == {"IF"} and previous.opener in ("", "STOP")
@@ -58,7 +70,9 @@ def _backward(clause: Clause, following: Clause) -> None:
 def carry_along(clauses: list[Clause]) -> None:
     told = [clause for clause in clauses if clause.tags]
     pairs = [pair for pair in pairwise(told) if pair[1].opener in _OPENERS and not pair[1].label]
-    for previous, clause in pairs:
-        _forward(previous, clause)
+    for i, (previous, clause) in enumerate(pairwise(told), 1):
+        bracketed = clause.opener == "OPEN" and clause.tags <= _ITEM  # "no habits (tobacco, alcohol)"
+        if (clause.opener in _OPENERS or bracketed) and not clause.label:
+            _forward(previous, clause, _is_listed_before_or(told[i:]))
     for clause, following in reversed(pairs):
         _backward(clause, following)

@@ -8,12 +8,16 @@ from smoking_eval.tasks.smoking.reading.forms import tidy
 from smoking_eval.tasks.smoking.reading.lexicon import lexicon
 from smoking_eval.tasks.smoking.reading.parsing import parse
 from smoking_eval.tasks.smoking.reading.scope import Scope
+from smoking_eval.tasks.smoking.reading.senses import in_their_senses
 from smoking_eval.tasks.smoking.reading.sentences import Sentence
+from smoking_eval.tasks.smoking.reading.setting import Setting
 from smoking_eval.tasks.smoking.reading.staleness import Staleness
 from smoking_eval.tasks.smoking.reading.subjects import Subjects
-from smoking_eval.tasks.smoking.reading.times import Anchor
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _LETTERS = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byte in range(256))
+_OWN_HABIT = tag_set("PRONOUN PATIENT SMOKER SMOKES SMOKED HAS_SMOKED RATE TOTAL NEVER QUIT POINT DURATION")
+_PROHIBITION = tag_set("NEG SMOKING OR OTHER WORD FOR DURATION UNTIL SECTION")
 _REACH = 3  # sentences after a mention that may go on about it without naming it
 
 
@@ -35,8 +39,19 @@ def _is_joined(before: Sentence, sentence: Sentence) -> bool:
     return all(len(s.text) < 70 and (":" in s.text[:40] or s.text[0] in "-*•") for s in (before, sentence))
 
 
-def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Clause]]:
+def _apply_setting(clause: Clause, setting: Setting) -> None:
+    sentence, second = clause.sentence, setting.second_patient
+    if second is not None and sentence.end > second:
+        clause.ours = False
+    elif clause.tags.isdisjoint(_OWN_HABIT) and setting.is_of_a_child:
+        clause.ours = False  # "No smoking." is said of the home, or of the pregnancy
+    elif "no smoking" in sentence.text and clause.tags <= _PROHIBITION and setting.instructs(sentence):
+        clause.planned = True
+
+
+def read_clauses(sentences: list[Sentence], setting: Setting) -> Iterator[list[Clause]]:
     """The clauses of each sentence that was worth reading, in order."""
+    anchor = setting.anchor
     scope, staleness = Scope(Subjects(anchor.sex)), Staleness()
     wanted = [*_wanted(sentences), False]
     last_read = last_mention = -_REACH - 1
@@ -54,11 +69,14 @@ def read_clauses(sentences: list[Sentence], anchor: Anchor) -> Iterator[list[Cla
             earlier = []
         if not follows:
             passage += 1
-        clauses = split_clauses(sentence, tidy(parse(_as_field(sentence.text), anchor), anchor))
+        tokens = in_their_senses(parse(_as_field(sentence.text), anchor), sentence.text)
+        clauses = split_clauses(sentence, tidy(tokens, anchor))
         scope.resolve(clauses, i - last_mention)
         staleness.resolve(clauses, earlier)
         for clause in clauses:
             clause.passage = passage
+            if clause.ours:
+                _apply_setting(clause, setting)
             if clause.ours and (clause.tokens or clause.label):
                 last_mention = i
         last_read, earlier = i, clauses

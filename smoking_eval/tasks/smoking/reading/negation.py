@@ -1,13 +1,17 @@
 """Finds the negation that reaches a smoking word, and what the denial then means."""
 
+from itertools import takewhile
+
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.facts import LIKELY, PLAIN, STRONG, Claim, Vote
 from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
 from smoking_eval.tasks.smoking.reading.statements import Said
 from smoking_eval.tasks.smoking.reading.tags import tag_set
+from smoking_eval.tasks.smoking.reading.votes import DENIED, DENIED_UNNAMED, first_vote
 
 NEGATIONS = tag_set("NEG NEVER NO_LONGER")
 _DENIED_STEP: dict[str, Claim] = {"QUIT": "current", "RESTART": "former", "START": "never"}
+_BEFORE_TIME = tag_set("SINCE AFTER THAT_TIME FOR IN RECENT")
 _BARE = NAMES | NEGATIONS | tag_set("HISTORY IS WAS PATIENT IN OTHER SLASH OR REPORTS EVER CURRENT")
 
 
@@ -51,6 +55,12 @@ def before_negated_tail(tokens: list[Token]) -> list[Token]:
 
 
 def _says_since_when(tokens: list[Token], tags: set[str]) -> bool:
+    """True of "no cigarettes since 2010", but not of "a nonsmoker followed since 2010"."""
+    order = [token.tag for token in tokens]
+    name = next((i for i, tag in enumerate(order) if tag in NAMES), len(order))
+    between = set(takewhile(lambda tag: tag not in _BEFORE_TIME, order[name:]))
+    if "WORD" in between and "SMOKED" not in tags and all(token.value != "perfect" for token in tokens):
+        return False
     return (
         "SINCE" in tags
         or ("AFTER" in tags and "POINT" in tags)
@@ -62,35 +72,25 @@ def _says_since_when(tokens: list[Token], tags: set[str]) -> bool:
     )
 
 
-def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote | None:
-    named = not tags.isdisjoint(NAMES)
-    if "NO_LONGER" in tags:
-        return ("former", PLAIN if named else LIKELY) if named or "WORD" not in tags else None
-    if any(token.text in WORDS["of having a history"] for token in tokens):
-        return None
+def _denies_something_else(negation: Token, tokens: list[Token], tags: set[str]) -> bool:
+    """As in "no history is available", "not a heavy smoker", "no tobacco exposure"."""
     ever = negation.tag == "NEVER" or "EVER" in tags
-    if not named:
-        return (
-            None
-            if "WORD" in tags
-            else ("not_now", STRONG)
-            if "CURRENT" in tags
-            else ("never", LIKELY)
-            if ever
-            else None
-        )
-    partly = ("heavy", "heavily") if ever else ("heavy", "heavily", "every day", "daily")
-    if any(token.text in partly for token in tokens) or (ever and "RATE" in tags):
+    limits = ["heavy", "heavily", *WORDS["of having a history"], *(() if ever else ("every day", "daily"))]
+    limits += ["today"] if negation.value == "perfect" and not ever else []
+    exposure = all(token.value == "exposure" for token in tokens if token.tag in NAMES)
+    return (exposure and not ever and "PATIENT" not in tags) or any(token.text in limits for token in tokens)
+
+
+def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote | None:
+    if tags.isdisjoint(NAMES):
+        return first_vote(DENIED_UNNAMED, tags)
+    if "NO_LONGER" in tags:
+        return "former", PLAIN
+    if negation.text in ("do not", "don't") and tokens[0] is negation and tokens[1].text == "smoke":
+        return None  # an instruction
+    if _denies_something_else(negation, tokens, tags):
         return None
-    if ever:
-        return "never", PLAIN
-    if "CURRENT" in tags and "FORMER" not in tags:
-        return "not_now", STRONG
-    if negation.value == "perfect" and any(token.text == "today" for token in tokens):
-        return None
-    if "HISTORY" in tags or "FORMER" in tags or negation.value == "perfect":
-        return "never", 2.5
-    return "denied", STRONG
+    return first_vote(DENIED, tags | {"HISTORY"} if negation.value == "perfect" else tags)
 
 
 def read_denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:

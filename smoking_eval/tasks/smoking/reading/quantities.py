@@ -9,6 +9,7 @@ from smoking_eval.tasks.smoking.reading.times import YEAR, Anchor
 
 CIGARETTE = 1 / 20
 _MOST_PACKS_A_DAY, MOST_YEARS, _MOST_PACK_YEARS = 10, 100, 500
+_MOST_MISWRITTEN = 150
 SMOKING_WORDS = frozenset({"CIGARETTE", "TOBACCO", "SMOKING", "SMOKED", "SMOKER"})
 _ASIDE = frozenset({"OPEN", "COMMA", "OR", "DASH", "SLASH", "COLON"})
 _AFTER_BARE_YEARS = frozenset({"", "COMMA", "STOP", "AND", "THEN", "BEFORE", "IS", "PRONOUN", "CLOSE", "BUT"})
@@ -75,6 +76,11 @@ def _restated(tokens: list[Token], i: int, packs: Amount) -> tuple[float | None,
     return days, end + (closed or (tokens[end].tag in ("COMMA", "DASH") and bool(per_days(tokens, end + 1))))
 
 
+def _packs_a_year(packs: Amount, end: int) -> Found:
+    """These are pack-years, miswritten, unless there are so many that they may be just what they say."""
+    return [Token("TOTAL" if packs.high < _MOST_MISWRITTEN else "AMOUNT", packs)], end
+
+
 def read_rate(amount: Amount, tokens: list[Token], i: int) -> Found:
     """`i` is the position of the unit."""
     amount, end = _and_a_half(amount, tokens, i + 1)
@@ -87,7 +93,7 @@ def read_rate(amount: Amount, tokens: list[Token], i: int) -> Found:
     if days is None:
         return [Token("QUANTITY", packs, tokens[i].tag)], end
     if days == YEAR and packs.low >= 5 and tokens[i].value == 1:  # "a 30 pack a year history"
-        return [Token("TOTAL", packs)], end
+        return _packs_a_year(packs, end)
     rate, end = _and_a_half(packs.scaled(1 / days), tokens, end)
     return [daily("RATE", rate)], end
 
@@ -120,6 +126,7 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
     if following.tag == "SINCE" and _is_time_since_quit(amount, tokens, i):
         return [point(anchor.before_visit(amount, unit)._replace(form="idle"))], end + 1
     earlier = following.text in ("prior", "previous", "previously", "earlier")
+    earlier |= following.text == "before" and tokens[end + 1].tag in ("", "COMMA", "STOP", "CLOSE", "AND")
     if earlier and tokens[i - 2].tag == "FOR":
         return [Token("DURATION", Duration(amount, unit))], end
     if earlier and any(token.tag == "POINT" and token.value.form == "date" for token in tokens[:i]):
@@ -149,6 +156,8 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         if tokens[i - 1].tag == "FOR":  # "1 ppd for 6 yrs quit 2011"
             return [Token("DURATION", Duration(amount, YEAR)), unit], at + 2
         return [unit, point(anchor.before_visit(amount, YEAR)._replace(form="idle"))], at + 2
+    if unit.tag == "PACK_YEARS" and "/" in unit.text:
+        return _packs_a_year(*_and_a_half(amount, tokens, at + 1))
     if unit.tag == "PACK_YEARS":
         return read_total(*_and_a_half(amount, tokens, at + 1))
     if unit.tag in ("PACKS", "CIGARETTE"):

@@ -1,13 +1,13 @@
 """From a note to its reading."""
 
 from smoking_eval.extraction.notes import Note
-from smoking_eval.tasks.smoking.reading import pack_years
+from smoking_eval.tasks.smoking.reading import pack_years, review
 from smoking_eval.tasks.smoking.reading.answer import ten_fields
 from smoking_eval.tasks.smoking.reading.candidates import near_smoking, shortlist
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, Clause
 from smoking_eval.tasks.smoking.reading.date_options import date_options
 from smoking_eval.tasks.smoking.reading.events import Events
-from smoking_eval.tasks.smoking.reading.facts import Fact, Link
+from smoking_eval.tasks.smoking.reading.facts import Fact, History, Link
 from smoking_eval.tasks.smoking.reading.guesses import guess_pack_years, guess_quit_dates
 from smoking_eval.tasks.smoking.reading.mentions import read_clauses
 from smoking_eval.tasks.smoking.reading.pack_year_options import pack_year_options
@@ -18,6 +18,7 @@ from smoking_eval.tasks.smoking.reading.result import Reading
 from smoking_eval.tasks.smoking.reading.roles import read_facts
 from smoking_eval.tasks.smoking.reading.second_look import open_sentences, second_look
 from smoking_eval.tasks.smoking.reading.sentences import Sentence, simplify, split
+from smoking_eval.tasks.smoking.reading.setting import Setting
 from smoking_eval.tasks.smoking.reading.staleness import overrule_fields
 from smoking_eval.tasks.smoking.reading.status import decide
 from smoking_eval.tasks.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
@@ -45,14 +46,15 @@ def read_note(note: Note) -> Reading:
     simple = simplify(prepared.text)
     anchor = Anchor(note, simple, parse)
     sentences = split(simple, prepared.text)
+    setting = Setting(anchor)
     events = Events(sentences, anchor)
-    read = list(read_clauses(sentences, anchor))
+    read = list(read_clauses(sentences, setting))
     clauses = [clause for each in read for clause in each]
     overrule_fields(clauses)
     told = with_restarts(without_thresholds(read_facts(read, anchor), read))
     facts, meanings = date_quits(told, events, anchor)
     steps = standing(facts)
-    status = decide(facts, steps)
+    status, inferred, contested = decide(facts, steps, setting)
     quit_at = final_quit(steps) if status == "former" else None
     unclear = []
     if status == "former" and quit_at is None:
@@ -88,13 +90,21 @@ def read_note(note: Note) -> Reading:
         guess_quit_dates(unclear, events),
     )
     rate = None if status == "never" else last_rate(accounts)
+    history = History(
+        facts, steps, status, inferred, contested, total, calculated and calculated.amount, quit_at
+    )
+    values = ten_fields(status, total, history.calculated, quit_at)
+    reasons = list(review.reasons(history, values, clauses, setting))
     return Reading(
-        ten_fields(status, total, calculated.amount if calculated else None, quit_at),
+        values,
         amounts,
         dates,
         prepared.sources((sentence.start, sentence.end) for sentence in evidence),
         amounts_cut or dates_cut,
         age=anchor.age,
         visit=anchor.visit_date,
+        review_reasons=tuple(reason.value for reason in reasons),
+        reader_reasons=tuple(reason.value for reason in reasons if reason is review.Reason.NOT_UNDERSTOOD),
+        confidence=review.confidence(reasons),
         packs_per_day=rate.middle if rate else None,
     )

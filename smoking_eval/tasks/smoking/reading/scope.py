@@ -156,6 +156,11 @@ class Scope:
             told = substance is not None or not clause.tags.isdisjoint(STEPS | {"QUIT"})
             subjects.relative_smokes |= smoking and told and subjects.about_relative
             clause.ours = smoking and not subjects.about_relative
+            clause.doubtful = (
+                smoking
+                and subjects.about_relative
+                and not any(other and other.tags & {"RELATIVE", "FAMILY"} for other in (clause, previous))
+            )
             if self.last and _is_elided(clause, self.last):
                 clause.tokens.append(Token("SMOKES"))
                 clause.ours = not subjects.about_relative

@@ -34,6 +34,8 @@ def _nearest_point(tokens: list[Token], i: int) -> tuple[float, Point] | None:
     for step in (1, -1):
         distance = 0.0 if step == 1 else 2.5
         for token in tokens[i + 1 :] if step == 1 else reversed(tokens[:i]):
+            if token.tag == "START" and token.text not in ("onset", "began", "started"):
+                break  # "a habit that she took up 30 years ago" dates no event
             if token.tag == "POINT" and token.value.day:
                 if best is None or distance < best[0]:
                     best = distance, token.value

@@ -62,7 +62,8 @@ def as_statement(clause: Clause) -> list[Token]:
         )
         return label if asserts else value[:1] if asked <= _STATUS_LABEL else []
     if _is_nothing(value):
-        return [] if asked & (_DETAILS | {"NEVER", "FORMER", "PLAN"}) else [Token("NEG"), *label]
+        own = [token for token in value if token.tag == "PATIENT"]
+        return [] if asked & (_DETAILS | {"NEVER", "FORMER", "PLAN"}) else [Token("NEG"), *label, *own]
     if "PLAN" in asked and value[0].text in ("do not", "don't"):
         return []
     if "PLAN" in asked:

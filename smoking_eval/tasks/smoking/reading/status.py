@@ -3,15 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from smoking_eval.tasks.smoking.reading.clauses import NAMES
-from smoking_eval.tasks.smoking.reading.facts import HINT, LIKELY, PLAIN, STRONG, Fact, Measure, Step, Vote
+from smoking_eval.tasks.smoking.reading.clauses import NAMES, Clause
+from smoking_eval.tasks.smoking.reading.facts import (
+    HINT,
+    LIKELY,
+    PLAIN,
+    STRONG,
+    Claim,
+    Fact,
+    Measure,
+    Step,
+    Vote,
+)
+from smoking_eval.tasks.smoking.reading.setting import Setting
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 
+_Cast = tuple[Vote, Fact]  # a vote, and the fact that it comes from
+_STOPPED = ("former", "never", "denied", "not_now", "tried")
+_OF_THE_PAST = tag_set("DURATION TOTAL POINT WAS START")
 _STALE = 0.17  # a plain statement that is stale weighs less than a hint that is not
 _FRESH = 1.1
 _REPEATS = (1, 0.2, 0.1, 0.05)  # what the first, second and later votes for one status count for
 
 
-def _votes(facts: list[Fact], steps: list[Step]) -> Iterator[tuple[Vote, Fact]]:
+def _votes(facts: list[Fact], steps: list[Step]) -> Iterator[_Cast]:
     standing = {id(fact) for fact in steps}
     goes_on: set[int] = set()  # passages that tell of more smoking after the fact in hand
     for fact in reversed(facts):
@@ -39,9 +54,16 @@ def _may_be_another_product(fact: Fact) -> bool:
     return "RATE" not in fact.clause.tags and not any("smok" in t.text or "cig" in t.text for t in tokens)
 
 
-def _scores(facts: list[Fact], steps: list[Step]) -> defaultdict[str, float]:
+def _in_its_tense(votes: list[_Cast], setting: Setting) -> list[_Cast]:
+    """ "He smoked" is of the visit in a note that is all in the past tense, unless it tells of stopping."""
+    claims = {claim for (claim, _), _ in votes}
+    goes_on = "past" in claims and claims.isdisjoint(_STOPPED) and setting.is_narrated
+    meant: Claim = "current" if goes_on else "former"
+    return [((meant if claim == "past" else claim, weight), fact) for (claim, weight), fact in votes]
+
+
+def _scores(votes: list[_Cast]) -> defaultdict[str, float]:
     weights = defaultdict(list)
-    votes = list(_votes(facts, steps))
     never = any(
         vote == ("never", PLAIN) and not (fact.clause.stale or fact.clause.label) for vote, fact in votes
     )
@@ -78,9 +100,7 @@ def _never_smoked(score: dict[str, float], measures: set[str], steps: list[Step]
     return score["never"] > smoker and score["never"] >= score["unknown"]
 
 
-def decide(facts: list[Fact], steps: list[Step]) -> str:
-    """`steps` are the quits and restarts that still stand."""
-    score = _scores(facts, steps)
+def _status(score: dict[str, float], facts: list[Fact], steps: list[Step]) -> str:
     figures = [
         fact for fact in facts if isinstance(fact, Measure) and fact.kind != "factor" and fact.value.high > 0
     ]
@@ -100,7 +120,55 @@ def decide(facts: list[Fact], steps: list[Step]) -> str:
     smoker = max(current, former)
     if smoker > score["unknown"] or smoker >= LIKELY or (smoker >= 1 and measures):
         return "current" if current >= former else "former"
-    if score["history"] > score["unknown"] and not measures:
-        return "former"
+    if score["listed"] and not (score["unknown"] or score["history"] or "total" in measures):
+        return "current"
     no_pack_years = any(fact.kind == "total" and fact.value.high == 0 for fact in facts)
     return "never" if no_pack_years and not measures else "unknown"
+
+
+def _is_contested(status: str, votes: list[_Cast]) -> bool:
+    """Whether this visit's text plainly gives another status, and not as an earlier stage of the history."""
+    plain = {vote[0] for vote, fact in votes if vote[1] >= STRONG and not fact.clause.stale}
+    if status == "never":
+        told = {claim for (claim, weight), fact in votes if weight >= HINT and not fact.clause.stale}
+        return not told.isdisjoint({"current", "former", "past", "history"}) and "tried" not in told
+    if "never" in plain:
+        return True
+    stated = {v[0] for v, fact in votes if v[1] >= PLAIN and fact.kind == "vote" and not fact.clause.stale}
+    if status == "former":
+        return "current" in stated
+    relapsed = any(fact.kind == "restart" for _, fact in votes)
+    quit = "former" in stated or any(fact.kind == "quit" and not fact.clause.stale for _, fact in votes)
+    return status == "current" and (not plain.isdisjoint({"denied", "not_now"}) or (quit and not relapsed))
+
+
+def _is_timeless(clause: Clause) -> bool:
+    """Whether it gives a habit with no word of the past: "Tobacco: 1 ppd", "Nicotine dependence"."""
+    told = not clause.tags.isdisjoint({"RATE", "COUNT", "HABIT", "YES", "DEPENDENCE", "CODE", "REPORTS"})
+    return told and clause.tags.isdisjoint(_OF_THE_PAST) and "history of" not in clause.sentence.text
+
+
+def _is_inferred(status: str, votes: list[_Cast]) -> bool:
+    """Whether the status rests only on hints, tense or "history of", with no clause that states it."""
+    if status == "unknown":
+        hints = ("history", "not_now", "current", "former", "past")
+        return any(claim in hints and "TOTAL" not in fact.clause.tags for (claim, _), fact in votes)
+    backing = {
+        "current": ("current",),
+        "former": ("former", "not_now"),
+        "never": ("never", "denied", "tried"),
+    }
+    return not any(
+        claim in backing[status] and (weight >= LIKELY or (claim == "current" and _is_timeless(fact.clause)))
+        for (claim, weight), fact in votes
+    )
+
+
+def decide(facts: list[Fact], steps: list[Step], setting: Setting) -> tuple[str, bool, bool]:
+    """The status, whether it is only inferred, and whether it is contested.
+
+    `steps` are the quits and restarts that still stand.
+    """
+    votes = list(_votes(facts, steps))
+    status = _status(_scores(_in_its_tense(votes, setting)), facts, steps)
+    return status, _is_inferred(status, votes), _is_contested(status, votes)

@@ -20,7 +20,7 @@ def _is_subject(clause: Clause, tokens: list[Token], i: int) -> bool:
     before = tags_of(tokens[max(i - 2, 0) : i])
     after = tokens[i + 1 : i + 4]
     if any(token.tag == "REPORTS" or token.value == "denies" for token in after[:2]):
-        return False
+        return tokens[i].text in ("mother", "mom") and "pregnan" in clause.sentence.text
     ahead = tags_of(after)
     if ahead & _PREDICATES and "PRONOUN" not in ahead and not before & LINKS and "PER" not in before:
         return True
@@ -89,6 +89,8 @@ class Subjects:
             and clause.tags.isdisjoint({"WAS", "IS", "SMOKED", "SMOKER"})
         ):
             return True  # "a family history of CAD and his own smoking"
+        if unnamed and not self.anyone_named and clause.opener in ("AND", "COMMA", "WHO", "BUT"):
+            return True  # "no family history of CAD, who is a smoker"
         if clause.opener == "THEN" and "RESTART" in clause.tags and not self.relative_smokes:
             return True  # only one who has smoked can relapse
         if clause.opener == "COMMA" and not (self.relative_smokes or self.family_section):
@@ -126,6 +128,7 @@ class Subjects:
         elif "FAMILY" in clause.tags:
             self.about_relative, self.family_section = True, bool(clause.label)
             self.family_line = clause.sentence.line if clause.tokens else None
+            self.anyone_named |= "RELATIVE" in clause.tags
             return
         elif (self.about_relative or self.family_section) and self._returns_to_patient(clause):
             self.about_relative = False

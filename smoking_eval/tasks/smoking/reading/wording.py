@@ -8,12 +8,15 @@ from smoking_eval.tasks.smoking.reading.times import MONTH
 
 _PREPOSITIONS = tag_set("SINCE FROM TO UNTIL BEFORE AFTER")
 _ITS_BEEN = tag_set("IS CURRENT POSSESSIVE PRONOUN REPORTS")
+_IN_EVENT = tag_set("PRONOUN WORD WAS IN TO FROM RELATIVE")
 _OBJECTS = tag_set("QUIT RATE")  # a preposition before one of these governs it, and no time after it
 
 
 def preposition_of(before: list[str]) -> str:
     if before[-2:] == ["POINT", "DASH"]:
         return "TO"
+    if "SINCE" in before and _IN_EVENT.issuperset(before[before.index("SINCE") + 1 :]):
+        return "SINCE"  # "since she joined the navy 25 years ago"
     nearest = next((tag for tag in reversed(before[-3:]) if tag in _PREPOSITIONS | _OBJECTS), "")
     return "" if nearest in _OBJECTS else nearest
 
