@@ -27,6 +27,8 @@ _PLAIN = str.maketrans(
 )
 _END = re.compile(r"\n|[.!][\"')\]*_]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
 _LEADER = re.compile(r"\.{5,}")  # from a form's label to its value
+# Some exports turn a line break into a comma, or drop the space after a full stop.
+_LOST_BREAK = re.compile(r"\.(?: {0,2},(?=[A-Z0-9])|(?<=[a-z]{4}\.)(?=[A-Z][a-z]))")
 _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-+*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _NUMBER_ALONE = re.compile(r" {0,20}[0-9]{1,4}(?:\.[0-9]{1,2})? {0,20}")
@@ -48,6 +50,7 @@ def simplify(text: str) -> str:
     """Lower case with plain dashes, quotes and line ends, and of the same length."""
     if not text.isascii():
         text = text.translate(_PLAIN)
+    text = _LOST_BREAK.sub(lambda stop: ".\n"[-len(stop[0]) :].ljust(len(stop[0])), text.replace(":,", ": "))
     if "....." in text:
         text = _LEADER.sub(lambda dots: ":".ljust(len(dots[0])), text)
     return text.replace("\r\n", " \n").replace("\r", "\n").lower()
