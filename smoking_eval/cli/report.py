@@ -12,8 +12,8 @@ from smoking_eval.run.options import path
 def main(argv: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
-    if options.to and not options.gold:
-        parser.error("--to needs --gold")
+    if (options.to or options.labelled_only) and not options.gold:
+        parser.error(f"{'--to' if options.to else '--labelled-only'} needs --gold")
     from smoking_eval.extraction.saved_runs.reporting import report_again, report_against, run_folders
     from smoking_eval.tasks import task_of_run
 
@@ -21,7 +21,8 @@ def main(argv: Sequence[str]) -> int:
     plots = not options.no_plots
     if options.gold:
         task = task_of_run(options.out, options.task)
-        print(printable(report_against(options.out, task, options.gold, options.to, moved, say, plots=plots)))
+        how = {"plots": plots, "labelled_only": options.labelled_only}
+        print(printable(report_against(options.out, task, options.gold, options.to, moved, say, **how)))
     else:
         for index, folder in enumerate(run_folders(options.out)):
             task = task_of_run(folder, options.task)
@@ -38,6 +39,7 @@ def _parser() -> Parser:
     add("--out", type=path, metavar="DIR", required=True, help="a run folder, or a folder of them")
     add("--gold", type=path, metavar="FILE", help="score the run against this corrected key, in a new folder")
     add("--to", type=path, metavar="DIR", help="that new folder (default: beside the run)")
+    add("--labelled-only", action="store_true", help="score only the notes that --gold covers")
     add("--task", type=path, metavar="FILE", help="the run's task file, to let its functions run")
     add("--no-plots", action="store_true", help="write no plots")
     moved = parser.add_mutually_exclusive_group().add_argument

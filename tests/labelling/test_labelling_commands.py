@@ -120,6 +120,22 @@ def test_an_answer_key_for_some_notes_scores_those_once_asked(heart):
     assert "leaving out 1 that" in (heart.out / "report.md").read_text("utf-8")
 
 
+def test_a_finished_run_is_scored_again_on_the_notes_that_a_new_answer_key_covers(heart):
+    heart.saved(KEY)
+    again = [
+        "report",
+        f"--out={heart.out}",
+        f"--gold={save('some.csv', KEY[:3])}",
+        "--to=again",
+        "--no-plots",
+    ]
+    assert "pass --labelled-only" in heart.command(*again).err
+    assert heart.command(*again, "--labelled-only").status == 0
+    heart.out = Path("again")
+    assert heart.right()["complete"] == heart.summary()["dataset"]["notes"] == 2
+    assert heart.command("report", "--out=again", "--no-plots").status == 0
+
+
 def test_pytest_takes_labelled_only(smoking):
     smoking.command("init", "made")
     save("some.csv", [HEADER, ["MRN0002", "former", 20]])

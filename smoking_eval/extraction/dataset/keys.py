@@ -65,8 +65,14 @@ def _key(answers: Answers, gold: Path, ids: Collection[str] | None) -> Key:
     rows = index_by_id(sheet, id_column(sheet, ids or ()))
     ids = list(rows) if ids is None else ids
     pairs = pair_ids(ids, rows)
+    if pairs and options.labelled_only:
+        ids = [name for name in ids if name in pairs]
     if rows and not sheet.table.unreadable:
         missing = [name for name in ids if name not in pairs]
+        if pairs and missing:
+            sheet.complain(
+                f"it covers {len(pairs):,} of the notes; to score only those, pass --labelled-only"
+            )
         for name in () if options.private else missing:
             sheet.complain(f'no row for "{one_line(name)}"')
         if missing and options.private:

@@ -41,9 +41,10 @@ def report_against(
     say: Say,
     *,
     plots: bool,
+    labelled_only: bool = False,
 ) -> str:
     checked = check_run(folder, task, moved, gold)
-    run = rescore(checked, gold, say)
+    run = rescore(checked, gold, say, labelled_only=labelled_only)
     target = target or _beside(folder, run.manifest)
     if target.resolve() == folder.resolve():
         raise InputError(f"{target}: a run scored against another key needs a new folder")

@@ -28,7 +28,7 @@ from smoking_eval.run.manifest import InputFile, Manifest
 from smoking_eval.run.records import Record
 
 
-def rescore(checked: Checked, gold: Path, say: Say) -> Run:
+def rescore(checked: Checked, gold: Path, say: Say, *, labelled_only: bool = False) -> Run:
     """Its locations are not yet set: see `relocate`."""
     old, task = checked.run.manifest, checked.task
     if checked.lacks_functions:
@@ -44,20 +44,23 @@ def rescore(checked: Checked, gold: Path, say: Say) -> Run:
         old.private,
         old.dataset.encoding,
         codes=parse_codes(old.dataset.codes, task),
+        labelled_only=labelled_only,
     )
     key = load_key(gold, _roster(checked, real_ids), options)
+    covered = [record for record in checked.run.records if real_ids[record.patient_id] in key.rows]
     # A patient's row has an age among its answers, and providers were told nothing from it.
-    told = () if old.dataset.as_of else checked.run.records
+    told = () if old.dataset.as_of else covered
     if changed := list(dict.fromkeys(_changed_inputs(told, key, real_ids))):
         raise InputError(*changed)
     for warning in key.warnings:
         say(f"warning: {warning}")
     manifest = _manifest(old, key, task)
+    if left_out := len(real_ids) - len(key.rows):
+        say(f"warning: {gold} covers {len(key.rows):,} of the run's notes, and only those are scored")
+        manifest.dataset.notes = len(key.rows)
+        manifest.dataset.unlabelled = (old.dataset.unlabelled or 0) + left_out
     scoring = Scoring.of(manifest, task)
-    records = [
-        _record(checked, record, key.rows[real_ids[record.patient_id]], scoring)
-        for record in checked.run.records
-    ]
+    records = [_record(checked, record, key.rows[real_ids[record.patient_id]], scoring) for record in covered]
     return Run(manifest, records)
 
 
