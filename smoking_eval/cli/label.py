@@ -1,5 +1,6 @@
 """`smoking-eval label`: a page on which an abstractor labels a sample of notes."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def main(argv: Sequence[str]) -> int:
     if sampled and margin is not None:
         raise InputError("give --sample or --margin, not both")
     settings = declared.settle_settings({**typed, "smoking_notes": str(typed["notes"])}, calls, find_task)
+    settings = dataclasses.replace(settings, task=settings.task.asked)  # notes are labelled, not patients
     size = settings.sample if sampled else None if margin is None else size_for(_margin(margin))
     warnings: list[str] = []
     notes = draw(load_notes(typed["notes"], read_options(settings), warnings), size, settings.seed)

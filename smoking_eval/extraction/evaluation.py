@@ -17,6 +17,7 @@ from smoking_eval.extraction.extractors.specs import (
     unsupplied,
 )
 from smoking_eval.extraction.gating import Gating
+from smoking_eval.extraction.labelling.provenance import caveats
 from smoking_eval.extraction.manifests import default_folder, describe_run, locate_inputs
 from smoking_eval.extraction.marking import describe_result, make_record
 from smoking_eval.extraction.per_patient import PatientTask, as_scored
@@ -56,6 +57,7 @@ class ExtractionEvaluation:
             say(remark)
         for warning in (
             *selection.dataset.warnings,
+            *caveats(self._manifest.dataset.provenance),
             *unsupplied(extractors, settings.task.asked, self._scoring.fields),
             *unused_options(settings, self._scoring.fields, asks_model=bool(self.answering.models)),
         ):

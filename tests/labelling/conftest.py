@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support.browsers import browser  # noqa: F401
+from support.browsers import browser as browser
 from support.live_project import Project
 from support.task_project import TaskProject
 
@@ -19,7 +19,7 @@ def heart(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture
-def visit(browser):  # noqa: F811
+def visit(browser):
     """Opens files in one browser profile. The test fails if a page logs anything or asks for another file."""
     context = browser.new_context()
     context.set_default_timeout(15_000)

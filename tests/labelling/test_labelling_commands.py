@@ -136,6 +136,14 @@ def test_a_finished_run_is_scored_again_on_the_notes_that_a_new_answer_key_cover
     assert heart.command("report", "--out=again", "--no-plots").status == 0
 
 
+def test_a_work_list_is_scored_on_the_patients_that_its_answer_key_covers(smoking):
+    save("gold.csv", [HEADER, ["MRN0002", "former", 20]])
+    options = ["--provider=rules", "--per-patient", "--as-of=2021-01-01"]
+    assert "pass --labelled-only" in smoking.run(*options).err
+    assert smoking.run(*options, "--labelled-only").status == 0
+    assert smoking.summary()["dataset"]["notes"] == 1
+
+
 def test_pytest_takes_labelled_only(smoking):
     smoking.command("init", "made")
     save("some.csv", [HEADER, ["MRN0002", "former", 20]])

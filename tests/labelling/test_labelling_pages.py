@@ -92,7 +92,7 @@ def test_a_task_with_every_type_is_labelled_twice_adjudicated_and_scored(heart, 
 
     download(page, "#export", "early.csv")
     assert "scores without them will be too high" in page.inner_text("#message")
-    heart.saved(KEY, "--gold=early.csv", "--labelled-only")
+    assert "scores may be too high" in heart.saved(KEY, "--gold=early.csv", "--labelled-only").err
     assert "leaves out 1 note on which" in (heart.out / "report.md").read_text("utf-8")
 
     page.keyboard.press("Escape")
@@ -100,6 +100,14 @@ def test_a_task_with_every_type_is_labelled_twice_adjudicated_and_scored(heart, 
     download(page, "#export", "final.csv")
     assert heart.saved(KEY, "--gold=final.csv").status == 0
     assert set(heart.right().values()) == {3}
+
+
+def test_keys_that_never_differ_give_the_final_one_at_once(heart, visit):
+    heart.command("agree", "gold.csv", str(save("other.csv", KEY[:3])), "--out=agreed")
+    final = rows_of(download(visit("agreed/adjudicate.html"), "#export", "final.csv"))
+    assert [row["labelled_by"] for row in final.values()] == ["gold; other", "gold; other", "gold"]
+    heart.saved(KEY, "--gold=final.csv")
+    assert heart.right()["complete"] == 3
 
 
 def test_enter_alone_moves_through_the_notes_and_only_finished_ones_are_exported(smoking, visit):

@@ -1,9 +1,10 @@
 """report.html in headless Chromium."""
 
-import shutil
 from datetime import date
 
 import pytest
+from support.browsers import HOSTILE
+from support.browsers import browser as browser
 from support.made_runs import marked, record, run_of, values, varied_run
 
 from smoking_eval.extraction.notes import Note
@@ -12,27 +13,7 @@ from smoking_eval.extraction.report.publish import write_reports
 from smoking_eval.extraction.summary import summarize
 from smoking_eval.tasks.smoking import task
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-HOSTILE = "</script><!--<script>document.title='x'</script><img src=x onerror=alert(1)>=1+1 $data &amp; \"'"
 SMOKING = "Former smoker, 2 packs a day for 15 years."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not path:
-        pytest.skip("Chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=path, args=FLAGS)
-        yield launched
-        launched.close()
 
 
 @pytest.fixture

@@ -38,9 +38,13 @@ def load_charts(name: str, source: Path, gold: Path, options: ReadOptions, as_of
         raise InputError(f"{gold}: --per-patient needs an answer key with a row a patient, not a row a note")
     pairs = pair_ids(charts, rows)
     complain_of_strays(sheet, "patient_id", rows, pairs.values(), f"has no note in {source}")
-    if missing := [patient for patient, chart in charts.items() if chart and patient not in pairs]:
+    missing = [patient for patient, chart in charts.items() if chart and patient not in pairs]
+    if missing and pairs and options.labelled_only:
+        warnings.append(f"{gold} covers {count(len(pairs), 'patient')}, and only those are scored")
+    elif missing:
         named = "" if options.private else f": {some(missing)}"
-        sheet.complain(f"no row for {count(len(missing), 'patient')} of {source}{named}")
+        advice = "; to score only the others, pass --labelled-only" * bool(pairs)
+        sheet.complain(f"no row for {count(len(missing), 'patient')} of {source}{named}{advice}")
     if sheet.problems:
         raise InputError(*sheet.problems)
     labelled = []
@@ -71,6 +75,7 @@ def load_charts(name: str, source: Path, gold: Path, options: ReadOptions, as_of
         tuple(sources),
         tuple(warnings),
         charted=tuple(notes),
+        unlabelled=len(missing),
     )
 
 

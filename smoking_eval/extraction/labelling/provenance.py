@@ -83,11 +83,15 @@ def describe(made: Provenance) -> Iterator[str]:
             + f" Cohen's kappa: {some(kappas, 10)}."
             * bool(kappas)
         )
-        if agreed.unsettled:
-            yield (
-                f"The answer key leaves out {count(agreed.unsettled, 'note')} on which the abstractors"
-                " differed, so scores may be too high."
-            )
+    yield from (f"Caution: {caveat}." for caveat in caveats(made))
+
+
+def caveats(made: Provenance | UnsetType) -> Iterator[str]:
+    if made and made.agreement and (unsettled := made.agreement.unsettled):
+        yield (
+            f"the answer key leaves out {count(unsettled, 'note')} on which the abstractors differed, so"
+            " scores may be too high"
+        )
 
 
 def with_interval(value: float, *interval: float) -> str:
