@@ -113,6 +113,7 @@ def test_a_fhir_folder_with_numbered_and_gzipped_files(desk):
     )
     by_encounter = {"encounter": [{"reference": "Encounter/e"}]}
     second = ndjson(document("d3", attachment("Well"), context=by_encounter, date="2024-01-01"))
+    save("bulk/DocumentReference.002.ndjson", "")
     save("bulk/DocumentReference.000.ndjson", first)
     save("bulk/DocumentReference.001.ndjson.gz", gzip.compress(second.encode()))
     save(

@@ -1,5 +1,6 @@
 """Notes with their key, from two files or from a folder."""
 
+import dataclasses
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -35,12 +36,16 @@ def load_folder(folder: Path, options: ReadOptions) -> Dataset:
     if notes and gold:
         return _load(folder.resolve().name, notes, gold, options)
     if not notes and not gold and (own := options.task.load_folder(folder, options)):
-        return own
+        return dataclasses.replace(own, warnings=(*own.warnings, *unused_patients(folder, options)))
     others = f", or {options.task.folder_formats}" if options.task.folder_formats else ""
     raise InputError(
         f"{folder}: a dataset folder holds model_inputs.csv and patient_profiles.csv, or notes/*.txt and "
         f"answers.csv{others}; name other files with --notes and --gold"
     )
+
+
+def unused_patients(folder: Path, options: ReadOptions) -> list[str]:
+    return [f"--patients is not read for a folder in the format of {folder}"] if options.patients else []
 
 
 def find_files(folder: Path) -> tuple[Path | None, Path | None]:

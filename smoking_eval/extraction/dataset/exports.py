@@ -63,5 +63,6 @@ def _tables(folder: Path) -> list[Path]:
 def _named(paths: list[Path], stems: str) -> list[Path]:
     pattern = rf"(\d+[._-])?({stems})([._-]?\d[\d._-]*)?\.(ndjson|jsonl|csv|tsv|parquet)(\.gz)?"
     found = [path for path in paths if re.fullmatch(pattern, path.name, re.IGNORECASE)]
+    found = [path for path in found if path.is_file() and path.stat().st_size]  # a table with no rows
     names = {path.name for path in found}
     return [path for path in found if not (path.suffix == ".gz" and path.stem in names)]  # unzipped beside it

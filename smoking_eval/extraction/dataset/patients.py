@@ -43,6 +43,8 @@ class Register:
         for path in paths:
             parts = SheetParts(path, PATIENTS, self._options)
             sample = parts.sample
+            if not (sample.table.rows or sample.table.unreadable or self._options.patients or named):
+                continue
             sample.require_id()
             if not any(name in sample for name in PATIENTS.needed):
                 sample.complain_of_missing("column of birth dates, sex or deaths", "birth_date")

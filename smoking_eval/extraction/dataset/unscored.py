@@ -5,7 +5,7 @@ from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import IDS, MAPPED, NOTE, NOTES, ReadOptions, Vocabulary
-from smoking_eval.extraction.dataset.datasets import find_files
+from smoking_eval.extraction.dataset.datasets import find_files, unused_patients
 from smoking_eval.extraction.dataset.exports import each_name
 from smoking_eval.extraction.dataset.joining import join
 from smoking_eval.extraction.dataset.keys import open_key
@@ -29,6 +29,7 @@ def dataset_notes(
         and not any(each_name(folder, ".txt"))
         and (own := options.task.load_folder_notes(folder, options))
     ):
+        warnings += unused_patients(folder, options)
         return folder, own
     if not gold:
         return notes_path or folder, []
