@@ -14,7 +14,7 @@ _ROUND = re.compile(r"\([•●*]\)|\[[•●*+]\]")
 _BOX = r"(?:[☐☑☒□■]|\[[ xX_]?\]|\([ xX]\))"
 # A yes or a no on a line of its own belongs to the question above it.
 _LONE_ANSWER = re.compile(
-    rf"\r?\n[\s*•-]{{0,12}}(?={_BOX} ?(?:yes|no)\b(?! [a-z]{{3}})|(?:yes|no) ?{_BOX})", re.IGNORECASE
+    rf"\r?\n[\s*•-]{{0,12}}(?={_BOX} ?(?:yes|no|y|n)\b(?! [a-z]{{3}})|(?:yes|no|y|n) ?{_BOX})", re.IGNORECASE
 )
 
 

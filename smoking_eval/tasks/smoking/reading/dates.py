@@ -25,6 +25,13 @@ def _year(token: Token, anchor: Anchor) -> int | None:
     return None
 
 
+def _short_year(tokens: list[Token], i: int, anchor: Anchor) -> int | None:
+    """Two bare digits that end a clause, where nothing but a year could stand."""
+    text = tokens[i].text
+    bare = tokens[i].tag == "AMOUNT" and tokens[i].value.kind == "exact" and len(text) == 2 and text.isdigit()
+    return anchor.full_year(int(text)) if bare and tokens[i + 1].tag in _CLAUSE_ENDS else None
+
+
 def _day_of_month(token: Token) -> int | None:
     if token.tag == "ORDINAL":
         return int(token.value)
@@ -65,7 +72,8 @@ def _yearly(tokens: list[Token], i: int, anchor: Anchor, day: int | None = None)
         day = _day_of_month(tokens[at])
         at += day is not None
     year_at = at + (tokens[at].tag in ("COMMA", "IN", "SLASH", "DASH"))
-    if (year := _year(tokens[year_at], anchor)) and (found := _within(year, token, day)):
+    short = token.tag == "MONTH" and _short_year(tokens, year_at, anchor)  # "March of 97"
+    if (year := _year(tokens[year_at], anchor) or short) and (found := _within(year, token, day)):
         return [point(anchor.on(found))], year_at + 1
     if tokens[at].tag in ("RECENT", "THIS") and tokens[at + 1].value == YEAR and anchor.visit:
         found, at = _within(anchor.visit.year - (tokens[at].tag == "RECENT"), token, day), at + 2
@@ -116,7 +124,11 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     amount, following = tokens[i].value, tokens[i + 1]
     if following.tag == "COLON" and tokens[i - 1].text == "duration":  # "Duration 2: 8 years"
         return [], i + 1
-    if following.tag == "MONTH" and _day_of_month(tokens[i]) and _year(tokens[i + 2], anchor):
+    if (
+        following.tag == "MONTH"
+        and _day_of_month(tokens[i])
+        and (_year(tokens[i + 2], anchor) or _short_year(tokens, i + 2, anchor))
+    ):
         return _yearly(tokens, i + 1, anchor, int(amount.low))
     clock_time = tokens[i - 1].tag == "AT" and amount.low >= 2100
     if not clock_time and (year := _year(tokens[i], anchor)):
@@ -128,8 +140,9 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
             return [Token("FROM"), point(anchor.on(Day(year))), Token("TO")], i + 1
         return [point(anchor.on(Day(min(int(amount.high), anchor.year_limit - 1))))], i + 1
     after_quit = tokens[i - 1].text == "in" and "QUIT" in (tokens[i - 2].tag, tokens[i - 3].tag)
-    if after_quit and len(tokens[i].text) == 2 and tokens[i].text.isdigit() and following.tag in _CLAUSE_ENDS:
-        return [point(anchor.on(Day(anchor.full_year(int(amount.low)))))], i + 1  # "quit in 99"
+    no_age = tokens[i - 1].tag == "QUIT" and not 10 <= amount.low <= (anchor.age or 100)
+    if (after_quit or no_age) and (year := _short_year(tokens, i, anchor)):
+        return [point(anchor.on(Day(year)))], i + 1  # "quit in 99", "quit 09"
     return bare_age(tokens, i, anchor)
 
 

@@ -9,6 +9,8 @@ from smoking_eval.tasks.smoking.reading.times import Anchor
 
 _BOXES = ("TICKED", "UNTICKED")
 _CHOICES = frozenset({"NEVER", "FORMER", "CURRENT", "YES", "NEG", "EVER"})
+_LETTERS = {"y": Token("YES"), "n": Token("NEG")}
+_REDACTED = Token("VAGUE")
 _ANSWERS = _CHOICES - {"EVER"} | {"UNKNOWN"}
 _ASSERTS = tag_set(
     "SMOKES SMOKED HAS_SMOKED PRONOUN QUIT START RESTART SINCE UNTIL FORMER CURRENT DURATION RATE"
@@ -81,10 +83,20 @@ def _is_redacted(tokens: list[Token], i: int) -> bool:
     if "COLON" not in tags:
         return not tags.isdisjoint(_ASSERTS | {"HISTORY"})
     value = list(takewhile(lambda token: token.tag != "COLON", tokens[:i][::-1]))
-    unfilled = not value or (
-        value[-1].tag == "BLANK" and tags.isdisjoint({"DURATION", "RATE", "POINT", "TOTAL"})
-    )
-    return not unfilled and any(token.tag in _ASSERTS and token.value != "noun" for token in value)
+    if not value or value[-1].tag == "BLANK":  # it is a form left empty, unless another figure is given
+        return len(tokens) > i + 1 and not tags.isdisjoint({"DURATION", "RATE", "POINT", "TOTAL"})
+    return any(token.tag in _ASSERTS and token.value != "noun" for token in value)
+
+
+def _with_redactions(tokens: list[Token]) -> list[Token]:
+    """A removed number is vague, and a rate that has lost its number still tells of a habit."""
+    result: list[Token] = []
+    for i, token in enumerate(tokens):
+        if token.tag == "RATE_FIELD" and i and result[-1] is _REDACTED:
+            result[-1:] = [Token("HABIT"), Token("CIGARETTE")]
+        else:
+            result.append(_REDACTED if _is_redacted(tokens, i) else token)
+    return result
 
 
 def _without_choices(tokens: list[Token]) -> list[Token]:
@@ -188,9 +200,9 @@ def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
         tokens = _as_label(tokens)
         tags = tags_of(tokens)
     if "BLANK" in tags and tags.isdisjoint(_BOXES):
-        tokens = [Token("VAGUE") if _is_redacted(tokens, i) else token for i, token in enumerate(tokens)]
+        tokens = _with_redactions(tokens)
     if not tags.isdisjoint(_BOXES):
-        tokens = _ticked_only(tokens)
+        tokens = _ticked_only([_LETTERS.get(token.text, token) for token in tokens])
     if "SLASH" in tags:
         tokens = _without_choices(tokens)
     if "DASH" in tags or "COLON" in tags:

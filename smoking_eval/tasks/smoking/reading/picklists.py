@@ -15,6 +15,7 @@ _STATUS_AND_TYPES = re.compile(
     r"\b(?:types?|products?|form)(?: of tobacco)?(?: used)?:\s{0,9}(?P<types>[^\n.;:]{1,80})",
     re.DOTALL,
 )
+_UNTICKED = re.compile(r"(?:[☐□]|\[ ?\]|\( \)) ?[a-z -]+")
 _ONLY_OTHERS = re.compile(rf"(?=\W*(?:{_OTHER_PRODUCT}))(?!.*(?<!e-)(?<!electronic )\bcig(?:arette|s?\b))")
 
 
@@ -41,6 +42,8 @@ def reword_picklists(note: EditedText) -> None:
     if any(label in text for label in ("type:", "types:", "used:", "of tobacco:", "product:", "products:")):
         blocks = _STATUS_AND_TYPES.finditer(text)
         edits += (
-            Edit(*each.span(), "Other tobacco: yes") for each in blocks if _ONLY_OTHERS.match(each["types"])
+            Edit(*each.span(), "Other tobacco: yes")
+            for each in blocks
+            if _ONLY_OTHERS.match(_UNTICKED.sub("", each["types"]).replace("[x]", ""))
         )
     note.apply(sorted(edits, key=lambda edit: (edit.start, -edit.end)))

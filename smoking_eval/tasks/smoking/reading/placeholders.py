@@ -16,9 +16,10 @@ _NAMED = re.compile(
     re.IGNORECASE,
 )
 _MASKED = re.compile(
-    r"(?<![\w*/])(?:(?:[0-9]{1,2}|XX|xx|\*\*|__)/){0,2}(?:[Xx]{4}|\*{4,5}|█{2,12}|(?:19|20)(?:[Xx]{2}|[0-9][Xx]|__))(?![\w*])"
+    r"(?<![\w*/])(?:(?:[0-9]{1,2}|XX|xx|\*\*|__)/){0,2}(?:[Xx]{4}|\*{4,5}|█{2,12}|(?:19|20)(?:[Xx]{2}|[0-9][Xx]|__)|(?<=_/)_{2,4})(?![\w*])"
 )
-_DATE = re.compile(r"[0-9]{4}(?:-[0-9]{1,2}-[0-9]{1,2})?|[0-9]{1,2}-?/[0-9]{4}|[0-9]{2}")
+_UNFILLED_LIST = re.compile(r"\{[^{}\n:]{1,60}: ?[0-9]{3,12}(?:::[^{}\n]{0,400})?\}")  # Epic's {Status:21012}
+_DATE = re.compile(r"[0-9]{4}(?:[-/][0-9]{1,2}){0,2}|[0-9]{1,2}-?/[0-9]{4}|[0-9]{2}")
 _PAIR = re.compile(r"([0-9]{1,2})([-/])([0-9]{1,2})")
 _UNIT = re.compile(
     r"\s{0,3}(?:of a |a )?(?:(ppd|p(?:ac)?ks?\b(?![ -]?y))|cig|cpd|p(?:ac)?k|py\b|y(?:ea)?r|month|week)", re.I
@@ -26,6 +27,7 @@ _UNIT = re.compile(
 _OF_TIME = re.compile(r"date|year|month|day|holiday|age|num|redacted|removed|phi", re.IGNORECASE)
 _OF_PERSON = re.compile(r"name|patient|person|doctor|initial", re.IGNORECASE)
 _YEAR_FOLLOWS = re.compile(r"[ ,]{1,2}(?:of )?(?:\[\*\*)?[0-9]{4}\b")
+_YEARS_OLD = re.compile(r"[ -]{0,2}(?:y/?o|y\.o|y(?:ea)?rs?[ -]old|[mf]\b)", re.IGNORECASE)
 _MOST_PACKS = 4
 
 
@@ -46,11 +48,11 @@ def _bracketed(match: re.Match[str]) -> str:
     if inside.startswith("DATE["):
         return inside[5:]
     if _DATE.fullmatch(inside):
-        return inside.replace("-/", "/")
+        return re.sub(r"^([0-9]{4})-([0-9]{1,2})$", r"\2/\1", inside.replace("-/", "/"))
     if pair := _PAIR.fullmatch(inside):
         return _pair(pair, _UNIT.match(match.string, match.end()))
     if inside.lower().startswith("age over 90"):
-        return "90"
+        return "90" if _YEARS_OLD.match(match.string, match.end()) else _HIDDEN
     if inside.lower().startswith("month") and _YEAR_FOLLOWS.match(match.string, match.end()):
         return ""
     return _kind(inside) if inside[:1].isalpha() else _HIDDEN
@@ -60,7 +62,9 @@ def resolve_placeholders(note: EditedText) -> None:
     text = note.text
     if "**" in text:
         note.replace(_BRACKETED, _bracketed)
+    if "{" in text:
+        note.replace(_UNFILLED_LIST, lambda match: "***")
     if "[" in text or "<" in text or "{" in text:
         note.replace(_NAMED, lambda match: _kind(match[1]))
-    if any(mask in text for mask in ("XX", "xx", "****", "█", "0__", "9__")):
+    if any(mask in text for mask in ("XX", "xx", "****", "█", "0__", "9__", "_/_")):
         note.replace(_MASKED, lambda match: _HIDDEN)

@@ -10,6 +10,6 @@ from smoking_eval.tasks.smoking.reading.tables import rewrite_tables
 
 def prepare(text: str) -> EditedText:
     note = EditedText(text)
-    for step in (rewrite_tables, resolve_placeholders, restore_lines, unify_boxes, reword_picklists):
+    for step in (restore_lines, rewrite_tables, resolve_placeholders, unify_boxes, reword_picklists):
         step(note)
     return note

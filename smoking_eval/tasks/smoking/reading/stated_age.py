@@ -9,18 +9,19 @@ from smoking_eval.tasks.smoking.reading.lexicon import WORDS
 _OLDEST = 120
 _NUMBERS = {word: n for n, word in enumerate(WORDS["small numbers"])}
 _NUMBERS |= {word: 20 + 10 * n for n, word in enumerate(WORDS["tens"])}
-_IN_WORDS = f"(?:{'|'.join(_NUMBERS)})"
+_IN_WORDS = f"(?:{'|'.join(_NUMBERS)})\\b"
+_NUMBER = rf"[0-9]{{1,3}}|{_IN_WORDS}(?:[ -]{_IN_WORDS})?"
 _SEX = r"(?:man|woman|male|female|gentleman|lady)"
 _YEARS = r"(?:years?|yrs?|y)"
 
 # These are compiled on first use, as most notes come with their age.
 _AGE = (
-    rf"(?m)(?<![\w./-])(?P<told>[0-9]{{1,3}}|{_IN_WORDS}(?:[ -]{_IN_WORDS})?)(?:"
+    rf"(?m)(?<![\w./-])(?P<told>{_NUMBER})(?:"
     rf"[ -]{{0,3}}(?:{_YEARS}\.?[ -]{{1,3}}(?:old|of age)|y/?o[mf]?\b|y\.o|{_YEARS} (?:{_SEX}|[mf])\b)"
     rf"|[ -](?P<unit>day|week|month)s?[ -]old(?= (?:{_SEX}|boy|girl|infant|baby|child))"
     r"|(?<=[0-9]{2})(?P<short>[ /]?(?:[mf]|male|female)\b))"
     rf"|(?:\bage(?: ?/ ?(?:sex|gender))? ?[:=]\s{{0,9}}|(?:{_SEX}|patient),? \(?aged? |^age )"
-    r"(?P<labelled>[0-9]{1,3})(?![0-9]| ?(?:mo|w|d)[a-z]{0,5}s\b)"
+    rf"(?P<labelled>{_NUMBER})(?![0-9]|[a-z]{{2}}| ?(?:mo|w|d)[a-z]{{0,5}}s\b)"
     r"|\b(?:s?he|patient|pt) is (?:now )?(?P<bare>[1-9][0-9])(?=[.,;](?![0-9])| and\b| now\b)"
 )
 _ANOTHER_PERSON = rf"\b(?:{'|'.join(WORDS['other people'])})s?\b"

@@ -10,7 +10,8 @@ _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 _RULE = re.compile(r"[\s|:=+_-]+")
 _NO_VALUES = re.compile(r"[^0-9:]+")  # as in a header
 _SUBJECT = re.compile(
-    r"(?:substance|tobacco|smoking|social history|habit|item|category|observation|product)(?: use)?s?|"
+    r"(?:substance|tobacco|smoking|social history|habit|item|relation|relative|relationship|family member"
+    r"|category|observation|product)(?: use)?s?|"
 )
 _PLAIN = re.compile(
     r"(?:current )?(?:use|status|answer|response|value|result|description|details?|comments?|notes?)"
@@ -20,6 +21,8 @@ _MEASURE = re.compile(
     r"|how (?:much|long).*|last use.*"
     r"|(?:smoking|tobacco)(?: use)? status|types?|frequency|from|to|end(?: date)?"
 )
+_SUBSTANCES = re.compile(r"(?:tobacco|smoking|alcohol|etoh|drugs?|vaping)(?: use)?")
+_PROBLEMS = frozenset({"problem", "diagnosis", "condition"})
 _STATUSES = frozenset({"never", "former", "past", "current", "yes", "no"})
 _MARK = re.compile(r"\[?[x✓✔☑☒]\]?", re.IGNORECASE)
 _EMPTY = re.compile(r"[-—–\s]*|n/?a|\[ ?\]|☐", re.IGNORECASE)
@@ -49,13 +52,17 @@ def _cells(line: str) -> list[tuple[int, str]]:
         if mark in line:
             cells = (line.strip().removeprefix("|").removesuffix("|") if mark == "|" else line).split(mark)
             return [(n, cell.strip(" *")) for n, cell in enumerate(cells)]
+    if "," in line and ", " not in line and "  " not in line:
+        return list(enumerate(cell.strip('" ') for cell in line.split(",")))
     return [(cell.start(), cell[0]) for cell in _SPACED_CELL.finditer(line)]
 
 
 def _is_header(names: list[str]) -> bool:
     if len(names) < 2 or any(len(name) > 40 or ":" in name or any(map(str.isdigit, name)) for name in names):
         return False
-    measures = sum(bool(_MEASURE.fullmatch(name)) for name in names)
+    if names[0] in _PROBLEMS and "status" in names:
+        return True
+    measures = sum(bool(_MEASURE.fullmatch(name) or _SUBSTANCES.fullmatch(name)) for name in names)
     plain = sum(bool(_PLAIN.fullmatch(name)) for name in names)
     return measures > 1 or (len(names) > 2 and measures + plain > 1) or len(_STATUSES.intersection(names)) > 1
 
@@ -82,6 +89,8 @@ def _as_fields(header: list[tuple[int, str]], row: list[tuple[int, str]]) -> str
     if not cells:
         return ""
     (name, first), fields = cells[0], [_field(*cell) for cell in cells[1:]]
+    if name in _PROBLEMS:  # its dates are those of the entry
+        return first + " (resolved)" * any(cell.lower() == "resolved" for _, cell in cells)
     if (
         _SUBJECT.fullmatch(name) and ":" not in first and name not in ("tobacco use", "tobacco", "smoking")
     ) or _STATUSES.intersection(names[1:]):
@@ -91,7 +100,8 @@ def _as_fields(header: list[tuple[int, str]], row: list[tuple[int, str]]) -> str
     if (subject and not _SMOKING.search(subject)) or first.lower().startswith("smokeless"):
         return f"{subject or first}."  # its years and dates are not those of smoking
     if subject:
-        fields[:1] = [f"{subject}:{' ' if fields and ':' not in fields[0] else chr(10)}{''.join(fields[:1])}"]
+        status = fields.pop(0) if fields and ":" not in fields[0] else ""
+        fields.insert(0, f"{subject}: {status}")
     return "\n".join(fields)
 
 
@@ -102,15 +112,16 @@ def _table_edits(text: str) -> Iterator[Edit]:
         if _RULE.fullmatch(line[0]) or not (header or _NO_VALUES.fullmatch(line[0])):
             continue
         cells = _cells(line[0]) if len(line[0]) < 400 else []
-        if _is_header([cell.lower() for _, cell in cells]):
-            header, heading = [(column, cell.lower()) for column, cell in cells], Edit(*line.span(), "")
+        names = [(column, cell.lower().replace("_", " ")) for column, cell in cells]
+        if not heading and _is_header([name for _, name in names]):
+            header, heading = names, Edit(*line.span(), "")
         elif header and len(cells) > 1:
             if heading:
                 yield heading
             heading = None
             yield Edit(*line.span(), _as_fields(header, cells))
         else:
-            header = []
+            header, heading = [], None
 
 
 def _epic_fields(match: re.Match[str]) -> str:
@@ -124,7 +135,7 @@ def _epic_fields(match: re.Match[str]) -> str:
 
 def rewrite_tables(note: EditedText) -> None:
     text = note.text
-    if "\n" in text and ("\t" in text or "|" in text or "  " in text):
+    if "\n" in text and ("\t" in text or "|" in text or "  " in text or "," in text):
         note.apply(_table_edits(text))
     if "/Day" in note.text and (header := _EPIC_HEADER.search(note.text)):
         end = note.text.find("Smokeless", header.end(), header.end() + 200)
