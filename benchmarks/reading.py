@@ -41,7 +41,7 @@ HOSTILE = {
     "no words": "a",
 }
 HOSTILE_LENGTH = 10_000
-START = "from smoking_eval.tasks.smoking import patients as p, reading as r; r.read_note(p.Note('Smoker.'))"
+START = "from smoking_eval.tasks.smoking.reading.reader import Note, read_note; read_note(Note('Smoker.'))"
 
 
 def least_seconds(*jobs: Callable[[], object]) -> list[float]:

@@ -22,7 +22,7 @@ _HEADING = re.compile(  # in capitals, with no colon
 _BARE_FIELD = re.compile(r"(?<=[a-z0-9]) (?=(?:Tobacco|Smoking|Smokeless|Alcohol|EtOH|Drugs|Vaping)\b(?!/))")
 _NEXT_ROW = re.compile(r"(?<=\|) {1,2}(?=\|)")
 _NEW_SENTENCE = re.compile(
-    r"(?<=[A-Za-z0-9]) (?=(?:He|She) [a-z]|\+ [A-Z])"
+    r"(?<=[A-Za-z0-9]) (?=(?:He|She) [a-z]|(?:Do|Does|Did|Have|Has|Are) (?:you|any)|\+ [A-Z])"
     r"|(?<=[0-9]) (?=(?:Current|Former|Never) smoker)"
 )
 _ASIDE = re.compile(r" ?\([^()]*\)\Z")
@@ -36,7 +36,7 @@ _MOST_WORDS = 6
 def _gap(match: re.Match[str]) -> str:
     text, (start, end) = match.string, match.span()
     before, after = text[start - 1], text[end]
-    if not _ITEM.match(text, end):
+    if not _ITEM.match(text, end) or (before == ":" and after.islower()):
         within = before == "," or after.islower() or (before.islower() and not after.isalpha())
         if before in ":?" or (after.isdigit() if before == "." else within):
             return " "
