@@ -59,6 +59,14 @@ def test_label_refuses(smoking, options, cause):
     assert (done.status, cause in done.err) == (4, True)
 
 
+def test_rtf_and_html_are_shown_as_a_person_reads_them_but_a_stray_tag_hides_nothing(smoking):
+    texts = [r"{\rtf1 Quit \b 2010\b0.}", "<html><p>Quit <b>2010</b>.</p></html>", "<b>Seen <!-- Quit 2010."]
+    save("notes.csv", [["patient_id", "progress_note"], *enumerate(texts)])
+    drawn(smoking)
+    shown = {note["id"]: note["text"] for note in data_of("a.html")["notes"]}
+    assert shown == {"0": "Quit 2010.", "1": "Quit 2010.", "2": texts[2]}
+
+
 def test_a_sample_larger_than_the_notes_is_said(smoking):
     assert "has only 4" in drawn(smoking, "--sample=9")[1].err
 

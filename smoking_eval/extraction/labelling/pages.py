@@ -1,5 +1,6 @@
 """The labelling page and the adjudication page: each one file that loads nothing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from smoking_eval.run.records import Inputs, Values
 _ASSETS = Path(__file__).parent
 # For any page that edits fields.
 EDITOR_STYLE, EDITOR_SCRIPT = _ASSETS / "editor.css", _ASSETS / "editor.js"
+_DOCUMENT = re.compile(r"\{\\rtf|<(?:!doctype|\?xml|html|body|div|p|table)\b", re.IGNORECASE)
 
 Row = Mapping[str, object]  # of the exported answer key, by column
 
@@ -96,8 +98,9 @@ def adjudication_page(task: Task, paired: Paired, agreement: Agreement, policy: 
 
 
 def _page_note(note: Note) -> PageNote:
-    named = digest(f"{note.id}\n{note.text}")[:20]
-    return PageNote(note.id, note.patient_id, printable(note.text), note.inputs, named)
+    # A stray tag in a plain note stays as it is: parsing it could hide the words that follow.
+    text = printable(note.text if "<" in note.text and not _DOCUMENT.match(note.text) else note.readable)
+    return PageNote(note.id, note.patient_id, text, note.inputs, digest(f"{note.id}\n{text}")[:20])
 
 
 def _header(task: Task, form: Form, notes: Sequence[Note], signature: Sequence[str]) -> list[str]:
