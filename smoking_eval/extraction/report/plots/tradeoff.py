@@ -38,7 +38,7 @@ def accuracy_against_cost(summary: Summary) -> Figure:
     widths = [11 if kind == _PRICED else 0.6 + 0.4 * len(members) for kind, members in panels.items()]
     row = figure.subplots(1, len(panels), sharey=True, squeeze=False, width_ratios=widths)[0]
     for axes, (kind, members) in zip(row, panels.items(), strict=True):
-        _panel(axes, kind, members)
+        _panel(axes, kind, members, summary.presentation.unit)
         axes.tick_params(left=axes is row[0])
     row[0].set_ylim(score_limits(each.figures.metrics["complete"] for each in series))
     row[0].set_ylabel(f"{all_fields(summary.dataset.fields)} right, %")
@@ -57,10 +57,10 @@ def _kind(series: Series) -> str:
     return _UNKNOWN if usd is None else _PRICED if usd else _FREE
 
 
-def _panel(axes: Axes, kind: str, members: Sequence[Series]) -> None:
+def _panel(axes: Axes, kind: str, members: Sequence[Series], unit: str) -> None:
     if kind == _PRICED:
         places = [each.figures.cost.usd_per_1000 or 0 for each in members]
-        amount_axis(axes, places, "Estimated cost per 1,000 notes, USD")
+        amount_axis(axes, places, f"Estimated cost per 1,000 {unit}s, USD")
         axes.grid()
     else:
         places = list(range(len(members)))

@@ -75,12 +75,15 @@ def pack_years(findings: Sequence[Finding], status: Status, as_of: date) -> Expo
 def _flag_rival(result: Exposure, source: Finding, findings: Sequence[Finding], smoking: "_Smoking") -> None:
     """The latest other total that, carried forward likewise, decides otherwise."""
     assert result.total
-    ours, tried = enough(result.total), set()
+    ours = enough(result.total)
+    # Between a total's first note and its last, copies of it can show nothing new.
+    ends = {
+        each for order in (findings, findings[::-1]) for each in {one.total: one for one in order}.values()
+    }
     for each in findings[::-1]:
-        if each.total is None or each is source or each.total in tried:
+        if each.total is None or each is source or each not in ends:
             continue
         later = day_of(each) >= day_of(source)
-        tried |= {each.total} if later else set()
         carried = smoking.carried(each.total, each.day)
         theirs = enough(carried)
         lower = later and theirs is not True and carried.top < result.total.low
@@ -117,7 +120,8 @@ class _Smoking:
 
     def rated(self, day: date) -> list[Finding]:
         """The note with the last rate up to that day, or else the first; none if no note gives one."""
-        return self._rates[max(bisect.bisect_right(self._days, day) - 1, 0) :][:1]
+        end = max(bisect.bisect_right(self._days, day), 1)
+        return self._rates[end - 1 : end]
 
     def rate(self, day: date) -> float | None:
         return next((each.packs_per_day for each in self.rated(day)), None)
@@ -127,11 +131,12 @@ class _Smoking:
 
     def carried(self, total: Total, day: date | None) -> Total:
         """With the years smoked since. With no rate they can only widen it."""
+        if day is None:
+            return total
         smoked = sum(
             years_between(max(each.start, day), each.smoked_until)
             * (self.rate(day_of(each.closing)) or HEAVY_PACKS_A_DAY)
-            for each in (self.shown_since(day) if day else ())
-            if day
+            for each in self.shown_since(day)
         )
         added = round(smoked, 1)
         if not added:
@@ -157,7 +162,7 @@ def _stretches(findings: Sequence[Finding]) -> Iterator[_Stretch]:
     # A "never" between two notes of smoking is a wrong entry, not a pause.
     last = next((day_of(each) for each in days[::-1] if each.status == "current"), date.min)
     days = [each for each in days if each.status != "never" or day_of(each) > last]
-    quits = [(Span.of(each.quit_date), day_of(each)) for each in findings if each.quit_date]
+    quits = {Span.of(each.quit_date): day_of(each) for each in findings if each.quit_date}
     for before, after in itertools.pairwise([None, *days]):
         assert after
         start, end = day_of(before) if before else date.min, day_of(after)
@@ -166,7 +171,9 @@ def _stretches(findings: Sequence[Finding]) -> Iterator[_Stretch]:
             yield _Stretch(start, end if was_smoking else start, end, after)
             continue
         # Any later note may be the one that dates this quit.
-        dated = [span for span, day in quits if day >= end and span.last >= start and span.first <= end]
+        dated = [
+            span for span, day in quits.items() if day >= end and span.last >= start and span.first <= end
+        ]
         if dated:
             quit = max(dated)
             yield _Stretch(start, quit.first if was_smoking else start, min(quit.last, end), after)
