@@ -89,7 +89,7 @@ class Task:
     policy: Path | None = None  # the instructions that models get, unless --policy names others
     metrics: Sequence[Metric] = ()  # beside each field and `complete`
     decisions: tuple[str, ...] = ()  # the names that `derive` returns; each is a metric too
-    decision_rates: tuple[str, ...] = ()  # the further metrics that `score_decisions` gives
+    decision_rates: tuple[str, ...] = ()  # further metrics of `score_decisions`, each named DECISION_RATE
     columns: ColumnNames = ColumnNames()
     dataset: Path | None = None  # the folder that is scored when no other is named, with its SHA256SUMS
     folder_formats: str = ""  # what `load_folder` reads, for a message

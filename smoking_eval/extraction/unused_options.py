@@ -27,7 +27,7 @@ def unused_options(settings: Settings, scored: Collection[str], *, asks_model: b
 
 def comparison_hint(settings: Settings, calling: Calling) -> Iterator[str]:
     """For someone who has set API keys, and may think that their models are being scored."""
-    if not set(settings.provider) <= set(settings.task.own_providers()):
+    if not set(settings.provider) <= set(settings.task.asked.own_providers()):
         return
     try:
         environment = calling.environment

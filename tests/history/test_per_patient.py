@@ -28,15 +28,22 @@ def test_each_patient_and_field_is_a_pytest_case(project, tmp_path):
 
 
 def test_gates_reports_and_comparisons_apply(project):
-    done = project.run(*PER_PATIENT, "--provider=rules", "--fail-under=complete=0.8", "--out=a")
+    done = project.run(
+        *PER_PATIENT,
+        "--provider=rules",
+        "--fail-under=complete=0.8",
+        "--fail-under=uspstf2021_sensitivity=1",
+        "--out=a",
+    )
     assert (done.status, "4 patients" in done.text, "GATE FAILED" in done.text) == (1, True, True)
+    assert [gate["passed"] for gate in project.summary()["gates"]] == [False, True]
     assert project.scores("rules")["screening"]["uspstf2021"]["eligible"] == 1
     assert project.run(*PER_PATIENT, "--provider=latest-note", "--out=b").status == 0
     assert project.scores("latest-note")["screening"]["uspstf2021"]["missed_ids"] == ["MRN2"]
     assert "0 patients fixed and 1 broke" in project.command("compare", "a", "b").text
     project.write("fixed.csv", ANSWERS.replace("99", "45"))
-    assert project.command("report", "a", "--no-plots").status == 0
-    assert project.command("report", "a", "--no-plots", "--gold=fixed.csv", "--out=c").status == 0
+    assert project.command("report", "--out=a", "--no-plots").status == 0
+    assert project.command("report", "--out=a", "--no-plots", "--gold=fixed.csv", "--to=c").status == 0
     project.out = Path("c")
     assert project.scores("rules")["metrics"]["complete"]["correct"] == 4
     assert project.run(*PER_PATIENT, "--as-of=2026-01-01", "--provider=rules", "--out=d").status == 0
@@ -55,7 +62,7 @@ def test_notes_are_bought_once_and_a_patient_costs_their_sum(project, server):
         project.command("screen", "notes.csv", "--as-of=2026-12-01", "--provider=openai", "-o=a.csv").status
         == 0
     )
-    assert project.command("cassettes", "prune", *PER_PATIENT, "--provider=openai").status == 0
+    assert project.command("cassettes", "--prune", *PER_PATIENT, "--provider=openai").status == 0
     assert len(server.requests) == len(project.cassettes()) == 5
 
 

@@ -92,7 +92,7 @@ def _make(
 def unknown_provider(spec: str, settings: Settings) -> str | None:
     """Why no run could have a provider of this name, if none could."""
     kinds = (*WIRE_FORMATS, *settings.calls.configuration.providers, "file", "python")
-    known = spec in settings.task.own_providers() or spec.partition(":")[0] in kinds
+    known = spec in settings.task.asked.own_providers() or spec.partition(":")[0] in kinds
     return None if known else _unknown(spec, settings)
 
 

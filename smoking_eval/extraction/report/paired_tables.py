@@ -18,7 +18,7 @@ def paired_tables(summary: Summary, names: Names, *, brief: bool) -> Iterator[Bl
     fields = summary.dataset.fields
     pairs = [pair for pair in summary.comparisons if pair.metrics["complete"].notes]
     if len(pairs) > 1:
-        yield f"{all_fields(fields)}, for each pair of providers. Counts are of notes."
+        yield f"{all_fields(fields)}, for each pair of providers. Counts are of {summary.presentation.unit}s."
         yield from _table(
             ["A", "B"],
             [([names[pair.first], names[pair.second]], pair.metrics["complete"]) for pair in pairs],
@@ -30,7 +30,7 @@ def paired_tables(summary: Summary, names: Names, *, brief: bool) -> Iterator[Bl
             for section in summary.presentation.metric_sections()
             for name, label in section.items()
         }
-        yield f"A is {names[pair.first]}, and B is {names[pair.second]}. Counts are of notes."
+        yield f"A is {names[pair.first]}, and B is {names[pair.second]}. Counts are of {summary.presentation.unit}s."
         yield from _table(
             ["Metric"], [([label], tests[name]) for name, label in labels.items() if tests[name].notes]
         )

@@ -1,5 +1,6 @@
 """`--history`: dated rows of structured fields, which count as notes do."""
 
+import dataclasses
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,16 +15,22 @@ from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.notes import Note
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking.answer_key import MAX_PACK_YEARS
-from smoking_eval.tasks.smoking.fields import CORE_FIELDS, FIELDS, NUMBER_FIELDS, at_stated_precision
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS, NUMBER_FIELDS, at_stated_precision
 from smoking_eval.tasks.smoking.history.finding import Finding, finding_from
 
 RATE, YEARS = "packs_per_day", "years_smoked"
 _LIMITS = {RATE: 10, YEARS: 100, **dict.fromkeys(NUMBER_FIELDS, MAX_PACK_YEARS)}
+_ALIASES = {RATE: "ppd packs_day packs_a_day", YEARS: "smoking_years years_smoking"}
 _NEEDED = (*CORE_FIELDS, RATE)
 
 
 def load_history(path: Path, options: ReadOptions, warnings: list[str]) -> list[Finding]:
-    sheet = open_sheet(path, Layout((*NOTES.wanted, *FIELDS, RATE, YEARS), _NEEDED), options)
+    task = options.task
+    amounts = {name: replace(task.fields["pack_years"], name=name) for name in (RATE, YEARS)}
+    columns = dataclasses.replace(task.columns, aliases={**task.columns.aliases, **_ALIASES})
+    task = dataclasses.replace(task, fields={**task.fields, **amounts}, columns=columns)
+    layout = Layout((*NOTES.wanted, *task.fields), _NEEDED)
+    sheet = open_sheet(path, layout, dataclasses.replace(options, task=task))
     for name in ("patient_id", "encounter_date"):
         if name not in sheet:
             sheet.complain_of_missing(f"{name} column", name)
@@ -58,8 +65,11 @@ def load_history(path: Path, options: ReadOptions, warnings: list[str]) -> list[
 
 
 def _rows(sheet: Sheet) -> list[Values]:
-    columns = {name: sheet.checked(name, *sheet.try_field(name)) for name in FIELDS if name in sheet}
-    columns |= {name: list(sheet.read_amounts(name)) for name in (RATE, YEARS) if name in sheet}
+    columns = {
+        name: sheet.checked(name, *sheet.try_field(name))
+        for name in sheet.options.task.fields
+        if name in sheet
+    }
     rows = []
     for index in range(len(sheet)):
         values = {name: column[index] for name, column in columns.items() if column[index] is not None}
