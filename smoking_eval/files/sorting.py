@@ -11,9 +11,10 @@ from smoking_eval.errors import StorageError
 
 T = TypeVar("T")
 MEMORY_LIMIT = "128MB"
-_QUERY = (
-    "SELECT item FROM read_json(?, format='newline_delimited', columns={rank: 'VARCHAR', item: 'JSON'})"
-    " ORDER BY rank"
+# DuckDB sorts only each item's rank and place in a file. With whole items, it runs out of so little memory.
+_LOAD = (
+    "CREATE TABLE places AS FROM"
+    " read_json(?, format='newline_delimited', columns={rank: 'VARCHAR', start: 'BIGINT', size: 'BIGINT'})"
 )
 
 
@@ -23,15 +24,22 @@ def sorted_on_disk(items: Iterable[T], kind: type[T], rank: Callable[[T], str]) 
 
     encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(kind).decode
     try:
-        with tempfile.TemporaryDirectory(prefix="smoking-eval-") as folder:
-            spool = Path(folder, "items.jsonl")
-            with spool.open("wb") as stream:
-                stream.writelines(encode({"rank": rank(item), "item": item}) + b"\n" for item in items)
+        # The file of items has no name, so not even a kill leaves it behind.
+        with tempfile.TemporaryDirectory(prefix="smoking-eval-") as folder, tempfile.TemporaryFile() as spool:
+            places, start = Path(folder, "places.jsonl"), 0
+            with places.open("wb") as stream:
+                for item in items:
+                    size = spool.write(encode(item))
+                    stream.write(encode({"rank": rank(item), "start": start, "size": size}) + b"\n")
+                    start += size
             settings = {"memory_limit": MEMORY_LIMIT, "threads": "1", "temp_directory": f"{folder}/spill"}
             with duckdb.connect(config={**settings, "autoinstall_known_extensions": "false"}) as database:
-                database.execute("SET enable_progress_bar = false").execute(_QUERY, [str(spool)])
+                database.execute("SET enable_progress_bar = false").execute(_LOAD, [str(places)])
+                database.execute("SELECT start, size FROM places ORDER BY rank")
                 while batch := database.fetchmany(2048):
-                    yield from (decode(item) for (item,) in batch)
+                    for start, size in batch:
+                        spool.seek(start)
+                        yield decode(spool.read(size))
     except (OSError, duckdb.Error) as error:
         cause = getattr(error, "strerror", None) or type(error).__name__
         raise StorageError(f"cannot sort in {tempfile.gettempdir()}: {cause}; TMPDIR names another") from None

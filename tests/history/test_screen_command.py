@@ -173,3 +173,9 @@ def test_outside_exports(project, reference_data):
     rows = list(listed().values())
     assert sorted(row["smoking_status"] for row in rows) == ["former"] * 4 + ["never"] * 9
     assert sum(row["why"].startswith("Died") for row in rows) == 3
+
+
+def test_an_age_in_the_text_counts_from_the_date_of_its_note(project):
+    append('n7,MRN5,,2020-03-01,"58-year-old man, current smoker with 30 pack-years."\n')
+    screen(project)
+    assert (listed()["MRN5"]["age"], listed()["MRN5"]["uspstf2021"]) == ("64", "eligible")

@@ -31,7 +31,7 @@ def dataset_notes(
     ):
         warnings += unused_patients(folder, options)
         return folder, own
-    if not gold:
+    if not gold or (options.by_patient and notes_path and notes_path.is_file()):
         return notes_path or folder, []
     # The key may hold the age, sex and visit date. Its answers are not read.
     notes, key = read_notes(notes_path or folder, options), open_key(gold, options)

@@ -30,7 +30,8 @@ def paired_tables(summary: Summary, names: Names, *, brief: bool) -> Iterator[Bl
             for section in summary.presentation.metric_sections()
             for name, label in section.items()
         }
-        yield f"A is {names[pair.first]}, and B is {names[pair.second]}. Counts are of {summary.presentation.unit}s."
+        unit = summary.presentation.unit
+        yield f"A is {names[pair.first]}, and B is {names[pair.second]}. Counts are of {unit}s."
         yield from _table(
             ["Metric"], [([label], tests[name]) for name, label in labels.items() if tests[name].notes]
         )

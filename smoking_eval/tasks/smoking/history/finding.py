@@ -1,5 +1,6 @@
 """What one note, or one row of structured history, adds to its patient's history."""
 
+import dataclasses
 import math
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -72,7 +73,12 @@ class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
 def finding_of(questions: Questions, prediction: Prediction, *, private: bool = False) -> Finding:
     """The rate and the quote are the note reader's, whichever provider answered."""
     note, found = questions.note, findings(prediction, questions, private=private)
-    finding = finding_from(note, {**found, **questions.proposal.facts})
+    # Where the export gives no age or date, the note's text may.
+    inputs = questions.proposal.inputs or note.inputs
+    written = inputs["encounter_date"] or ""
+    day = date.fromisoformat(written) if len(written) == len("YYYY-MM-DD") else None
+    read = dataclasses.replace(note, age=inputs["age"], encounter_date=day)
+    finding = finding_from(read, {**found, **questions.proposal.facts})
     return replace(finding, pseudonym=pseudonym(note)) if private else finding
 
 
