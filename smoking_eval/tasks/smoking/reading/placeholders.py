@@ -66,5 +66,6 @@ def resolve_placeholders(note: EditedText) -> None:
         note.replace(_UNFILLED_LIST, lambda match: "***")
     if "[" in text or "<" in text or "{" in text:
         note.replace(_NAMED, lambda match: _kind(match[1]))
-    if any(mask in text for mask in ("XX", "xx", "****", "█", "0__", "9__", "_/_")):
+    lower = text.lower()
+    if any(mask in lower for mask in ("xx", "****", "█", "0__", "9__", "_/_")):
         note.replace(_MASKED, lambda match: _HIDDEN)
