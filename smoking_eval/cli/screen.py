@@ -55,7 +55,7 @@ def main(argv: Sequence[str]) -> int:
     require_writer(form)
     options, counts, bad = dataclasses.replace(read_options(settings), by_patient=True), Counts(), Tally()
     warnings: list[str] = []
-    others = load_history(here.history, options, warnings) if here.history else []
+    others = load_history(here.history, here.notes, options, warnings) if here.history else []
     notes = list(good_notes(noting_losses(stream_notes(here.notes, options, say), others), bad))
     for warning in (*warnings, *bad.lines()):
         say(f"warning: {warning}")

@@ -179,3 +179,13 @@ def test_an_age_in_the_text_counts_from_the_date_of_its_note(project):
     append('n7,MRN5,,2020-03-01,"58-year-old man, current smoker with 30 pack-years."\n')
     screen(project)
     assert (listed()["MRN5"]["age"], listed()["MRN5"]["uspstf2021"]) == ("64", "eligible")
+
+
+def test_an_export_gives_the_death_of_a_patient_who_has_only_history_rows(project):
+    Path("export").mkdir()
+    project.write("export/note.csv", "note_id,person_id,note_date,note_text\n1,11,2020-01-02,Never smoked.\n")
+    project.write("export/person.csv", "person_id,year_of_birth\n11,1960\n12,1960\n")
+    project.write("export/death.csv", "person_id,death_date\n12,2024-05-06\n")
+    project.write("history.csv", "patient_id,date,smoking_status,pack_years\n12,2020-03-01,Current,40\n")
+    assert screen(project, "--history=history.csv", notes="export").status == 0
+    assert (listed()["12"]["acs2023"], listed()["12"]["why"]) == ("not_eligible", "Died 2024-05-06")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import ReadOptions, load_patients
 from smoking_eval.extraction.dataset.columns import NOTES, Layout
+from smoking_eval.extraction.dataset.exports import find_export
 from smoking_eval.extraction.dataset.opening import open_sheet
 from smoking_eval.extraction.dataset.people import NOBODY
 from smoking_eval.extraction.dataset.sheet import Sheet
@@ -24,7 +25,8 @@ _ALIASES = {RATE: "ppd packs_day packs_a_day", YEARS: "smoking_years years_smoki
 _NEEDED = (*CORE_FIELDS, RATE)
 
 
-def load_history(path: Path, options: ReadOptions, warnings: list[str]) -> list[Finding]:
+def load_history(path: Path, notes: Path, options: ReadOptions, warnings: list[str]) -> list[Finding]:
+    """`notes` may be an export's folder, whose patients give births and deaths for these rows too."""
     task = options.task
     amounts = {name: replace(task.fields["pack_years"], name=name) for name in (RATE, YEARS)}
     columns = dataclasses.replace(task.columns, aliases={**task.columns.aliases, **_ALIASES})
@@ -44,7 +46,9 @@ def load_history(path: Path, options: ReadOptions, warnings: list[str]) -> list[
         title for title, meaning in zip(sheet.table.header, sheet.meanings, strict=True) if not meaning
     ]:
         warnings.append(f"{path}: columns not read: {len(unread) if options.private else ', '.join(unread)}")
-    patients = load_patients(options.patients, options, warnings) if options.patients else {}
+    register = options.patients or (notes if notes.is_dir() and find_export(notes, None).patients else None)
+    # Reading the notes says what is wrong with that file.
+    patients = load_patients(register, options, warnings=[]) if register else {}
     findings = []
     for index, values in enumerate(rows):
         patient_id = ids["patient_id"][index] or ""
