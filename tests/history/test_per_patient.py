@@ -124,4 +124,4 @@ def test_the_rules_recover_lives_that_the_latest_note_does_not(project):
         "--provider=latest-note",
     )
     right = [project.scores(spec)["metrics"]["complete"]["correct"] for spec in ("rules", "latest-note")]
-    assert (right[0], right[1] < 60, "circular" in done.text) == (80, True, True)
+    assert (right[0], right[1] < 60, "score of rules is circular" in done.text) == (80, True, True)

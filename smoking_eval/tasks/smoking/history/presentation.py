@@ -6,6 +6,7 @@ from typing import ClassVar, cast
 from smoking_eval.extraction.per_patient import PatientTask
 from smoking_eval.extraction.report.headline import all_fields, some_fields
 from smoking_eval.extraction.report.presentation import Presentation, Section
+from smoking_eval.extraction.summary import ProviderSummary
 from smoking_eval.extraction.summary.candidates import Coverage
 from smoking_eval.run.records import Record
 from smoking_eval.tasks.smoking.fields import GUIDELINES
@@ -36,3 +37,8 @@ class WorkListPresentation(SmokingPresentation):
         labels = {name: label for each in super().metric_sections() for name, label in each.items()}
         screening = {name: label for name, label in labels.items() if name.startswith(GUIDELINES)}
         return self.supported(values | complete, screening)
+
+    def caveat(self, name: str, provider: ProviderSummary, *, bundled: bool, brief: bool) -> str | None:
+        if provider.kind != "rules" or "timeline_tags" not in provider.subgroups:
+            return None
+        return f"The score of {name} is circular: it and these timelines come from one project."
