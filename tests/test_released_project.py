@@ -74,6 +74,7 @@ VARIES = re.compile(
     r"|^(/\d+)?/sha256$"  # of a manifest or record, which holds times
     r"|/latency_ratio$"  # against the fastest provider, a local one
     r"|/(rules|python:[^/]+)/(.*/)?latency[^/]*$"
+    r"|^/providers/rules/calibration$"  # null in that release, where `rules` gave no confidence
 )
 
 

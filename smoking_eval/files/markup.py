@@ -10,47 +10,26 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
-_BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "blockquote",
-        "br",
-        "caption",
-        "dd",
-        "div",
-        "dl",
-        "dt",
-        "footer",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "item",
-        "li",
-        "list",
-        "ol",
-        "p",
-        "paragraph",
-        "pre",
-        "section",
-        "table",
-        "title",
-        "tr",
-        "ul",
-    ]
+_BLOCK_NAMES = (
+    "address article blockquote br caption dd div dl dt footer h1 h2 h3 h4 h5 h6 header hr item li list ol p"
+    " paragraph pre section table title tr ul"
 )
+_BLOCKS = frozenset(_BLOCK_NAMES.split())
 _CELLS = frozenset({"td", "th"})
 _UNSEEN = frozenset({"head", "script", "style", "del", "s", "strike"})  # the last three are struck out
 _INLINE = "a b body content em font html i span strong sub sup tbody thead u"
 _NAMES = "|".join([*sorted(_BLOCKS | _CELLS | _UNSEEN), *_INLINE.split()])
 # A known name and well-formed attributes, so that "<1 ppd" is no tag, and nor is the placeholder "<NAME>".
-_TAG = re.compile(rf"</?(?:{_NAMES})(?:\s[\w:-]{{1,40}}=[^<>]{{0,2000}})?\s?/?>", re.IGNORECASE)
-_NOT_A_TAG = re.compile(rf"<(?![a-zA-Z/!?])|<(?=[A-Z_]{{3,30}}>)(?!(?:{_NAMES.upper()})>)")
+_TAG = re.compile(rf"</?({_NAMES})(?:\s[\w:-]{{1,40}}=[^<>]{{0,2000}})?\s?/?>", re.IGNORECASE)
+# Nor is a "<" with no ">" of its own, as in "<half a pack".
+_NOT_A_TAG = re.compile(
+    rf"<(?![a-zA-Z/!?])|<(?=[a-zA-Z/][^<>]*(?:<|$))|<(?=[A-Z_]{{3,30}}>)(?!(?:{_NAMES.upper()})>)"
+)
+# The parser takes all that follows one of these for part of it, if it is never closed.
+_OPENING = re.compile(
+    rf"<(!--|!\[|\?|(?:{'|'.join(_UNSEEN)}|title|textarea|xmp|iframe|plaintext)\b)", re.IGNORECASE
+)
+_CLOSINGS = {"!--": "-->", "![": "]>", "?": ">"}
 _LINE_TAG = re.compile(r"<(?:br|p|div|li|tr|paragraph)\b", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,7}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _EXCEL_ESCAPE = re.compile(r"_x00[01][0-9A-Fa-f]_")
@@ -70,7 +49,7 @@ def readable(text: str) -> str:
         text = _from_rtf(text)
     if "&" in text and not _TAG.search(text):
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    if "<" in text and _TAG.search(text):
+    if "<" in text and any(tag[1].lower() not in ("script", "style") for tag in _TAG.finditer(text)):
         text = _from_html(text)
     if not text.isascii() and _GARBLED.search(text):
         from ftfy import fix_encoding
@@ -94,7 +73,7 @@ def _from_html(text: str) -> str:
     from lxml import etree
 
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(_NOT_A_TAG.sub("&lt;", text).encode("utf-8", "replace"), parser)
+    root = etree.fromstring(_without_stray_openings(text).encode("utf-8", "replace"), parser)
     if root is None or any(error.level_name == "FATAL" for error in parser.error_log):
         return text  # the parser gave up, and would drop the rest of the note
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
@@ -112,6 +91,20 @@ def _from_html(text: str) -> str:
         if words := words if kept_lines else _SPACES.sub(" ", words).lstrip(" " * pieces[-1][-1].isspace()):
             pieces.append(words)
     return "".join(pieces).strip()
+
+
+def _without_stray_openings(text: str) -> str:
+    """Markup that is never closed stays as text, and so cannot hide the rest of the note."""
+    lowered = text.lower()
+    last_closed: dict[str, int] = {}
+
+    def kept(opening: re.Match[str]) -> str:
+        name = opening[1].lower()
+        if name not in last_closed:
+            last_closed[name] = lowered.rfind(_CLOSINGS.get(name, f"</{name}>"))
+        return opening[0] if last_closed[name] > opening.start() else f"&lt;{opening[1]}"
+
+    return _NOT_A_TAG.sub("&lt;", _OPENING.sub(kept, text))
 
 
 def _mark(element: "_Element", event: str, in_cell: bool, before: str) -> str:

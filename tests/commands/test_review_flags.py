@@ -103,7 +103,7 @@ def test_reports_say_what_the_flags_catch(folder, capsys):
 
 def test_saved_predictions_keep_their_flags(folder, unsure_of_former):
     rules = run(folder)["rules"]
-    assert rules["rules_calibration"]["answers"] == 3
+    assert rules["calibration"]["answers"] == 3
     assert "Calibration" in (folder / "out/report.md").read_text("utf-8")
     (folder / "out/predictions.csv").rename("saved.csv")
     (folder / "out").rename("first")

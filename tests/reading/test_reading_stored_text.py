@@ -235,3 +235,9 @@ def test_the_texts_age_and_date_decide_only_where_none_is_given():
     assert smoking_eval.extract(note)["uspstf2021"] == "eligible"
     assert smoking_eval.extract(note, age=45)["uspstf2021"] == "not_eligible"
     assert smoking_eval.extract(note, encounter_date=date(2030, 1, 1))["uspstf2021"] == "not_eligible"
+
+
+@pytest.mark.parametrize("stray", ["<!-- ", "<s> ", "<title> ", "<script> ", "drinks <half a glass ", "<? "])
+def test_markup_that_is_never_closed_hides_nothing(stray):
+    found = smoking_eval.extract(f"<b>Social history</b>\n{stray}\nShe quit smoking in 2011.")
+    assert (found["smoking_status"], found["quit_date"]) == ("former", "2011")

@@ -100,7 +100,8 @@ class Sheet:
         taken = [
             f"{one_line(title, 60)} as {name}" for name, title in titles.items() if title.lower() != name
         ]
-        return [f"{self.table.where}: read {', '.join(taken)}"] if taken else []
+        where = "columns" if self.options.private else self.table.where  # a file may be named after a patient
+        return [f"{where}: read {', '.join(taken)}"] if taken else []
 
     def with_table(self, table: Table) -> "Sheet":
         return Sheet(table, self.vocabulary, self.options, self.sha256)

@@ -67,8 +67,6 @@ class SmokingPresentation(Presentation):
     def as_stored(self, provider: dict[str, object]) -> dict[str, object]:
         names = {"decisions": "screening", "numbers": "pack_year_error"}
         stored = {names.get(name, name): value for name, value in provider.items() if name != "lists"}
-        if provider["kind"] == "rules":  # a released field keeps its value, which for this one is null
-            stored |= {"calibration": None, "rules_calibration": provider["calibration"]}
         return {**stored, "pack_year_error": cast(dict[str, object], provider["numbers"]).get("pack_years")}
 
     def scored_on(self) -> str:
