@@ -53,7 +53,8 @@ def bare_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     """A number that only the word before it makes an age."""
     amount, following = tokens[i].value, tokens[i + 1]
     unitless = following.tag not in UNITS and following.tag not in ("INHALED", "OTHER")
-    if (following.tag == "A" and tokens[i + 2].tag == "DAYS") or following.text == "daily":
+    at = i + 3 if (following.tag, tokens[i + 2].tag) == ("TO", "AMOUNT") else i + 1  # "from 20 to 5 a day"
+    if (tokens[at].tag == "A" and tokens[at + 1].tag == "DAYS") or tokens[at].text == "daily":
         return None
     if 5 <= amount.low < 100 and unitless and (_follows_age_cue(tokens, i) or _is_age_at_step(tokens, i)):
         return _ages(amount, tokens[i - 1].tag == "FROM", anchor), i + 1 + (following.tag == "OLD")

@@ -46,6 +46,13 @@ def skips_aside(clause: Clause, previous: Clause | None) -> bool:
     }
 
 
+def says_how_many_now(clause: Clause) -> bool:
+    """As in "used to smoke 2 ppd, now just a few after dinner"."""
+    first, second, third, *_ = [*(token.tag for token in clause.tokens), "", "", ""]
+    counts_another = third in ("WORD", "DAYS", "OTHER", "INHALED", "RELATIVE")
+    return bool(clause.opener) and (first, second) == ("CURRENT", "VAGUE") and not counts_another
+
+
 def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     """Whether a clause that names no substance can be taken to go on about the last one.
 
@@ -75,7 +82,7 @@ def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     carries_on = clause.opener in ("THEN", "EARLIER") or tags == {"NEG", "SINCE", "POINT"}
     if drifted and not (previous and carries_on):
         return False
-    if "WORD" not in tags and "AID" not in tags:
+    if tags.isdisjoint({"WORD", "AID"}) or says_how_many_now(clause):
         return True
     if (
         previous

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from smoking_eval.tasks.smoking.reading.clauses import NAMES, SUBJECTS, Clause, tags_of
+from smoking_eval.tasks.smoking.reading.continuation import says_how_many_now
 from smoking_eval.tasks.smoking.reading.facts import HINT, LIKELY, PLAIN, STRONG, Vote
 from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.negation import (
@@ -15,7 +16,12 @@ from smoking_eval.tasks.smoking.reading.statements import TIMES, Said, as_statem
 from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.votes import IMPLIED, first_vote
 
-_QUIT_FOR = ["IS", "IS", "FORMER", "SMOKER", "FOR", "DURATION"]  # "has been an ex-smoker for 7 years"
+# "Has been an ex-smoker for 7 years", "an ex-smoker for the past 7 years", "an ex-smoker since 7 years"
+_QUIT_FOR = (
+    "IS IS FORMER SMOKER FOR DURATION",
+    "FORMER SMOKER FOR RECENT DURATION",
+    "FORMER SMOKER SINCE DURATION",
+)
 _NO_REPORT = tag_set("WORD TOTAL PACK_YEARS RATE_FIELD START AFTER")
 _NO_ITEM = tag_set("START AFTER BEFORE NEG NEVER STALE")
 _FILLERS = SUBJECTS | tag_set("HABIT IS REPORTS HEDGE AT TO OR SLASH CURRENT FORMER FRESH YES STALE")
@@ -42,7 +48,7 @@ def _still_smoked(tokens: list[Token], tags: set[str]) -> bool:
 def _stated(tokens: list[Token], tags: set[str]) -> Vote | None:
     if "SMOKES" in tags:
         return "current", PLAIN
-    bare = tags <= _FILLERS | {"IN", "UNTIL", "DATED", "EXTENT"}
+    bare = tags <= _FILLERS | {"IN", "UNTIL", "DATED", "EXTENT", "HISTORY"}
     if tags >= {"FORMER", "WAS", "UNTIL"}:
         return None
     if "FORMER" in tags and ((beside := _qualified(tokens, "FORMER")) or (bare and "CURRENT" not in tags)):
@@ -82,19 +88,24 @@ def _is_listed(tokens: list[Token], clause: Clause) -> bool:
 
 def _implied(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
     """The status that a clause suggests without stating it."""
-    vote = first_vote(IMPLIED, tags)
+    name = next(i for i, token in enumerate(tokens) if token.tag in NAMES)
+    fronted = set() if "IN" in tags_of(tokens[name:]) else {"IN"}  # "on admission he smoked"
+    vote = first_vote(IMPLIED, tags - fronted)
     if vote and vote[0] == "history" and "RATE" not in tags:
         first = next(token.tag for token in tokens if token.tag in NAMES or token.tag in ("HISTORY", "EVER"))
         return None if first in NAMES and clause.label else vote  # "Smoking history:" only asks
     if vote == ("former", LIKELY) and any(token.text == "past" for token in tokens):
         return "former", LIKELY - 0.1  # a "past history" is also just the medical history
-    if vote or clause.label:
+    as_history = "history of" in clause.sentence.text  # it may head a list
+    if vote == ("current", HINT) and "DEPENDENCE" in tags and as_history and not clause.label:
+        return "history", HINT
+    if vote or not NAMES.isdisjoint(tags_of(clause.label)):
         return vote
     if tags.isdisjoint(_NO_REPORT) and not tags.isdisjoint({"REPORTS", "DURATION", "PER"}):
         return "current", HINT
     if not _is_listed(tokens, clause):
         return None
-    return "history" if "history of" in clause.sentence.text else "listed", HINT
+    return "history" if as_history else "listed", HINT
 
 
 def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | None:
@@ -110,6 +121,8 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
         return ("former", PLAIN) if _qualified(tokens, "FORMER") == "SMOKER" else None
     if tags >= {"FOR", "DURATION"} and not named and any(token.text == "has" for token in tokens):
         return "current", LIKELY + 0.1
+    if not named and says_how_many_now(clause):
+        return "current", STRONG + 0.5
     if tags >= {"CURRENT", "QUANTITY", "IS"} and tags.isdisjoint({"WAS", "SMOKED", "FORMER"}):
         return "current", LIKELY
     if "CHANGE" in tags and not named and "CURRENT" not in tags and tags.isdisjoint({"WORD", "POINT"}):
@@ -133,7 +146,7 @@ def interpret(clause: Clause) -> Said:
     if negatable:
         tokens = before_negated_tail(tokens)
         tags = tags_of(tokens)
-    if [token.tag for token in tokens[-6:]] == _QUIT_FOR:
+    if " ".join(token.tag for token in tokens).endswith(_QUIT_FOR):
         return Said(tokens, [*votes, ("former", PLAIN)], stopped=True)
     if "ABSTINENT" in tags and "BREAK" not in tags:
         if tags.isdisjoint({"POINT", "DURATION", "SINCE"}):

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, OTHER_SUBSTANCES, SUBJECTS, Clause, tags_of
+from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 # A clause with one of these says something of its own, so it is no mere item in a list.
@@ -18,6 +19,7 @@ _IN_LAST_ITEM = tag_set("FORMER CURRENT HABIT DEPENDENCE IS WAS REPORTS")
 _STATUSES = tag_set("CURRENT FORMER NEVER EVER SMOKER OR")
 _ITEM = OTHER_SUBSTANCES | tag_set("TOBACCO SMOKING CIGARETTE OR SLASH HISTORY SECTION EXCEPT")
 _IN_ANY_ITEM = tag_set("FORMER CURRENT HABIT DEPENDENCE SMOKER")
+_AFTER_CLOSING = tag_set("CURRENT IN PATIENT")  # "not present", "denied by the patient"
 _LONGEST_LIST = 8
 _OPENERS = ("COMMA", "AND")
 
@@ -52,27 +54,28 @@ def _forward(previous: Clause, clause: Clause, in_or_list: bool) -> None:
         clause.ours = False  # "unsure if current, former or never smoker"
 
 
-def _backward(clause: Clause, following: Clause) -> None:
-    """As in "smoking, alcohol and drugs are denied"."""
-    if not (clause.tokens and tags_of(clause.tokens) <= _ITEM) or clause.negated:
-        return
-    *items, last = following.tokens
-    if (
-        items
-        and items[0].tag in _ITEM
-        and tags_of(items) <= _ITEM | {"IS", "WAS"}
-        and last.tag in ("NEG", "UNKNOWN")
-    ):
-        clause.tokens.append(last)
-        clause.tags.add(last.tag)
+def _closing_word(clause: Clause) -> Token | None:
+    """The denial or doubt that ends a list, as in "smoking, alcohol and drugs are denied"."""
+    tags = [token.tag for token in clause.tokens]
+    at = next((i for i, tag in enumerate(tags) if tag in ("NEG", "UNKNOWN")), 0)
+    if not at or not _AFTER_CLOSING.issuperset(tags[at + 1 :]):
+        return None
+    plural = "OR" in tags or clause.tokens[at - 1].text in ("are", "were")
+    items = _ITEM | {"WORD"} if plural else _ITEM
+    return clause.tokens[at] if tags[0] in items and items | {"IS", "WAS"} >= set(tags[:at]) else None
 
 
 def carry_along(clauses: list[Clause]) -> None:
     told = [clause for clause in clauses if clause.tags]
-    pairs = [pair for pair in pairwise(told) if pair[1].opener in _OPENERS and not pair[1].label]
     for i, (previous, clause) in enumerate(pairwise(told), 1):
         bracketed = clause.opener == "OPEN" and clause.tags <= _ITEM  # "no habits (tobacco, alcohol)"
         if (clause.opener in _OPENERS or bracketed) and not clause.label:
             _forward(previous, clause, _is_listed_before_or(told[i:]))
-    for clause, following in reversed(pairs):
-        _backward(clause, following)
+    closing = None
+    for clause in reversed(told):
+        if closing and clause.tokens and tags_of(clause.tokens) <= _ITEM | {"WORD"} and not clause.negated:
+            clause.tokens.append(closing)
+            clause.tags.add(closing.tag)
+        else:
+            closing = _closing_word(clause)
+        closing = closing if clause.opener in _OPENERS and not clause.label else None

@@ -43,8 +43,10 @@ def _apply_setting(clause: Clause, setting: Setting) -> None:
     sentence, second = clause.sentence, setting.second_patient
     if second is not None and sentence.end > second:
         clause.ours = False
-    elif clause.tags.isdisjoint(_OWN_HABIT) and setting.is_of_a_child:
-        clause.ours = False  # "No smoking." is said of the home, or of the pregnancy
+    elif setting.is_of_a_child:
+        # "No smoking." is said of the home or the pregnancy. A column's age of 0 may only mean "not known".
+        denies = not clause.tags.isdisjoint({"NEG", "NEVER"})
+        clause.ours = not clause.tags.isdisjoint(_OWN_HABIT) and (denies or not setting.introduces_a_child)
     elif "no smoking" in sentence.text and clause.tags <= _PROHIBITION and setting.instructs(sentence):
         clause.planned = True
 
@@ -52,7 +54,7 @@ def _apply_setting(clause: Clause, setting: Setting) -> None:
 def read_clauses(sentences: list[Sentence], setting: Setting) -> Iterator[list[Clause]]:
     """The clauses of each sentence that was worth reading, in order."""
     anchor = setting.anchor
-    scope, staleness = Scope(Subjects(anchor.sex)), Staleness()
+    scope, staleness = Scope(Subjects(setting.sex)), Staleness()
     wanted = [*_wanted(sentences), False]
     last_read = last_mention = -_REACH - 1
     passage = 0
@@ -65,7 +67,7 @@ def read_clauses(sentences: list[Sentence], setting: Setting) -> Iterator[list[C
         if not (wanted[i] or follows or leads or contrasts):
             continue
         if not joined:
-            scope = Scope(Subjects(anchor.sex))
+            scope = Scope(Subjects(setting.sex))
             earlier = []
         if not follows:
             passage += 1

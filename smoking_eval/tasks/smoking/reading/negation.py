@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from smoking_eval.tasks.smoking.reading.clauses import CHANGES, NAMES, Clause, tags_of
+from smoking_eval.tasks.smoking.reading.clauses import CHANGES, NAMES, OTHER_SUBSTANCES, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.facts import LIKELY, PLAIN, STRONG, Claim, Vote
 from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
 from smoking_eval.tasks.smoking.reading.statements import Said
@@ -81,7 +81,21 @@ def _denies_something_else(negation: Token, tokens: list[Token], tags: set[str])
     return (exposure and not ever and "PATIENT" not in tags) or any(token.text in limits for token in tokens)
 
 
-def _denied_status(negation: Token, tokens: list[Token], tags: set[str]) -> Vote | None:
+def _without_others_qualifiers(tokens: list[Token]) -> list[Token]:
+    """Drops the qualifier in "heavy drinking or smoking" and "smoking or current alcohol use"."""
+    kept: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], Token("")], strict=True):
+        after_name = not NAMES.isdisjoint(tags_of(kept))
+        is_of_other = following.tag in OTHER_SUBSTANCES and (token.tag == "HABIT" or after_name)
+        is_of_verb = following.tag == "WORD" and not after_name and NEGATIONS.isdisjoint(tags_of(kept))
+        if token.tag not in ("HABIT", "CURRENT") or not (is_of_other or is_of_verb):
+            kept.append(token)
+    return kept
+
+
+def _denied_status(negation: Token, tokens: list[Token]) -> Vote | None:
+    tokens = _without_others_qualifiers(tokens)
+    tags = tags_of(tokens)
     if tags.isdisjoint(NAMES):
         return first_vote(DENIED_UNNAMED, tags)
     if "NO_LONGER" in tags:
@@ -113,6 +127,6 @@ def read_denial(negation: Token, tokens: list[Token], tags: set[str]) -> Said:
         return Said(
             [], [(status, STRONG + 0.5 if sure else LIKELY)] if status and change.value != "noun" else []
         )
-    vote = _denied_status(negation, tokens, tags)
+    vote = _denied_status(negation, tokens)
     after_verb = tokens[tokens.index(change) :] if change else [t for t in tokens if t.tag == "TOTAL"]
     return Said(after_verb, [vote] if vote else [])

@@ -122,7 +122,8 @@ def add_up(periods: list[Period], last: Point | None, gaps: Gaps) -> Sum | None:
             continue
         if not terms and period.follows == "restart" and _only_since_relapse(period, last):
             return None
-        if not terms and period.follows == "change" and periods[0].rate:
+        is_whole = period is periods[0] and period.years
+        if not terms and period.follows == "change" and periods[0].rate and not is_whole:
             return None  # an earlier period is of unknown length
         years = period.years or _span(period, periods, last, gaps)
         if period.years and period.excepted and period.excepted.high < period.years.low:
@@ -143,7 +144,9 @@ def _pooled(accounts: list[Account]) -> list[Period]:
         Period(
             rates[0],
             next((period.years for period in periods if period.years), None),
-            next((period.start for period in periods if period.start and period.follows != "restart"), None),
+            next(
+                (period.start for period in periods if period.start and period.follows in ("", "next")), None
+            ),
         )
     ]
 

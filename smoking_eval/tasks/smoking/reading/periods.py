@@ -55,7 +55,7 @@ class Account:
         if not before.empty and len(self.periods) < MOST_PERIODS:
             self.periods.append(Period(follows="restart" if before.pause else ""))
         last = self.periods[-1]
-        if last.follows != "restart" and (len(self.periods) > 1 or follows == "restart"):
+        if last.follows != "restart" and (len(self.periods) > 1 or follows in ("restart", "change")):
             last.follows = follows or last.follows
         return last
 

@@ -19,16 +19,10 @@ from smoking_eval.tasks.smoking.reading.roles import read_facts
 from smoking_eval.tasks.smoking.reading.second_look import open_sentences, second_look
 from smoking_eval.tasks.smoking.reading.sentences import Sentence, simplify, split
 from smoking_eval.tasks.smoking.reading.setting import Setting
-from smoking_eval.tasks.smoking.reading.staleness import overrule_fields
 from smoking_eval.tasks.smoking.reading.status import decide
-from smoking_eval.tasks.smoking.reading.steps import date_quits, final_quit, standing, with_restarts
+from smoking_eval.tasks.smoking.reading.steps import date_quits, final_quit, standing
 from smoking_eval.tasks.smoking.reading.times import Anchor
-from smoking_eval.tasks.smoking.reading.totals import (
-    is_one_period,
-    only_compares,
-    stated_total,
-    without_thresholds,
-)
+from smoking_eval.tasks.smoking.reading.totals import chosen_total
 
 _MENTIONS = ABOUT_SMOKING | {"INHALED"}
 
@@ -50,8 +44,7 @@ def read_note(note: Note) -> Reading:
     events = Events(sentences, anchor)
     read = list(read_clauses(sentences, setting))
     clauses = [clause for each in read for clause in each]
-    overrule_fields(clauses)
-    told = with_restarts(without_thresholds(read_facts(read, anchor), read))
+    told = read_facts(read, anchor)
     facts, meanings = date_quits(told, events, anchor)
     steps = standing(facts)
     status, inferred, contested = decide(facts, steps, setting)
@@ -66,11 +59,7 @@ def read_note(note: Note) -> Reading:
     accounts, gaps = build_accounts(facts), pack_years.find_gaps(facts, status == "current")
     summed = pack_years.calculate(accounts, last, gaps)
     calculated = summed and pack_years.within_lifetime(summed, anchor.age)
-    total = stated_total(facts, stale=False)
-    if total is None and not (calculated and any(not account.stale for account in accounts)):
-        total = stated_total(facts, stale=True)
-    if total and (is_one_period(total, calculated) or only_compares(total, calculated, facts)):
-        total = None
+    total = chosen_total(facts, calculated, any(not account.stale for account in accounts))
 
     ends = [end for end in (last, anchor.now) if end]
     sums = [calculated, summed, *pack_years.alternatives(accounts, ends, gaps)]

@@ -8,7 +8,7 @@ from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking import eligibility
 from smoking_eval.tasks.smoking.fields import PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
 from smoking_eval.tasks.smoking.reading.amounts import Amount
-from smoking_eval.tasks.smoking.reading.clauses import NAMES, Clause
+from smoking_eval.tasks.smoking.reading.clauses import NAMES, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.facts import Fact, History, Measure, point_of
 from smoking_eval.tasks.smoking.reading.setting import Setting
 from smoking_eval.tasks.smoking.reading.tags import tag_set
@@ -72,10 +72,9 @@ def _rests_on_copied_text(history: History) -> bool:
 def _has_unread_figure(history: History, clauses: list[Clause]) -> bool:
     """Whether a value is missing although the patient's clauses hold something that may give it."""
     live = [clause for clause in clauses if not clause.stale and clause.tags.isdisjoint(_SET_ASIDE)]
-    ours = [clause for clause in live if clause.ours]
     kinds = {f.kind for f in history.facts if not f.clause.stale and (f.kind != "start" or f.value)}
     if history.pack_years is None:
-        if any("AMOUNT" in clause.tags and clause.tags & NAMES for clause in ours):
+        if any(_has_loose_number(*pair) for pair in pairwise([*live[:1], *live])):
             return True
         rated = {fact.clause.sentence for fact in history.facts if fact.kind == "rate"}
         timed = any(
@@ -87,15 +86,27 @@ def _has_unread_figure(history: History, clauses: list[Clause]) -> bool:
     if history.status != "former" or history.quit_at:
         return False
     taken = {id(point_of(fact)) for fact in history.facts}
-    return any(
-        token.tag in ("POINT", "AMOUNT") and id(token.value) not in taken
-        for before, clause in pairwise([live[0], *live] if live else [])
-        if clause.ours or (before.ours and before.sentence is clause.sentence and _is_short(clause))
-        for token in clause.tokens
-    ) or any(
-        step.kind == "quit" and step.clause.tags & {"DURATION", "RATE", "AFTER"} == {"DURATION"}
-        for step in history.steps
-    )
+    for before, clause in pairwise([*live[:1], *live]):
+        if clause.ours or (before.ours and before.sentence is clause.sentence and _is_short(clause)):
+            if any(
+                token.tag in ("POINT", "AMOUNT") and id(token.value) not in taken for token in clause.tokens
+            ):
+                return True
+            # "An ex-smoker of 30 years" gives the years of smoking, or the years since.
+            says_stopped = clause.ours and ("QUIT" in clause.tags or clause.tags >= {"FORMER", "SMOKER"})
+            if says_stopped and clause.tags & {"DURATION", "AFTER"} == {"DURATION"} and "rate" not in kinds:
+                return True
+    return False
+
+
+def _has_loose_number(before: Clause, clause: Clause) -> bool:
+    """Whether a number with no known unit follows a smoking word, or stands in brackets after one."""
+    tags = [token.tag for token in clause.label + clause.tokens]
+    if "AMOUNT" not in tags:
+        return False
+    if clause.opener == "OPEN" and before.ours and tags_of(before.tokens[-1:]) & NAMES:
+        return True
+    return clause.ours and not NAMES.isdisjoint(tags[: tags.index("AMOUNT") + 3])
 
 
 def _is_short(clause: Clause) -> bool:

@@ -22,6 +22,7 @@ from smoking_eval.tasks.smoking.reading.links import PAST_EVENT, dates_the_event
 from smoking_eval.tasks.smoking.reading.statements import Said
 from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.times import MONTH, Anchor, Point
+from smoking_eval.tasks.smoking.reading.totals import is_threshold
 from smoking_eval.tasks.smoking.reading.wording import (
     ends_at_event,
     is_daily,
@@ -47,6 +48,7 @@ class _Reader:
     paused: bool = False  # the last step is the "from" of a break
     open_cue: int | None = None  # the position in `facts` of a start, stop or change that lacks its time
     unbroken: bool = False  # the sentence gives a rate, and no quit or break
+    of_guideline: bool = False  # the sentence speaks of a screening rule
     loose: Point | None = None  # a time that came before its cue: "In 2010, he quit"
 
     @property
@@ -68,6 +70,10 @@ class _Reader:
             self.open_cue += 1
         else:
             self.facts.append(fact)
+
+    def total(self, amount: Amount) -> None:
+        if not (self.of_guideline and is_threshold(amount, self.clause.tags)):
+            self.measure("total", amount)
 
     def forget_cue(self) -> None:
         self.role, self.open_cue, self.paused = None, None, False
@@ -171,7 +177,7 @@ class _Reader:
         tag, packs, tags = tokens[i].tag, tokens[i].value, self.clause.tags
         in_all = tags & {"EVER", "TOTAL_WORD", "EXPERIMENT", "ATTEMPT"} and "DURATION" not in tags
         if tag == "TOTAL":
-            self.measure("total", packs)
+            self.total(packs)
         elif tag == "QUANTITY" and (in_all or packs.high >= _LIFETIME_TRIAL):
             if packs.middle < _LIFETIME_TRIAL or (
                 packs.kind == "upper_bound" and packs.high == _LIFETIME_TRIAL
@@ -217,7 +223,9 @@ class _Reader:
         for i in range(len(tokens)):
             if self.waiting and (link := read_link(tokens, i, self.anchor)):
                 self.date_cue(link)
-                self.facts += [Measure("total", t.value, clause) for t in tokens[i:] if t.tag == "TOTAL"]
+                for token in tokens[i:]:
+                    if token.tag == "TOTAL":
+                        self.total(token.value)
                 return
             if ends_at_event(tokens, i):
                 self.cue("end")
@@ -234,6 +242,7 @@ def _fronted_link(clause: Clause, anchor: Anchor) -> Link | None:
 
 def _read_sentence(clauses: list[Clause], reader: _Reader) -> None:
     tags = set().union(*(clause.tags for clause in clauses))
+    reader.of_guideline = "GUIDELINE" in tags
     reader.unbroken = "RATE" in tags and tags.isdisjoint(_INTERRUPTIONS)
     for i, clause in enumerate(clauses):
         last = reader.facts[-1].value if reader.facts else None

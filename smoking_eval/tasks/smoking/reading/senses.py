@@ -6,6 +6,7 @@ from smoking_eval.tasks.smoking.reading.clauses import NAMES
 from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
 
 _SKIN_TEST = re.compile(r"(?<!half )(?<!half-)(?<![0-9] )\ba ppd\b(?! (?:for|x|since))|\bppd\b.{0,20}mm\b")
+_OTHER_UNIT = re.compile(r"\b(?:packet|stick)s?\b")
 _BEFORE_VERB = frozenset(WORDS["before the verb smoke"])
 
 
@@ -17,8 +18,10 @@ def _is_ambiguous(tokens: list[Token], i: int, sentence: str) -> bool:
     if token.tag == "RATE_FIELD":
         return following != "COLON"
     if token.tag == "RATE":  # "had a PPD", "PPD 5 mm"
-        return _SKIN_TEST.search(sentence) is not None
-    return token.value == "ambiguous" or (token.tag == "QUANTITY" and following == "WORD")
+        return _SKIN_TEST.search(sentence) is not None or _OTHER_UNIT.search(sentence) is not None
+    if token.tag == "QUANTITY":
+        return following in ("WORD", "AID", "WAS")
+    return token.value == "ambiguous" or _OTHER_UNIT.fullmatch(token.text) is not None
 
 
 def in_their_senses(tokens: list[Token], sentence: str) -> list[Token]:

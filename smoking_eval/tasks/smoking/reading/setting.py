@@ -22,6 +22,7 @@ _PAST, _PRESENT, _INSTRUCTIONS, _SEVERAL = (
 )
 _HEADING = re.compile(r"([a-z][a-z /]{2,30}):")
 _AGE = re.compile(r"\b([0-9]{1,3})(?:-1/2)?[ -]?(year|yr|month|week|day)s?[ -]old\b")
+_SEX = re.compile(r"\bold,? (?:[a-z-]+,? ){0,3}?(?:(man|male|gentleman)|woman|female|lady)\b")
 _SOMEONE_ELSES = re.compile(r"\b(?:his|her|their|has an?|with an?|of an?|for an?) \Z")
 _ADULT = re.compile(r"\b(?:an?|another) ([0-9]{2})[ -]years?[ -]old (?:[a-z]+ )?(?:man|woman|male|female)\b")
 _NUMBERED = r"(?:case|patient|observation)(?: report| presentation)? ?(?:#|no\.?|n°|number)? ?"
@@ -40,9 +41,17 @@ class Setting:
         return len(_PAST.findall(self.anchor.text)) > 2 * len(_PRESENT.findall(self.anchor.text))
 
     @cached_property
+    def sex(self) -> str | None:
+        """From its column, or else from the words that introduce the patient."""
+        told = None if self.anchor.sex else _SEX.search(self.anchor.text, 0, _OPENING)
+        return self.anchor.sex if told is None else "m" if told[1] else "f"
+
+    @cached_property
     def is_of_a_child(self) -> bool:
-        if self.anchor.note.age is not None:
-            return self.anchor.note.age <= _OLDEST_CHILD
+        return self.introduces_a_child if self.anchor.age is None else self.anchor.age <= _OLDEST_CHILD
+
+    @cached_property
+    def introduces_a_child(self) -> bool:
         age = _AGE.search(self.anchor.text, 0, _OPENING)
         if age is None or _SOMEONE_ELSES.search(self.anchor.text, 0, age.start()):
             return False

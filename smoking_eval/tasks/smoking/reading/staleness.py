@@ -1,6 +1,6 @@
 """Marks the clauses that are copied, old or said to be wrong, and those said to come from this visit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, SUBJECTS, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.tags import tag_set
@@ -65,14 +65,6 @@ def _tells_of_smoking(clause: Clause) -> bool:
     return clause.ours and told and not clause.stale and clause.tags.isdisjoint(_NOT_A_HABIT)
 
 
-def overrule_fields(clauses: list[Clause]) -> None:
-    """Marks a "never" field as old when the note, however far from it, corrects it."""
-    told = [clause for clause in clauses if _tells_of_smoking(clause)]
-    if told and (any("WRONG" in c.tags for c in clauses) or any("FRESH" in c.tags for c in told)):
-        for clause in clauses:
-            clause.stale |= bool(clause.label) and "NEVER" in clause.tags
-
-
 @dataclass
 class Staleness:
     """Follows copied blocks while a note is read in order."""
@@ -81,6 +73,9 @@ class Staleness:
     paragraph: int = -1  # a paragraph whose heading is stale
     heading_end: int = 0
     next_is_wrong: bool = False  # after "the field below is outdated"
+    never_fields: list[Clause] = field(default_factory=list)  # these are old once the note corrects them
+    tells_of_smoking: bool = False
+    corrects: bool = False
 
     def resolve(self, clauses: list[Clause], earlier: list[Clause]) -> None:
         """`earlier` holds the clauses of the sentence before, which "That is wrong." refers to."""
@@ -106,6 +101,16 @@ class Staleness:
         else:
             _mark_within(clauses, stale)
             self._reach_out(clauses, earlier, content, "WRONG" in tags)
+        self._overrule_fields(clauses, "WRONG" in tags)
+
+    def _overrule_fields(self, clauses: list[Clause], wrong: bool) -> None:
+        """Marks a "never" field as old when the note, however far from it, corrects it."""
+        told = [clause for clause in clauses if _tells_of_smoking(clause)]
+        self.never_fields += [clause for clause in clauses if clause.label and "NEVER" in clause.tags]
+        self.tells_of_smoking |= bool(told)
+        self.corrects |= wrong or any("FRESH" in clause.tags for clause in told)
+        while self.never_fields and self.tells_of_smoking and self.corrects:
+            self.never_fields.pop().stale = True
 
     def _reach_out(self, clauses: list[Clause], earlier: list[Clause], content: bool, wrong: bool) -> None:
         """Applies a marker to what stands beyond its sentence."""

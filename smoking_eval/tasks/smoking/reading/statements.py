@@ -161,7 +161,8 @@ def _is_general(tokens: list[Token]) -> bool:
     if len(tokens) < 2 or not (tokens[0].tag in ("QUIT", "RESTART") and "ing" in tokens[0].text):
         return False
     verb = next((token for token in tokens[1:] if token.tag not in NAMES | {"CURRENT"}), tokens[0])
-    return (verb.text == "is" or verb.value == "modal") and "POINT" not in tags_of(tokens)
+    in_present = verb.text == "is" or (verb.tag == "WORD" and verb.text.endswith("s"))
+    return (in_present or verb.value == "modal") and "POINT" not in tags_of(tokens)
 
 
 def without_plans(tokens: list[Token], clause: Clause) -> tuple[list[Token], list[Vote]]:

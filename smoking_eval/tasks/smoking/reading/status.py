@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from smoking_eval.tasks.smoking.reading.clauses import NAMES, Clause
+from smoking_eval.tasks.smoking.reading.clauses import NAMES
 from smoking_eval.tasks.smoking.reading.facts import (
     HINT,
     LIKELY,
@@ -20,6 +20,7 @@ from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _Cast = tuple[Vote, Fact]  # a vote, and the fact that it comes from
 _STOPPED = ("former", "never", "denied", "not_now", "tried")
+_OF_A_HABIT = tag_set("RATE COUNT HABIT YES DEPENDENCE CODE REPORTS")
 _OF_THE_PAST = tag_set("DURATION TOTAL POINT WAS START")
 _STALE = 0.17  # a plain statement that is stale weighs less than a hint that is not
 _FRESH = 1.1
@@ -114,7 +115,7 @@ def _status(score: dict[str, float], facts: list[Fact], steps: list[Step]) -> st
     if former <= HINT and not any(fact.clause.tags & NAMES for fact in facts):
         former = 0  # "he was a miner but quit in 2010"
     if not_now > current and not_now >= min(score["unknown"], STRONG):
-        if former >= 0.9 or measures or (score["not_now"] and (score["history"] or former)):
+        if former >= 0.9 or measures or score["history"] or (score["not_now"] and former):
             return "former"
         return "never" if score["denied"] else "unknown"
     smoker = max(current, former)
@@ -142,10 +143,18 @@ def _is_contested(status: str, votes: list[_Cast]) -> bool:
     return status == "current" and (not plain.isdisjoint({"denied", "not_now"}) or (quit and not relapsed))
 
 
-def _is_timeless(clause: Clause) -> bool:
-    """Whether it gives a habit with no word of the past: "Tobacco: 1 ppd", "Nicotine dependence"."""
-    told = not clause.tags.isdisjoint({"RATE", "COUNT", "HABIT", "YES", "DEPENDENCE", "CODE", "REPORTS"})
-    return told and clause.tags.isdisjoint(_OF_THE_PAST) and "history of" not in clause.sentence.text
+def _is_stated(vote: Vote, fact: Fact) -> bool:
+    (claim, weight), tags, text = vote, fact.clause.tags, fact.clause.sentence.text
+    if claim == "former":
+        # "Quitting" and "tobacco-free", with no time, may be a wish or a never smoker's state.
+        verbs = [token.text for token in fact.clause.tokens if token.tag in ("QUIT", "ABSTINENT")]
+        loose = verbs and all(verb.endswith("ing") or "free" in verb for verb in verbs)
+        return weight >= LIKELY and not (loose and tags.isdisjoint({"POINT", "DURATION", "SINCE", "FORMER"}))
+    if claim != "current" or weight >= LIKELY - 0.1:
+        return weight >= LIKELY - 0.1
+    # A habit with no word of the past: "Tobacco: 1 ppd", "Nicotine dependence".
+    as_history = "history of" in text or ("DEPENDENCE" in tags and "history" in text)
+    return not (tags.isdisjoint(_OF_A_HABIT) or tags & _OF_THE_PAST or as_history)
 
 
 def _is_inferred(status: str, votes: list[_Cast]) -> bool:
@@ -158,10 +167,7 @@ def _is_inferred(status: str, votes: list[_Cast]) -> bool:
         "former": ("former", "not_now"),
         "never": ("never", "denied", "tried"),
     }
-    return not any(
-        claim in backing[status] and (weight >= LIKELY or (claim == "current" and _is_timeless(fact.clause)))
-        for (claim, weight), fact in votes
-    )
+    return not any(vote[0] in backing[status] and _is_stated(vote, fact) for vote, fact in votes)
 
 
 def decide(facts: list[Fact], steps: list[Step], setting: Setting) -> tuple[str, bool, bool]:

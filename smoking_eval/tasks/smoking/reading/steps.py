@@ -36,21 +36,15 @@ def _was_a_break(facts: list[Fact], i: int, idle: Interval) -> bool:
     )
 
 
-def with_restarts(facts: list[Fact]) -> list[Fact]:
-    """Adds the restart that "1 ppd for 9 years, off for 2, then 1 ppd for 5" leaves unsaid."""
-    complete = []
-    for i, fact in enumerate(facts):
-        complete.append(fact)
-        if fact.kind == "idle" and _was_a_break(facts, i, fact):
-            complete.append(Step("restart", None, fact.clause))
-    return complete
-
-
 def date_quits(facts: list[Fact], events: Events, anchor: Anchor) -> tuple[list[Fact], list[Meaning]]:
-    """The facts with each quit's link or idle time turned into a point, and all dates that links may mean."""
+    """The facts with each quit's link or idle time turned into a point, and all dates that links may mean.
+
+    It adds the restart that "1 ppd for 9 years, off for 2, then 1 ppd for 5" leaves unsaid.
+    """
     dated: list[Fact] = []
     meanings: list[Meaning] = []
     links = 0
+    breaks = {id(f) for i, f in enumerate(facts) if f.kind == "idle" and _was_a_break(facts, i, f)}
     for i, fact in enumerate(facts):
         if isinstance(fact, Step) and isinstance(fact.value, Link):
             links += 1
@@ -60,9 +54,10 @@ def date_quits(facts: list[Fact], events: Events, anchor: Anchor) -> tuple[list[
             fact = fact._replace(value=found[0][0] if found else None)
         elif fact.kind == "quit" and fact.value is None:
             ahead = _nearby(facts, i, 1)[:4]
-            if ahead and (idle := ahead[0]).kind == "idle" and all(f.kind != "restart" for f in ahead):
+            resumed = any(f.kind == "restart" or id(f) in breaks for f in ahead)
+            if ahead and (idle := ahead[0]).kind == "idle" and not resumed:
                 fact = fact._replace(value=anchor.before_visit(*idle.value)._replace(form="idle"))
-        dated.append(fact)
+        dated += [fact, Step("restart", None, fact.clause)] if id(fact) in breaks else [fact]
     return dated, meanings
 
 

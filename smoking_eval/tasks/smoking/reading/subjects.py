@@ -126,7 +126,7 @@ class Subjects:
             self.relative = [t for t in previous.label + previous.tokens if t.tag == "RELATIVE"][-1]
             self.about_relative = True
         elif "FAMILY" in clause.tags:
-            self.about_relative, self.family_section = True, bool(clause.label)
+            self.about_relative, self.family_section = True, "FAMILY" in tags_of(clause.label)
             self.family_line = clause.sentence.line if clause.tokens else None
             self.anyone_named |= "RELATIVE" in clause.tags
             return

@@ -31,7 +31,8 @@ IMPLIED = (
     _rule(f"SMOKED {_ANOTHER_TIME}", ("former", LIKELY - 0.2), unless="SINCE RECENT"),  # "smoked in college"
     _rule(f"WAS SMOKER|RATE {_ANOTHER_TIME}", ("former", LIKELY - 0.2), unless="SINCE RECENT"),
     _rule("SMOKED", ("past", LIKELY - 0.2)),
-    _rule("WAS SMOKER|RATE", ("past", LIKELY - 0.2)),
+    _rule("WAS SMOKER", ("past", LIKELY - 0.2)),
+    _rule("WAS RATE", ("past", LIKELY - 0.2), unless="HISTORY"),
     _rule("SMOKER", ("current", LIKELY)),
     _rule("YES", ("current", 1.1), unless="HISTORY TOTAL EVER"),
     _rule("FORMER HISTORY", ("former", LIKELY)),
