@@ -23,6 +23,7 @@ _COMPLETE = tag_set("SMOKES SMOKED HAS_SMOKED SMOKER RATE TOTAL QUIT")
 _LEADS_ON = LINKS | tag_set("UNTIL REPORTS IF NEG PER FOR TO IN AT FROM THAT_TIME PLAN UNKNOWN IS WAS WORD")
 _KEPT_OPENERS = ("CLOSE", "OPEN", "THEN", "EARLIER")  # these matter even before an empty clause
 _TIME = tag_set("IN AT FOR FROM TO SINCE UNTIL RECENT ANOTHER POINT DURATION LATER HEDGE")
+_BUT_NOT = [["NEG", name] for name in ("SMOKING", "TOBACCO", "CIGARETTE")]
 _THINGS_QUIT = frozenset(WORDS["things quit"])
 _FINITE_OTHER = ("drinks", "vapes", "chews", "drank", "vaped", "chewed")
 
@@ -136,6 +137,12 @@ def _carry_quit(previous: Clause, clause: Clause) -> None:
         and any(token.value == "QUIT" for token in previous.tokens)
     ):
         clause.tokens.insert(0, Token("QUIT"))
+    elif (
+        clause.opener == "BUT"  # "quit drinking but not smoking"
+        and [token.tag for token in clause.tokens] in _BUT_NOT
+        and any(token.value == "QUIT" for token in previous.tokens)
+    ):
+        clause.tokens.insert(1, Token("QUIT"))
 
 
 def _after_colon(clauses: list[Clause]) -> Clause:

@@ -53,6 +53,14 @@ def says_how_many_now(clause: Clause) -> bool:
     return bool(clause.opener) and (first, second) == ("CURRENT", "VAGUE") and not counts_another
 
 
+def _shares_another_subject(clause: Clause, previous: Clause) -> bool:
+    """As in "steroids were tapered and stopped"."""
+    if clause.opener != "AND" or previous.ours or previous.tags & SUBJECTS or clause.tags & SUBJECTS:
+        return False
+    is_passive = tags_of(previous.tokens[:1]) == {"WORD"} and not previous.tags.isdisjoint({"WAS", "IS"})
+    return is_passive and all(token.tag != "QUIT" or token.value for token in clause.tokens)
+
+
 def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     """Whether a clause that names no substance can be taken to go on about the last one.
 
@@ -63,6 +71,8 @@ def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
         return False  # "on varenicline, which he stopped in June"
     if clause.opener == "OPEN" and previous and not previous.ours and previous.tags & OTHER_SUBSTANCES:
         return False
+    if previous and _shares_another_subject(clause, previous):
+        return False
     if "QUIT" in tags and _has_own_quit(clause):
         strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
         linked = clause.opener in ("AND", "THEN") or skips_aside(clause, previous)
@@ -70,13 +80,6 @@ def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     if previous and previous.ours and _tells_until(clause):
         return True
     if "RESTART" in tags:
-        if (
-            clause.opener == "AND"
-            and previous
-            and not previous.ours
-            and tags_of(previous.tokens[:1]) == {"WORD"}
-        ):
-            return False  # "warfarin was held and restarted"
         at = next((i for i, token in enumerate(clause.tokens) if token.tag == "RESTART"), 0)
         return "AID" not in tags and tags_of(clause.tokens[max(at - 1, 0) : at]) != {"WORD"}
     carries_on = clause.opener in ("THEN", "EARLIER") or tags == {"NEG", "SINCE", "POINT"}

@@ -130,11 +130,21 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
     return _stated(tokens, tags) or (_implied(tokens, tags, clause) if named else None)
 
 
+def _is_the_exception(tokens: list[Token]) -> bool:
+    """As in "no drug use other than tobacco", "unremarkable except for smoking"."""
+    at = next(i for i, token in enumerate(tokens) if token.tag == "EXCEPT")
+    rest = tags_of(tokens[at + 1 :]) - {"FOR", "OR", "IS", "OTHER", "INHALED"}
+    only_smoking = bool(rest) and rest <= {"SMOKING", "SMOKER", "TOBACCO", "CIGARETTE"}
+    return only_smoking and tokens[at].text != "including" and NAMES.isdisjoint(tags_of(tokens[:at]))
+
+
 def interpret(clause: Clause) -> Said:
     tokens, votes = without_plans(as_statement(clause), clause)
     if not tokens:
         return Said([], votes)
     tags = tags_of(tokens)
+    if "EXCEPT" in tags and _is_the_exception(tokens):
+        return Said([], [*votes, ("current", LIKELY - 0.2)])
     negatable = (
         "EXPERIMENT" not in tags
         and not tags >= {"EXCEPT", "FEW"}

@@ -36,6 +36,8 @@ def find_negation(tokens: list[Token], clause: Clause) -> Token | None:
     for i, token in enumerate(tokens):
         if token.tag in NEGATIONS:
             found, words = token if found is None or token.tag != "NEG" else found, 0
+        elif token.tag == "WORD" and i and tokens[i - 1].text == "non" and not clause.negated:
+            found = None  # "a non-diabetic smoker"
         elif token.tag in ("WORD", "OR", "SLASH"):
             words = words + 1 if token.tag == "WORD" else 0
         elif token.tag in NAMES or token.tag in CHANGES:

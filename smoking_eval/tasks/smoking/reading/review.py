@@ -27,19 +27,20 @@ class Reason(Enum):
 
 _STATUS = ("smoking_status",)
 # How often the status, the pack-years and the quit date are right. docs/extraction.md gives the method.
-_UNFLAGGED = (0.98, 0.99, 0.99)
+_UNFLAGGED = (0.97, 0.99, 0.99)
 _FLAGGED = {
-    Reason.CONFLICT: (0.75, 0.85, 0.85),
-    Reason.INFERRED: (0.65, 0.9, 0.95),
-    Reason.NOT_UNDERSTOOD: (0.8, 0.75, 0.85),
-    Reason.TOTAL_DISAGREES: (0.98, 0.85, 0.98),
+    Reason.CONFLICT: (0.65, 0.85, 0.9),
+    Reason.INFERRED: (0.75, 0.9, 0.98),
+    Reason.NOT_UNDERSTOOD: (0.8, 0.85, 0.9),
+    Reason.TOTAL_DISAGREES: (0.97, 0.85, 0.99),
     Reason.COPIED: (0.9, 0.9, 0.9),
     Reason.SEVERAL_PATIENTS: (0.7, 0.85, 0.9),
-    Reason.NEAR_LIMIT: (0.98, 0.97, 0.97),
+    Reason.NEAR_LIMIT: (0.97, 0.97, 0.97),
 }
 _AGREEMENT = 0.25  # the share by which two totals may differ and be one figure, rounded
 _ROUGHNESS = 0.1  # the share by which "about" may be out
 _NOT_YEARS_SMOKED = tag_set("QUIT ABSTINENT NEG OTHER INHALED RELATIVE")
+_STOPPED = tag_set("QUIT FORMER ABSTINENT SMOKED NEG NO_LONGER")
 _SET_ASIDE = tag_set("UNKNOWN BLANK PLAN IF GUIDELINE ATTEMPT")  # these explain why a clause gave nothing
 
 
@@ -86,15 +87,15 @@ def _has_unread_figure(history: History, clauses: list[Clause]) -> bool:
     if history.status != "former" or history.quit_at:
         return False
     taken = {id(point_of(fact)) for fact in history.facts}
+    sentences = {clause.sentence for clause in live if clause.ours and clause.tags & _STOPPED}
     for before, clause in pairwise([*live[:1], *live]):
-        if clause.ours or (before.ours and before.sentence is clause.sentence and _is_short(clause)):
-            if any(
-                token.tag in ("POINT", "AMOUNT") and id(token.value) not in taken for token in clause.tokens
-            ):
+        if clause.sentence in sentences and (clause.ours or (before.ours and _is_short(clause))):
+            if any(token.tag == "POINT" and id(token.value) not in taken for token in clause.tokens):
                 return True
             # "An ex-smoker of 30 years" gives the years of smoking, or the years since.
             says_stopped = clause.ours and ("QUIT" in clause.tags or clause.tags >= {"FORMER", "SMOKER"})
-            if says_stopped and clause.tags & {"DURATION", "AFTER"} == {"DURATION"} and "rate" not in kinds:
+            has_length = "DURATION" in clause.tags and "AFTER" not in clause.tags and "rate" not in kinds
+            if (says_stopped and has_length) or clause.tags >= {"QUIT", "AMOUNT"}:
                 return True
     return False
 

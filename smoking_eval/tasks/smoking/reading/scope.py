@@ -28,6 +28,7 @@ from smoking_eval.tasks.smoking.reading.tags import tag_set
 _BEFORE_PRODUCT = tag_set("AMOUNT HABIT WORD VAGUE COUNT HEDGE FRACTION CURRENT")
 _ELIDED = SUBJECTS | tag_set("NEG NEVER IS START")
 _DOSE = tag_set("RATE TOTAL FOR DURATION")
+_OF_A_HABIT = ABOUT_SMOKING | STEPS | tag_set("QUIT QUANTITY COUNT NEVER NO_LONGER UNTIL")
 _CERTAIN = CIGARETTE_WORDS | tag_set("SMOKER SMOKING NEVER NEG QUIT")
 
 
@@ -45,6 +46,8 @@ def _substance(clause: Clause) -> str | None:
     """One of "cigarettes", "inhaled" (another thing that is smoked) and "other"; None if it names none."""
     tags = clause.tags
     other = "inhaled" if "INHALED" in tags else "other" if "OTHER" in tags else None
+    if tags & ABOUT_SMOKING == {"SMOKED"} and any(token.value == "elided" for token in clause.tokens):
+        return other  # "but he used to" is about whatever came before
     if other is None:
         return "cigarettes" if "QUANTITY" in tags or not tags.isdisjoint(ABOUT_SMOKING) else None
     label = tags_of(clause.label)
@@ -89,6 +92,13 @@ def _is_product_aside(clause: Clause, previous: Clause) -> bool:
     return clause.opener == "OPEN" and product and general and previous.tags.isdisjoint({"NEG", "NEVER"})
 
 
+def _is_about_something_else(clauses: list[Clause]) -> bool:
+    """Whether a sentence has words of its own, and none that tell of a habit."""
+    if any(clause.tags & _OF_A_HABIT for clause in clauses):
+        return False
+    return any(t.tag in ("WORD", "RELATIVE") and len(t.text) > 1 for c in clauses for t in c.tokens)
+
+
 @dataclass
 class Scope:
     """What carries over from clause to clause within a run of sentences."""
@@ -130,7 +140,9 @@ class Scope:
         subjects, previous = self.subjects, None
         outside: tuple[str | None, bool] | None = None  # the state before a bracket opened
         opens_history = is_bare_start(clauses[0]) and any("RATE" in clause.tags for clause in clauses[:3])
-        drifted = distance > 1 and not clauses[0].label and not opens_history
+        drifted = (distance > 1 or _is_about_something_else(clauses)) and not (
+            clauses[0].label or opens_history
+        )
         untimed = False  # a rate lacks its years
         for clause in clauses:
             if clause.opener == "OPEN":
