@@ -26,7 +26,7 @@ class Misses:
             if self._by_subject is None:
                 self._by_subject = self._index(identity.suite)
         nearby = self._by_subject.get(identity.parts.get(SUBJECT), [])
-        changes = [changed_parts(identity.parts, parts) for parts in itertools.chain(nearby, self._setups)]
+        changes = [differences(identity.parts, parts) for parts in itertools.chain(nearby, self._setups)]
         if not changes:
             return f"nothing is recorded in {self._cassettes.shown}"
         nearest = min(changes, key=len)
@@ -52,6 +52,11 @@ class Misses:
                 setups[tuple(setup.items())] = setup
         self._setups = list(setups.values())
         return dict(by_subject)
+
+
+def differences(wanted: dict[str, str], recorded: dict[str, str]) -> list[str]:
+    """With the parts that only the recording has, such as examples that are no longer given."""
+    return [*changed_parts(wanted, recorded), *(name for name in recorded if name not in wanted)]
 
 
 def changed_parts(wanted: dict[str, str], recorded: dict[str, str]) -> list[str]:

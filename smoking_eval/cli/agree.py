@@ -27,7 +27,7 @@ _OPTIONS = (
 def main(argv: Sequence[str]) -> int:
     typed, calls = parse_run(_parser(), _OPTIONS, argv)
     from smoking_eval.extraction.dataset import load_notes
-    from smoking_eval.extraction.extractors.specs import load_policy
+    from smoking_eval.extraction.extractors.arms import load_policy
     from smoking_eval.extraction.fields import Rules
     from smoking_eval.extraction.labelling.abstractions import load_paired, with_text
     from smoking_eval.extraction.labelling.agreement import agreement_table, measure

@@ -27,7 +27,7 @@ def main(argv: Sequence[str]) -> int:
     parser = _parser()
     typed, calls = parse_run(parser, _OPTIONS, argv)
     from smoking_eval.extraction.dataset import load_notes
-    from smoking_eval.extraction.extractors.specs import load_policy
+    from smoking_eval.extraction.extractors.arms import load_policy
     from smoking_eval.extraction.labelling.pages import labelling_page
     from smoking_eval.extraction.labelling.sampling import draw, expected_interval, size_for
     from smoking_eval.extraction.selection import read_options

@@ -1,16 +1,19 @@
 """Gets each provider's answer for each note, once: slow ones ahead on threads, quick ones when asked."""
 
+import itertools
 import json
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from typing import NamedTuple
 
 from smoking_eval.calls.context import RECORD_AGAIN
 from smoking_eval.calls.forecast import Survey
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.extractors import Extractor
+from smoking_eval.extraction.call_order import send_in_cache_order
+from smoking_eval.extraction.extractors.cascade import Cascade
 from smoking_eval.extraction.extractors.model import Model
+from smoking_eval.extraction.extractors.specs import Provider, answerers
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.manifest import ProviderWork
@@ -24,23 +27,46 @@ class Job(NamedTuple):
     trial: int
 
 
+class Step(NamedTuple):
+    """A job for one extractor: a provider's own, or a cascade's for either of its two."""
+
+    job: Job
+    depends_on: Job | None = None  # an answer, not yet known, that may make it needless
+
+
 class Answering:
     def __init__(
-        self, extractors: Mapping[str, Extractor], questions_by_id: Mapping[str, Questions], calling: Calling
+        self, extractors: Mapping[str, Provider], questions_by_id: Mapping[str, Questions], calling: Calling
     ) -> None:
         self.extractors = extractors
-        self.models = {spec: each for spec, each in extractors.items() if isinstance(each, Model)}
+        self._answerers = answerers(extractors)
+        self._cascades = {spec: each for spec, each in extractors.items() if isinstance(each, Cascade)}
+        self._cascaded: dict[Job, Future[Prediction]] = {}
+        self.models = {spec: each for spec, each in self._answerers.items() if isinstance(each, Model)}
         self._questions_by_id = questions_by_id
         self._calling = calling
         self._started = time.perf_counter()
         self._last_answer: dict[str, float] = {}
 
+    def steps(self, jobs: Iterable[Job]) -> Iterator[Step]:
+        """What these jobs come to, as far as can be told with no call. `Model.request` builds a model's."""
+        for job in jobs:
+            if (cascade := self._cascades.get(job.provider)) is None:
+                yield Step(job)
+                continue
+            first, second = job._replace(provider=cascade.first), job._replace(provider=cascade.then)
+            yield Step(first)
+            if self._lane(first):
+                yield Step(second, first)
+            elif cascade.sends_on(self.answer(first).result()):
+                yield Step(second)
+
     def preview(self, jobs: Sequence[Job]) -> str:
         """One line a provider. Raises InputError where the real run would, except for a missing API key."""
-        surveys = self._surveys(jobs)
+        surveys = self._surveys(self.steps(jobs))
         self._calling.check_dry_run([survey.forecast for survey in surveys.values()])
-        lines = []
-        for spec in self.extractors:
+        lines = list(self._routes(jobs))
+        for spec in self._answerers:
             survey = surveys.get(spec)
             lines.append(str(survey or f"{spec}: runs on this machine; 0 calls needed"))
             if survey and survey.forecast.calls and not survey.forecast.live:
@@ -63,7 +89,9 @@ class Answering:
 
     def get_ready(self, jobs: Sequence[Job]) -> None:
         """Say what will be called, and raise InputError for whatever stands in the way. Spends nothing."""
-        context, surveys = self._calling.context, self._surveys(jobs)
+        context, surveys = self._calling.context, self._surveys(filter(self._foreseen, self.steps(jobs)))
+        for line in self._routes(jobs) if any(each.forecast.calls for each in surveys.values()) else ():
+            context.say(line)
         for spec, survey in surveys.items():
             if survey.recorded and context.mode in RECORD_AGAIN:
                 context.say(
@@ -74,28 +102,67 @@ class Answering:
                 context.say(str(survey) if survey.forecast.live else survey.explain_misses())
         self._calling.get_ready([survey.forecast for survey in surveys.values()])
 
-    def fetch_ahead(self, jobs: Iterable[Job]) -> None:
+    def fetch_ahead(self, jobs: Sequence[Job]) -> None:
         self._started = time.perf_counter()
-        for job in jobs:
+        slow: dict[str, list[Job]] = {}
+        for job in dict.fromkeys(step.job for step in self.steps(jobs) if not step.depends_on):
             if self._lane(job):
+                slow.setdefault(job.provider, []).append(job)
+        for turn, _ in enumerate(itertools.zip_longest(*itertools.starmap(self._send, slow.items()))):
+            if not turn:
+                self._calling.prepare_to_store()
+        for job in jobs:
+            if job.provider in self._cascades:
                 self.answer(job)
         self._calling.prepare_to_store()
 
     def answer(self, job: Job) -> "Future[Prediction]":
-        return self._calling.scheduler.submit(job, self._ask, self._lane)
+        if (cascade := self._cascades.get(job.provider)) is None:
+            return self._calling.scheduler.submit(job, self._ask, self._lane)
+        if job not in self._cascaded:
+            self._cascaded[job] = cascade.answer(lambda spec: self.answer(job._replace(provider=spec)))
+            self._cascaded[job].add_done_callback(lambda _: self._note_answer(job))
+        return self._cascaded[job]
 
     def close(self) -> dict[str, ProviderWork]:
         """Wait for the threads, and say what each provider did."""
+        wait(list(self._cascaded.values()))  # they may yet begin jobs
         self._calling.scheduler.close()
         return {
             spec: ProviderWork(
                 **(vars(self.models[spec].caller.close()) if spec in self.models else {}),
                 wall_s=round(self._last_answer.get(spec, self._started) - self._started, 3),
             )
-            for spec in self.extractors
+            for spec in {**self.extractors, **self._answerers}
         }
 
-    def _surveys(self, jobs: Sequence[Job]) -> dict[str, Survey]:
+    def _routes(self, jobs: Sequence[Job]) -> Iterator[str]:
+        for spec, cascade in self._cascades.items():
+            own = [job for job in jobs if job.provider == spec]
+            sent = [step for step in self.steps(own) if step.job.provider == cascade.then]
+            most = "up to " if any(step.depends_on for step in sent) else ""
+            yield f"{spec}: {most}{len(sent):,} of {len(own):,} go on from {cascade.first} to {cascade.then}"
+
+    def _foreseen(self, step: Step) -> bool:
+        """What a team's function sends on may all be recorded, so a replay needs no API key for it."""
+        model = self.models.get(step.job.provider)
+        if model is None or step.depends_on is None or step.depends_on.provider in self.models:
+            return True
+        endpoint = model.caller.endpoint
+        return not model.caller.forbidden_by and bool(endpoint.api_key or not endpoint.needs_api_key)
+
+    def _send(self, spec: str, jobs: Sequence[Job]) -> Iterator[None]:
+        if model := self.models.get(spec):
+            width, by_id = self._calling.scheduler.workers_and_spares, self._questions_by_id
+            yield from send_in_cache_order(
+                jobs, lambda job: model.schema_of(by_id[job.note_id]), self.answer, width
+            )
+        else:
+            for job in jobs:
+                self.answer(job)
+
+    def _surveys(self, steps: Iterable[Step]) -> dict[str, Survey]:
+        jobs = dict.fromkeys(step.job for step in steps)
         return {
             spec: Survey(
                 model.caller,
@@ -109,17 +176,20 @@ class Answering:
         }
 
     def _lane(self, job: Job) -> Lane | None:
-        if not self.extractors[job.provider].waits(self._questions_by_id[job.note_id], job.trial):
+        if not self._answerers[job.provider].waits(self._questions_by_id[job.note_id], job.trial):
             return None
         scheduler = self._calling.scheduler
         is_model = job.provider in self.models
         return Lane(job.provider, scheduler.workers_and_spares if is_model else scheduler.team_workers)
 
     def _ask(self, job: Job) -> Prediction:
-        extractor, questions = self.extractors[job.provider], self._questions_by_id[job.note_id]
+        extractor, questions = self._answerers[job.provider], self._questions_by_id[job.note_id]
         reason = self._calling.context.halt_reason
         if reason and job.provider not in self.models and extractor.waits(questions, job.trial):
             return Prediction(outcome=MISSING, error=f"not called: {reason}")
         answer = extractor.answer(questions, job.trial)
-        self._last_answer[job.provider] = time.perf_counter()
+        self._note_answer(job)
         return answer
+
+    def _note_answer(self, job: Job) -> None:
+        self._last_answer[job.provider] = time.perf_counter()

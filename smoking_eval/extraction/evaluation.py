@@ -11,11 +11,8 @@ from smoking_eval.calls.context import now
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
 from smoking_eval.extraction.cases import Case, ScoredRun, score
-from smoking_eval.extraction.extractors.specs import (
-    load_policy,
-    make_extractors,
-    unsupplied,
-)
+from smoking_eval.extraction.extractors.arms import load_policy, refuse_scored_examples
+from smoking_eval.extraction.extractors.specs import make_extractors, unsupplied
 from smoking_eval.extraction.gating import Gating
 from smoking_eval.extraction.labelling.provenance import caveats
 from smoking_eval.extraction.manifests import default_folder, describe_run, locate_inputs
@@ -49,6 +46,10 @@ class ExtractionEvaluation:
             settings, calling, policy, selection.dataset.charted or selection.all_notes
         )
         self.answering = Answering(extractors, selection.asked, calling)
+        arms = {spec: model.arm for spec, model in self.answering.models.items()}
+        refuse_scored_examples(
+            arms, [each.note for each in selection.asked.values()], private=settings.private
+        )
         self._manifest = describe_run(settings, selection, self.answering, policy, calling.prices)
         self._scoring = Scoring.of(self._manifest, settings.task)
         self._folder = settings.out or default_folder(settings.calls.configuration.root, self._manifest)

@@ -6,7 +6,8 @@ from typing import cast
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
-from smoking_eval.extraction.extractors.specs import load_policy, make_extractors
+from smoking_eval.extraction.extractors.arms import load_policy
+from smoking_eval.extraction.extractors.specs import make_extractors
 from smoking_eval.extraction.findings import findings
 from smoking_eval.extraction.notes import LabelledNote, Note
 from smoking_eval.extraction.privacy import disguise

@@ -1,7 +1,7 @@
 """What a cassette folder holds, and which of it the configuration still uses."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from smoking_eval.calls.cassette_file import Recording
 from smoking_eval.calls.cassettes import read_cassette
-from smoking_eval.calls.misses import SUBJECT, changed_parts
+from smoking_eval.calls.misses import SUBJECT, changed_parts, differences
 from smoking_eval.errors import InputError, StorageError
+from smoking_eval.extraction.extractors.arms import load_policy
 from smoking_eval.extraction.extractors.model import Model
-from smoking_eval.extraction.extractors.specs import load_policy, make_extractors
+from smoking_eval.extraction.extractors.specs import answerers, make_extractors
 from smoking_eval.extraction.per_patient import as_scored
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.selection import select
@@ -21,6 +22,7 @@ from smoking_eval.files.hashing import digest
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.evaluation import Say
+from smoking_eval.run.manifest import ARM_PARTS
 
 _MODEL_FOLDERS = tuple(f"{name}-" for name in WIRE_FORMATS)
 
@@ -50,22 +52,24 @@ class Inventory:
         selection = select(dataclasses.replace(settings, limit=None, sample=None))
         self._suite = settings.task.asked.suite
         calling = Calling(settings.calls, say)
-        specs = [spec for spec in settings.provider if not spec.startswith(("file:", "python:"))]
-        extractors = (
-            make_extractors(
-                dataclasses.replace(settings, provider=specs),
-                calling,
-                load_policy(settings.policy),
-                selection.all_notes,
-            )
-            if specs
-            else {}
-        )
+        policy = load_policy(settings.policy)
+
+        def models(specs: Iterable[str]) -> list[Model]:
+            named = [spec for spec in specs if not spec.startswith(("file:", "python:"))]
+            chosen = dataclasses.replace(settings, provider=named)
+            made = make_extractors(chosen, calling, policy, selection.all_notes) if named else {}
+            return [each for each in answerers(made).values() if isinstance(each, Model)]
+
         # Notes after the --as-of date may have been bought for another date.
         charted = [Questions(settings.task.asked, note) for note in selection.dataset.charted]
         asked = charted or list(selection.questions_by_id.values())
-        self._owners = [
-            _Owner(each, asked, settings.trials) for each in extractors.values() if isinstance(each, Model)
+        self._owners = [_Owner(each, asked, settings.trials) for each in models(settings.provider)]
+        # An arm's recordings lie among its model's, so naming the model alone must not make them unused.
+        configured = settings.calls.configuration.providers
+        unnamed = configured.keys() - {each.name for each in self._owners}
+        arms = [name for name in sorted(unnamed) if configured[name].keys() & ARM_PARTS]
+        self._other_arms = [
+            _Owner(each, asked, settings.trials) for each in models(arms if self._owners else ())
         ]
         self.root = calling.context.cassettes.shown
         self.entries: list[Entry] = []
@@ -97,7 +101,9 @@ class Inventory:
         entry = Entry(path, name, recording.usd, recording.called_at, Standing.OTHER_MODEL)
         if recording.suite != self._suite:
             return dataclasses.replace(entry, owner=f"{name}, {recording.suite}", standing=Standing.FOREIGN)
-        owner = next((each for each in self._owners if each.owns(recording)), None)
+        owners = [each for each in self._owners if each.owns(recording)]
+        arms = [each for each in self._other_arms if each.owns(recording) and not each.changes(recording)]
+        owner = min([*owners, *arms], key=lambda each: len(each.changes(recording)), default=None)
         folder = path.parent.name
         if not (folder == owner.folder if owner else folder.startswith(_MODEL_FOLDERS)):
             return dataclasses.replace(entry, owner=f"{name}, a copy", standing=Standing.FOREIGN)
@@ -143,8 +149,10 @@ class _Owner:
         if (questions := self._wanted.get(fingerprint)) is not None:
             fresh = recording.body_sha256 == digest(self._endpoint.body(self._model.prompt(questions)))
             return Standing.USED if fresh else Standing.STALE, ()
+        return Standing.UNUSED, tuple(self.changes(recording))
+
+    def changes(self, recording: Recording) -> list[str]:
+        """The parts in which it differs from the nearest request that the configuration makes."""
         note = recording.parts.get(SUBJECT, "")
         known = {SUBJECT: note if note in self._notes else ""}
-        changes = (changed_parts({**setup, **known}, recording.parts) for setup in self._setups)
-        nearest = min(changes, key=len)
-        return Standing.UNUSED, tuple(nearest)
+        return min((differences({**setup, **known}, recording.parts) for setup in self._setups), key=len)

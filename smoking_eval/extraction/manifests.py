@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from smoking_eval import bundled
+from smoking_eval.bundled import shown_path
 from smoking_eval.calls.pricing import PriceList
 from smoking_eval.extraction.answering import Answering
-from smoking_eval.extraction.extractors.specs import Policy
+from smoking_eval.extraction.extractors.arms import Policy
 from smoking_eval.extraction.labelling.provenance import read_provenance
 from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.privacy import dataset_name
@@ -19,10 +19,11 @@ from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
 from smoking_eval.run.claim import identity
 from smoking_eval.run.manifest import (
+    ARM_PARTS,
+    CASCADE_PARTS,
     DatasetInfo,
     InputFile,
     Manifest,
-    PolicyInfo,
     PricingInfo,
     ScoringInfo,
 )
@@ -63,7 +64,7 @@ def describe_run(
             settings.date_precision,
         ),
         providers=providers,
-        policy=PolicyInfo(shown_path(policy.path) if policy.path else None, policy.sha256, policy.text),
+        policy=policy.describe(),
         pricing=msgspec.convert(prices.provenance, PricingInfo, from_attributes=True),
         method=settings.method,
         trials=settings.trials,
@@ -82,7 +83,8 @@ def default_folder(root: Path, manifest: Manifest) -> Path:
     ]
     name = file_name("-".join([dataset_name(manifest), *kinds]))
     hashed = identity(manifest)
-    for later in ("the task", "--encoding", "--codes"):  # folders named before these existed keep their names
+    parts = [f"the {part} of {spec}" for spec in manifest.providers for part in (*ARM_PARTS, *CASCADE_PARTS)]
+    for later in ("the task", "--encoding", "--codes", *parts):  # earlier folders keep their names
         if hashed[later] is None:
             del hashed[later]
     return root / "results" / f"{name}-{digest_json(hashed)[:8]}"
@@ -92,9 +94,10 @@ def locate_inputs(manifest: Manifest, settings: Settings, folder: Path) -> None:
     """Note the way from the run folder to its inputs, which holds when a project is moved as a whole."""
     given = {name: getattr(settings, name) for name in ("dataset", "notes", "gold", "patients")}
     manifest.dataset.locations = {name: route(folder, path) for name, path in given.items() if path}
-    for described in manifest.providers.values():
-        if described.path:
-            described.location = route(folder, Path(described.path))
+    for described in manifest.all_providers.values():
+        for each in (described, described.examples):
+            if each and each.path:
+                each.location = route(folder, Path(each.path))
 
 
 def route(folder: Path, path: Path) -> str:
@@ -104,8 +107,3 @@ def route(folder: Path, path: Path) -> str:
         return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
     except ValueError:  # another drive
         return path.resolve().as_posix()
-
-
-def shown_path(path: Path) -> str:
-    """Bundled files go by their place in the project, wherever it is installed."""
-    return (path.relative_to(bundled.ROOT) if path.is_relative_to(bundled.ROOT) else path).as_posix()

@@ -56,6 +56,7 @@ class PatientTask(Task):
             called_at=max((each.called_at for each in parts if each.called_at), default=None),
             latency_s=_total([each.latency_s for each in made]),
             retries=sum(each.retries for each in parts),
+            sent_on=max((each.sent_on for each in parts if each.sent_on is not None), default=None),
         )
 
 

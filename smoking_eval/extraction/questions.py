@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from smoking_eval.calls.endpoint import Endpoint, Identity, hash_parts
 from smoking_eval.errors import InputError
@@ -14,6 +14,9 @@ from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.task import Proposal, Task, TaskError
 from smoking_eval.providers.base import Choose, Generate, Json, Option, Question
 from smoking_eval.run.records import Options, Values
+
+if TYPE_CHECKING:
+    from smoking_eval.extraction.examples import Examples
 
 CHOOSE, GENERATE = "choose", "generate"
 _INPUT_LABELS = {"age": "Age", "sex": "Sex", "encounter_date": "Visit date"}
@@ -76,11 +79,12 @@ class Questions:
 
 @dataclass(frozen=True)
 class Prompting:
-    """One way of asking a model: a task, under a policy, by a method."""
+    """One way of asking a model: a task, under a policy, by a method, perhaps after examples."""
 
     task: Task
     policy: str
     method: str
+    examples: "Examples | None" = None
 
     def parts(self, note: Note, trial: int) -> dict[str, str]:
         """Our part of a request's identity. It hashes the inputs, not our rendering of them."""
@@ -95,7 +99,7 @@ class Prompting:
         return identity if earlier == identity else dataclasses.replace(identity, earlier=earlier)
 
     def prompt(self, questions: Questions) -> Choose | Generate:
-        instructions, text = self.task.instructions(self.policy), document(questions.note)
+        instructions, text = self._instructions, document(questions.note)
         if self.method == GENERATE:
             return Generate(instructions, text, self.schema)
         asked = tuple(
@@ -123,7 +127,14 @@ class Prompting:
 
     @cached_property
     def _shared_parts(self) -> dict[str, str]:
-        return hash_parts(policy=self.policy, method=self.method, **self.task.request_parts())
+        examples = {"examples": self.examples.sha256} if self.examples else {}
+        return hash_parts(policy=self.policy, method=self.method, **examples, **self.task.request_parts())
+
+    @cached_property
+    def _instructions(self) -> str:
+        """Every wire format puts these first, where prompt caches can reuse them."""
+        own = self.task.instructions(self.policy)
+        return f"{own}\n\n{self.examples.text}" if self.examples else own
 
     @cached_property
     def _fixed_questions(self) -> dict[str, Question]:

@@ -12,10 +12,13 @@ from smoking_eval.run.calling import Calling
 def unused_options(settings: Settings, scored: Collection[str], *, asks_model: bool) -> Iterator[str]:
     """Of those typed. The configuration serves many runs, and limits such as --max-cost hold in any."""
     fields = [settings.task.fields[name] for name in scored]
+    sections = [settings.calls.configuration.providers.get(spec, {}) for spec in settings.provider]
+    staged = [section[name].text for section in sections for name in ("first", "then") if name in section]
+    specs = [*settings.provider, *staged]
     needs = {
         "seed": (settings.sample, "--sample"),
-        "openai-model": ("openai" in settings.provider, "--provider=openai, with no :MODEL"),
-        "typesafe-model": ("typesafe" in settings.provider, "--provider=typesafe, with no :MODEL"),
+        "openai-model": ("openai" in specs, "--provider=openai, with no :MODEL"),
+        "typesafe-model": ("typesafe" in specs, "--provider=typesafe, with no :MODEL"),
         **dict.fromkeys(("policy", "method", "call-timeout"), (asks_model, "a model among the providers")),
         "tolerance": (any(isinstance(each, NumberField) for each in fields), "a number to score"),
         "date-precision": (any(isinstance(each, DateField) for each in fields), "a date to score"),

@@ -19,6 +19,7 @@ from smoking_eval.run.endpoints import resolve_endpoint
 from smoking_eval.run.environment import read_environment
 from smoking_eval.run.evaluation import Conclusion, Say
 from smoking_eval.run.gates import GateResult
+from smoking_eval.run.manifest import ARM_PARTS
 from smoking_eval.run.scheduler import Scheduler
 from smoking_eval.run.settings import CallSettings
 
@@ -54,9 +55,12 @@ class Calling:
     def environment(self) -> dict[str, str]:
         return read_environment(self.settings.env_file, self.settings.configuration.root)
 
-    def caller(self, spec: str, model: str | None = None) -> Caller | None:
+    def caller(self, spec: str, model: str | None = None, *, as_arm: bool = False) -> Caller | None:
         """None when `spec` names no model provider. `model` applies when the spec has none."""
         settings = self.settings
+        section = settings.configuration.providers.get(spec.partition(":")[0], {})
+        for entry in () if as_arm else filter(None, map(section.get, ARM_PARTS)):
+            self.context.say(f"warning: {entry.where} is for extraction, and has no effect in this suite")
         endpoint = resolve_endpoint(
             spec,
             model,

@@ -12,10 +12,11 @@ from smoking_eval.files.structured import parse_json
 from smoking_eval.providers.base import Json, WireFormat
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.run.configuration import Entry, Section, convert, refuse_unknown
+from smoking_eval.run.manifest import ARM_PARTS
 from smoking_eval.run.options import Option, seconds
 
 HOSTED_TIMEOUT_S, LOCAL_TIMEOUT_S = 120, 600
-_SETTINGS = ("type", "url", "model", "key-variable", "parameters", "price", "timeout")
+_SETTINGS = ("type", "url", "model", "key-variable", "parameters", "price", "timeout", *ARM_PARTS)
 _TIMEOUT = Option("timeout", "SECONDS", "", seconds)
 _RESERVED = (*WIRE_FORMATS, "rules", "file", "python")
 

@@ -8,6 +8,9 @@ from msgspec import UNSET, Struct, UnsetType, field
 from smoking_eval.run.gates import GateResult
 from smoking_eval.stats.shares import Score
 
+ARM_PARTS = ("policy", "method", "examples")
+CASCADE_PARTS = ("first provider", "second provider", "threshold")
+
 
 class InputFile(Struct, omit_defaults=True):
     role: str  # "notes" or "gold"
@@ -62,6 +65,21 @@ class ScoringInfo(Struct):
     date_precision: str
 
 
+class PolicyInfo(Struct):
+    path: str | None
+    sha256: str
+    text: str
+
+
+class ExamplesInfo(Struct):
+    """Never their text or ids, which are patient data."""
+
+    path: str
+    sha256: str  # of the notes and answers as read
+    notes: int
+    location: str | None = None  # the way from the run folder
+
+
 class ProviderInfo(Struct, omit_defaults=True):
     kind: str
     # A model:
@@ -74,17 +92,32 @@ class ProviderInfo(Struct, omit_defaults=True):
     sha256: str | None = None
     from_tokens: bool | None = None  # whether any cost was estimated from token counts
     location: str | None = None  # the way from the run folder
+    # An arm, where it sets its own:
+    policy: PolicyInfo | None = None
+    method: str | None = None
+    examples: ExamplesInfo | None = None
+    # A cascade:
+    first: str | None = None
+    then: str | None = None
+    threshold: float | None = None
+    stages: "dict[str, ProviderInfo]" = {}  # its two providers, by spec
 
     @property
     def identity(self) -> dict[str, object]:
         """What decides its answers, by the name that messages use."""
-        return {"model": self.model, "endpoint": self.url, "parameters": self.parameters, "file": self.sha256}
-
-
-class PolicyInfo(Struct):
-    path: str | None
-    sha256: str
-    text: str
+        stages = {spec: [spec, each.identity] for spec, each in self.stages.items()}
+        return {
+            "model": self.model,
+            "endpoint": self.url,
+            "parameters": self.parameters,
+            "file": self.sha256,
+            "policy": self.policy and self.policy.sha256,
+            "method": self.method,
+            "examples": self.examples and self.examples.sha256,
+            "first provider": stages.get(self.first or ""),
+            "second provider": stages.get(self.then or ""),
+            "threshold": self.threshold,
+        }
 
 
 class PricingInfo(Struct):
@@ -134,3 +167,9 @@ class Manifest(Struct):
     gates_set_aside: list[GateResult] = []  # not judged, at no cost to the exit status
     finished: bool = False
     records_sha256: str | None = None
+
+    @property
+    def all_providers(self) -> dict[str, ProviderInfo]:
+        """With those that only a cascade asks."""
+        stages = {spec: stage for each in self.providers.values() for spec, stage in each.stages.items()}
+        return self.providers | {spec: each for spec, each in stages.items() if spec not in self.providers}

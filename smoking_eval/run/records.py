@@ -57,6 +57,14 @@ class Prediction:
     called_at: str | None = None  # UTC, ISO 8601, of the original call
     latency_s: float | None = None
     retries: int = 0
+    sent_on: bool | None = None  # whether a cascade asked its second provider
+
+    def chance(self, name: str) -> float | None:
+        """How sure the provider says it is of one field."""
+        chance = self.probabilities.get(name, {}).get(self.choices.get(name, ""))
+        if chance is None:
+            chance = self.confidence.get(name)
+        return chance if chance is not None and 0 <= chance <= 1 else None
 
 
 @dataclass

@@ -6,7 +6,7 @@ import pytest
 from support.live_project import MODELS, number_of
 from support.standin import KEY, StandIn
 
-from smoking_eval.extraction.extractors.specs import load_policy
+from smoking_eval.extraction.extractors.arms import load_policy
 from smoking_eval.tasks.smoking.task import SMOKING
 
 RIGHT = {

@@ -7,8 +7,9 @@ from smoking_eval.calls.caller import Caller, Request
 from smoking_eval.calls.endpoint import Identity
 from smoking_eval.calls.forecast import PlannedCall
 from smoking_eval.errors import InputError
+from smoking_eval.extraction.extractors.arms import Arm
 from smoking_eval.extraction.questions import GENERATE, Prompting, Questions, decode
-from smoking_eval.providers.base import Answer, Choose, Generate, Json
+from smoking_eval.providers.base import Answer, Chat, Choose, Generate, Json
 from smoking_eval.providers.limits import exceeded_limits
 from smoking_eval.run.manifest import ProviderInfo
 from smoking_eval.run.records import MISSING, Prediction, Values
@@ -21,7 +22,8 @@ _UNUSABLE = {
 
 
 class Model:
-    def __init__(self, caller: Caller, prompting: Prompting) -> None:
+    def __init__(self, caller: Caller, run: Prompting, arm: Arm) -> None:
+        prompting = arm.prompting(run)
         endpoint, task = caller.endpoint, prompting.task
         if prompting.method == GENERATE and Generate not in endpoint.wire.prompts:
             lacking = (
@@ -35,13 +37,16 @@ class Model:
                 f"{task.place}: too large for {endpoint.name}: {'; '.join(excess)}. Split the task"
             )
         self.caller = caller
+        self.arm = arm
         self._prompting = prompting
         self._identities: dict[tuple[Questions, int], Identity] = {}
 
     def describe(self) -> ProviderInfo:
         endpoint = self.caller.endpoint
         price = dataclasses.asdict(endpoint.price) if endpoint.price else None
-        return ProviderInfo(endpoint.wire.name, endpoint.model, endpoint.url, endpoint.parameters, price)
+        return self.arm.describe(
+            ProviderInfo(endpoint.wire.name, endpoint.model, endpoint.url, endpoint.parameters, price)
+        )
 
     def identity(self, questions: Questions, trial: int) -> Identity:
         if (questions, trial) not in self._identities:
@@ -56,13 +61,23 @@ class Model:
         build = functools.partial(self.prompt, questions)
         return PlannedCall(self.identity(questions, trial), build, len(questions.note.text))
 
+    def request(self, questions: Questions, trial: int) -> Request:
+        options = {} if self._prompting.method == GENERATE else questions.options
+        return Request(self.identity(questions, trial), self.prompt(questions), options)
+
+    def schema_of(self, questions: Questions) -> tuple[int, ...]:
+        """Equal for notes whose requests begin alike. The choosing APIs put no schema before the note."""
+        if self._prompting.method == GENERATE or Chat not in self.caller.endpoint.wire.prompts:
+            return ()
+        return tuple(map(len, questions.options.values()))
+
     def waits(self, questions: Questions, trial: int) -> bool:
         return self.caller.may_call(self.identity(questions, trial))
 
     def answer(self, questions: Questions, trial: int) -> Prediction:
-        identity = self.identity(questions, trial)
-        options = {} if self._prompting.method == GENERATE else questions.options
-        reply = self.caller.call(Request(identity, self.prompt(questions), options))
+        request = self.request(questions, trial)
+        identity, options = request.identity, request.offered
+        reply = self.caller.call(request)
         prediction = Prediction(
             outcome=MISSING,
             error=reply.error,

@@ -1,12 +1,14 @@
 """From the specs that a user typed to the extractors of a run."""
 
 import difflib
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+import functools
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.extractors import Extractor
+from smoking_eval.extraction.extractors.arms import Policy, load_arm
+from smoking_eval.extraction.extractors.cascade import KIND, Cascade
 from smoking_eval.extraction.extractors.function import Function
 from smoking_eval.extraction.extractors.model import Model
 from smoking_eval.extraction.extractors.saved import Saved
@@ -15,37 +17,20 @@ from smoking_eval.extraction.questions import Prompting
 from smoking_eval.extraction.selection import read_options
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.task import Task
-from smoking_eval.files.hashing import digest
-from smoking_eval.files.text import MEGABYTE, read_text
 from smoking_eval.providers.function import load_function
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.run.calling import Calling
-from smoking_eval.run.options import path
+from smoking_eval.run.configuration import Configuration, Section, refuse_unknown
+from smoking_eval.run.evaluation import Say
+from smoking_eval.run.options import Option, amount, path
 
-
-@dataclass(frozen=True)
-class Policy:
-    path: Path | None  # None for a task that has no policy
-    text: str
-
-    @property
-    def sha256(self) -> str:
-        return digest(self.text)
-
-
-def load_policy(file: Path | None) -> Policy:
-    if file is None:
-        return Policy(None, "")
-    # Line ends and trailing space differ between editors, and must not make anyone pay again.
-    text = "\n".join(line.rstrip() for line in read_text(file, MEGABYTE).splitlines()).strip()
-    if not text:
-        raise InputError(f"{file}: the policy is empty")
-    return Policy(file, text)
+Provider = Extractor | Cascade
+_THRESHOLD = Option("threshold", "P", "", amount)
 
 
 def make_extractors(
     settings: Settings, calling: Calling, policy: Policy, notes: Collection[Note]
-) -> dict[str, Extractor]:
+) -> dict[str, Provider]:
     """`notes` is the whole dataset, with the ids that its files use."""
     settings = replace(settings, task=settings.task.asked)
     if not settings.provider:
@@ -54,16 +39,58 @@ def make_extractors(
             " or --provider=python:MODULE:CALLABLE"
         )
     prompting = Prompting(settings.task, policy.text, settings.method)
-    extractors = {}
+    # One for each spec, though cascades and the run may all name it.
+    make = functools.cache(lambda spec: _make(spec, settings, calling, prompting, notes))
+    extractors: dict[str, Provider] = {}
     problems: list[str] = []
     for spec in dict.fromkeys(settings.provider):
         try:
-            extractors[spec] = _make(spec, settings, calling, prompting, notes)
+            section = cascade_section(spec, settings)
+            extractors[spec] = (
+                _cascade(spec, section, settings, make, calling.context.say) if section else make(spec)
+            )
         except InputError as error:
             problems.extend(error.problems)
     if problems:
-        raise InputError(*problems)
+        raise InputError(*dict.fromkeys(problems))
     return extractors
+
+
+def cascade_section(spec: str, settings: Settings) -> Section | None:
+    section = settings.calls.configuration.providers.get(spec.partition(":")[0], {})
+    return section if "type" in section and section["type"].text.lower() == KIND else None
+
+
+def _cascade(
+    spec: str, section: Section, settings: Settings, make: Callable[[str], Extractor], say: Say
+) -> Cascade:
+    refuse_unknown(section, ("type", "first", "then", _THRESHOLD.name))
+    where = section["type"].where
+    if spec in (*settings.task.own_providers(), *WIRE_FORMATS, "file", "python"):
+        raise InputError(f"{where} is cascade, but {spec} is a built-in provider; choose another name")
+    if ":" in spec:
+        raise InputError(f"{spec}: a cascade has no model of its own; name one in its first or then")
+    stages = {}
+    for name in ("first", "then"):
+        if not (stage := section[name].text if name in section else ""):
+            raise InputError(f"{where} is cascade, so {spec} needs both first = SPEC and then = SPEC")
+        if stage in stages or cascade_section(stage, settings):
+            raise InputError(f"{section[name].where} must be another provider, and no cascade, not {stage}")
+        if cause := unknown_provider(stage, settings):
+            raise InputError(f"{section[name].where}: {cause}")
+        stages[stage] = make(stage)
+    threshold = Configuration(settings.calls.configuration.root, section).value(_THRESHOLD) or 0.0
+    if threshold > 1:
+        raise InputError(f"{section[_THRESHOLD.name].where} must be from 0 to 1, such as 0.9")
+    return Cascade(section["first"].text, section["then"].text, threshold, stages, say)
+
+
+def answerers(providers: Mapping[str, Provider]) -> dict[str, Extractor]:
+    """The providers, with each cascade's two in its place."""
+    found: dict[str, Extractor] = {}
+    for spec, each in providers.items():
+        found |= each.stages if isinstance(each, Cascade) else {spec: each}
+    return found
 
 
 def _make(
@@ -84,8 +111,8 @@ def _make(
             spec, load_function(spec, configuration.root), calling.context.say, private=settings.private
         )
     models = {"openai": settings.openai_model, "typesafe": settings.typesafe_model}
-    if caller := calling.caller(spec, models.get(kind)):
-        return Model(caller, prompting)
+    if caller := calling.caller(spec, models.get(kind), as_arm=True):
+        return Model(caller, prompting, load_arm(configuration.providers.get(kind, {}), settings))
     raise InputError(_unknown(spec, settings))
 
 
@@ -106,9 +133,11 @@ def _unknown(spec: str, settings: Settings) -> str:
     return f"unknown provider {spec!r}{of_task}.{hint} Choose from {choices}"
 
 
-def unsupplied(extractors: Mapping[str, Extractor], task: Task, scored: Collection[str]) -> Iterator[str]:
+def unsupplied(extractors: Mapping[str, Provider], task: Task, scored: Collection[str]) -> Iterator[str]:
     """How each file was read, and the main fields that it lacks: its score would not say why it is low."""
-    for spec, extractor in extractors.items():
+    for spec, extractor in answerers(extractors).items():
+        if isinstance(extractor, Model) and (examples := extractor.arm.examples):
+            yield from (f"the examples of {spec}: {warning}" for warning in examples.warnings)
         if isinstance(extractor, Saved):
             yield from extractor.warnings
             for field in (

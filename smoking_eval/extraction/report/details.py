@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from smoking_eval.extraction.mistakes import CAUSES, Mistake
 from smoking_eval.extraction.report.blocks import Block, Table
+from smoking_eval.extraction.report.cascades import threshold_tables
 from smoking_eval.extraction.report.field_tables import Providers
 from smoking_eval.extraction.report.names import Names
 from smoking_eval.extraction.report.paired_tables import paired_tables
@@ -26,6 +27,7 @@ def details(summary: Summary, names: Names, *, brief: bool) -> dict[str, list[Bl
         **summary.presentation.field_details(providers, brief=brief),
         "Before normalization": _normalization(providers),
         "Calibration": _calibration(providers, brief),
+        "Cascade thresholds": threshold_tables(summary, names),
         "Trials": _trials(providers, summary.trials),
         "Tokens and retries": _usage(providers),
     }

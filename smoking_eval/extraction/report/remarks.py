@@ -4,6 +4,7 @@ import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from smoking_eval.extraction.report.cascades import routing_lines
 from smoking_eval.extraction.report.headline import all_fields
 from smoking_eval.extraction.report.names import Names
 from smoking_eval.extraction.summary import ProviderSummary, Summary
@@ -37,6 +38,7 @@ def findings(summary: Summary, names: Names) -> list[str]:
             for name, provider in providers
             if provider.review
         ),
+        *routing_lines(summary, names),
         *_paired(summary, names),
         *(line for name, provider in providers for line in _trials(name, provider.trials)),
         *_spend(summary.execution.providers, names),
@@ -209,7 +211,8 @@ def _spend(executed: dict[str, ProviderWork], names: Names) -> Iterator[str]:
             made = f"{count(done.calls or 0, 'call')} made"
             if done.calls_of_unknown_cost:
                 made += f" ({done.calls_of_unknown_cost:,} of unknown cost)"
+            name = names.get(spec, spec)  # a cascade's provider need not be one of the run's
             yield (
-                f"Spent this time, {names[spec]}: {'cost unknown' if usd is None else formats.dollars(usd)}; "
+                f"Spent this time, {name}: {'cost unknown' if usd is None else formats.dollars(usd)}; "
                 f"{made}, {done.replayed or 0:,} replayed."
             )

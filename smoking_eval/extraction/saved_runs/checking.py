@@ -9,10 +9,11 @@ from msgspec import UNSET
 
 from smoking_eval.calls.endpoint import Endpoint
 from smoking_eval.errors import InputError
+from smoking_eval.extraction.examples import load_examples
 from smoking_eval.extraction.marking import normalized
 from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.questions import Prompting, Questions, decode
-from smoking_eval.extraction.selection import Selection, select
+from smoking_eval.extraction.selection import Selection, read_options, select
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.task import Task
 from smoking_eval.files.hashing import digest
@@ -119,7 +120,7 @@ def _reading_settings(run: Run, task: Task, locations: Mapping[str, Path]) -> Se
 
 def _check_saved_predictions(checked: Checked) -> Iterator[str]:
     manifest = checked.run.manifest
-    for described in (*manifest.providers.values(), manifest.dataset.corrected_key):
+    for described in (*manifest.all_providers.values(), manifest.dataset.corrected_key):
         if not described or not described.location:
             continue
         path = checked.folder / described.location
@@ -160,19 +161,22 @@ def _chosen(record: Record) -> Json | None:
 def _check_requests(checked: Checked) -> Iterator[str]:
     manifest = checked.run.manifest
     requested = [record for record in checked.run.records if record.fingerprint]
-    if manifest.dataset.as_of and any(each.model for each in manifest.providers.values()):
+    if manifest.dataset.as_of and any(each.model for each in manifest.all_providers.values()):
         checked.left_out.append("the requests: a patient's record keeps none of its notes' fingerprints")
     if checked.selection is None or not requested:
         return
-    endpoints = {
-        spec: _endpoint(spec, manifest.providers[spec]) for spec in {each.provider for each in requested}
-    }
-    prompting, other_bodies = Prompting(checked.task, manifest.policy.text, manifest.method), 0
+    askers = {spec: _asker(checked, spec) for spec, each in manifest.all_providers.items() if each.model}
+    rebuilt = other_bodies = 0
     for record in requested:
-        endpoint, questions = (
-            endpoints[record.provider],
-            checked.selection.questions_by_id.get(record.patient_id),
-        )
+        described = manifest.providers[record.provider]
+        spec = (described.then if record.sent_on else described.first) or record.provider
+        if spec not in askers:
+            raise InputError(f"{spec}: a provider of kind {described.kind!r} needs a later release")
+        if (asker := askers[spec]) is None:
+            continue
+        endpoint, prompting = asker
+        questions = checked.selection.questions_by_id.get(record.patient_id)
+        rebuilt += 1
         if (
             questions is None
             or record.fingerprint not in prompting.identity(endpoint, questions.note, record.trial).names
@@ -180,7 +184,8 @@ def _check_requests(checked: Checked) -> Iterator[str]:
             yield _fault(checked, record, "its fingerprint is not that of this note, policy and model")
         elif record.body_sha256 and not checked.lacks_functions:
             other_bodies += digest(endpoint.body(prompting.prompt(questions))) != record.body_sha256
-    checked.done.append(f"the fingerprints of {len(requested):,} rebuilt requests")
+    if rebuilt:
+        checked.done.append(f"the fingerprints of {rebuilt:,} rebuilt requests")
     if checked.lacks_functions:
         checked.left_out.append(
             "the exact bodies of the requests: the task's functions run only with --task=FILE"
@@ -189,6 +194,23 @@ def _check_requests(checked: Checked) -> Iterator[str]:
         checked.left_out.append(
             f"the exact bodies of {other_bodies:,} requests: another release wrote their questions"
         )
+
+
+def _asker(checked: Checked, spec: str) -> tuple[Endpoint, Prompting] | None:
+    """How a model's requests were made. None when its examples are not at hand."""
+    manifest, examples = checked.run.manifest, None
+    described = manifest.all_providers[spec]
+    if described.examples:
+        path = checked.folder / (described.examples.location or described.examples.path)
+        if not path.exists():
+            checked.left_out.append(f"the requests of {spec}: its examples are not at hand")
+            return None
+        examples = load_examples(path, read_options(_reading_settings(checked.run, checked.task, {})))
+        if examples.sha256 != described.examples.sha256:
+            raise InputError(f"{_tidy(path)}: edited since the run read it")
+        checked.done.append(f"the hash of the examples of {spec}")
+    policy, method = described.policy or manifest.policy, described.method or manifest.method
+    return _endpoint(spec, described), Prompting(checked.task, policy.text, method, examples)
 
 
 def _endpoint(spec: str, described: ProviderInfo) -> Endpoint:

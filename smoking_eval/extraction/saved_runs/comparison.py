@@ -23,6 +23,7 @@ from smoking_eval.extraction.summary.changes import (
 from smoking_eval.extraction.summary.clusters import describe_clusters, shares
 from smoking_eval.extraction.summary.pairs import PRIMARY, Pairing, paired_tests
 from smoking_eval.run.folder import Run
+from smoking_eval.run.manifest import ARM_PARTS
 from smoking_eval.run.records import Json, Record
 
 _MOST_NAMED = 5
@@ -190,12 +191,12 @@ def _changed_settings(before: Run, after: Run) -> list[str]:
 
 
 def _changed_providers(before: Run, after: Run, pairs: Iterable[tuple[str, str]]) -> list[str]:
-    """What the same spec no longer stands for."""
+    """What the same spec no longer stands for, and how two arms of different names are asked."""
     return [
         f"the {part} of {spec}"
         for earlier, spec in pairs
         for part, value in after.manifest.providers[spec].identity.items()
-        if earlier == spec and before.manifest.providers[spec].identity[part] != value
+        if (earlier == spec or part in ARM_PARTS) and before.manifest.providers[spec].identity[part] != value
     ]
 
 

@@ -1,11 +1,13 @@
 """A finished run scored against a corrected key. The answers stay as they were given."""
 
+import copy
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from smoking_eval.bundled import shown_path
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import (
     Key,
@@ -17,7 +19,7 @@ from smoking_eval.extraction.dataset import (
     parse_columns,
 )
 from smoking_eval.extraction.labelling.provenance import read_provenance
-from smoking_eval.extraction.manifests import route, shown_path
+from smoking_eval.extraction.manifests import route
 from smoking_eval.extraction.privacy import hide_text
 from smoking_eval.extraction.saved_runs.checking import Checked
 from smoking_eval.extraction.scoring import Scoring
@@ -69,9 +71,10 @@ def relocate(manifest: Manifest, checked: Checked, gold: Path, folder: Path) -> 
     manifest.dataset.locations = {name: route(folder, path) for name, path in checked.locations.items()}
     if manifest.dataset.corrected_key:
         manifest.dataset.corrected_key.location = route(folder, gold)
-    for described in manifest.providers.values():
-        if described.location:
-            described.location = route(folder, checked.folder / described.location)
+    for described in manifest.all_providers.values():
+        for each in (described, described.examples):
+            if each and each.location:
+                each.location = route(folder, checked.folder / each.location)
 
 
 def _real_ids(checked: Checked) -> Mapping[str, str]:
@@ -123,7 +126,7 @@ def _manifest(old: Manifest, key: Key, task: Task) -> Manifest:
     scoring = (
         old.scoring if same_profile else replace(old.scoring, tolerance=task.default_tolerance(key.profile))
     )
-    providers = {spec: replace(described) for spec, described in old.providers.items()}
+    providers = copy.deepcopy(old.providers)
     # The gates were judged on the other key.
     return replace(old, dataset=dataset, scoring=scoring, providers=providers, gates=[], gates_set_aside=[])
 

@@ -13,6 +13,7 @@ from smoking_eval.extraction.scoring import Scoring as Scoring
 from smoking_eval.extraction.summary import accuracy, calls
 from smoking_eval.extraction.summary.candidates import Coverage
 from smoking_eval.extraction.summary.candidates import candidate_coverage as candidate_coverage
+from smoking_eval.extraction.summary.cascades import Curve, Routing, curves, routing
 from smoking_eval.extraction.summary.clusters import Clusters, describe_clusters, shares
 from smoking_eval.extraction.summary.confidence import Confidence, confidence
 from smoking_eval.extraction.summary.pairs import PairTests, between_providers
@@ -68,6 +69,7 @@ class ProviderSummary(Struct):
     calibration: Confidence | None
     review: Review | None
     trials: accuracy.Trials | None
+    cascade: Routing | UnsetType = UNSET
 
 
 class Summary(Struct):
@@ -84,6 +86,7 @@ class Summary(Struct):
     gates_set_aside: list[GateResult]
     execution: Execution  # all that differs between a recording and its replay
     presentation: "Presentation"
+    cascade_curves: list[Curve] | UnsetType = UNSET
 
     def as_json(self) -> dict[str, object]:
         content = to_builtins(self, enc_hook=str)
@@ -117,6 +120,7 @@ def summarize(run: ScoredRun) -> Summary:
         gates_set_aside=manifest.gates_set_aside,
         execution=manifest.execution,
         presentation=presentation,
+        cascade_curves=curves(by_provider, manifest) or UNSET,
     )
 
 
@@ -149,6 +153,7 @@ def _provider(
     spec: str, cases: Sequence[Case], manifest: Manifest, presentation: "Presentation", columns: Sequence[str]
 ) -> ProviderSummary:
     scoring, records = presentation.scoring, [case.record for case in cases]
+    described = manifest.providers[spec]
     outcomes = Counter(record.outcome for record in records)
     missing, served = calls.missing(records), calls.served_models(records)
     before_normalization, overrides = accuracy.normalization(cases, scoring)
@@ -164,12 +169,12 @@ def _provider(
         stale=sum(record.stale for record in records),
         retries=sum(record.retries for record in records),
         metrics=shares(cases, scoring.metrics),
-        cost=calls.cost(records, bool(manifest.providers[spec].from_tokens)),
+        cost=calls.cost(records, any(each.from_tokens for each in (described, *described.stages.values()))),
         latency_s=calls.latency(records),
         tokens=calls.tokens(records),
         with_tokens=sum(record.usage is not None for record in records),
         served_models=served,
-        mixed_models=len(served) > 1,
+        mixed_models=len(served) > max(1, sum(bool(each.model) for each in described.stages.values())),
         called=calls.called(records),
         decisions=presentation.decision_errors(cases),
         before_normalization=before_normalization,
@@ -181,4 +186,5 @@ def _provider(
         calibration=confidence(cases, scoring),
         review=review(cases),
         trials=accuracy.trials(cases, scoring, manifest.trials) if manifest.trials > 1 else None,
+        cascade=routing(manifest.providers[spec], records) or UNSET,
     )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.scoring import Scoring
-from smoking_eval.run.records import Record
 from smoking_eval.stats.calibration import (
     Calibration,
     CalibrationScores,
@@ -35,7 +34,7 @@ def confidence(cases: Sequence[Case], scoring: Scoring) -> Confidence | None:
         right = case.right if same else scoring.check(record.raw, record.key, record.accepted)
         chances = []
         for name in scoring.fields if record.raw else ():
-            if (chance := _chance(record, name)) is not None:
+            if (chance := record.chance(name)) is not None:
                 by_field[name].append((chance, right[name]))
                 chances.append(chance)
         # A note with no answer is the first that anyone would review.
@@ -47,10 +46,3 @@ def confidence(cases: Sequence[Case], scoring: Scoring) -> Confidence | None:
     scores = {name: CalibrationScores(each.answers, each.ece, each.brier) for name, each in fields.items()}
     overall = calibration(pooled)
     return Confidence(overall.answers, overall.ece, overall.brier, overall.bins, scores, review_curve(notes))
-
-
-def _chance(record: Record, field: str) -> float | None:
-    chance = record.probabilities.get(field, {}).get(record.choices.get(field, ""))
-    if chance is None:
-        chance = record.confidence.get(field)
-    return chance if chance is not None and 0 <= chance <= 1 else None

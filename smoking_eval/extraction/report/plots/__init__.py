@@ -19,16 +19,18 @@ from smoking_eval.run.gates import GateResult as GateResult
 from smoking_eval.stats.shares import Score as Score
 
 _FOLDER = "plots"
-_NAMES = ("accuracy", "cost", "latency", "accuracy_vs_cost")
+_NAMES = ("accuracy", "cost", "latency", "accuracy_vs_cost", "cascade")
 _FORMATS = ("png", "svg", "pdf")
 
 
 def write_plots(run_folder: Path, summary: Summary) -> None:
-    from smoking_eval.extraction.report.plots import canvas, rows, tradeoff
+    from smoking_eval.extraction.report.plots import canvas, rows, thresholds, tradeoff
 
-    charts = (rows.accuracy, rows.cost, rows.latency, tradeoff.accuracy_against_cost)
+    charts = [rows.accuracy, rows.cost, rows.latency, tradeoff.accuracy_against_cost]
+    if summary.cascade_curves:
+        charts.append(thresholds.accuracy_by_threshold)
     with canvas.house_style():
-        for name, chart in zip(_NAMES, charts, strict=True):
+        for name, chart in zip(_NAMES, charts, strict=False):
             for kind, content in canvas.render(chart(summary), _FORMATS):
                 write_atomic(run_folder / _FOLDER / f"{name}.{kind}", content)
 

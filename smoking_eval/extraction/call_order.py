@@ -1,0 +1,57 @@
+"""The order in which a model's requests are sent, so that the makers' prompt caches are read.
+
+A request's schema is part of its cached prefix. An entry can be read only once the reply that wrote it has
+begun, and lasts some minutes from its last use.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+Job = TypeVar("Job")
+
+# A schema that one note in this many has comes up often enough to stay cached.
+_COMMON = 12
+
+
+def send_in_cache_order(
+    jobs: Sequence[Job],
+    schema_of: Callable[[Job], Hashable],
+    send: Callable[[Job], "Future[Any]"],
+    width: int,
+) -> Iterator[None]:
+    """Sends every job, `width` of which run at once. Yields after each note, for other providers' turns."""
+    schemas = []
+    running: list[Future[Any]] = []
+    sent = 0
+    for job in jobs:
+        # Finding a schema means reading the note, so calls go out in the given order until all are known.
+        running = [future for future in running if not future.done()]
+        while len(running) < width and sent < len(jobs):
+            running.append(send(jobs[sent]))
+            sent += 1
+        if sent == len(jobs):
+            return
+        schemas.append(schema_of(job))
+        yield
+    for index in cache_order(schemas, width):
+        if index >= sent:
+            send(jobs[index])
+
+
+def cache_order(schemas: Sequence[Hashable], lead: int) -> list[int]:
+    """Each schema's first request goes `lead` places early, and the rest of a rare one's go together.
+
+    No request goes later for its own sake, so results still arrive steadily for those who wait in order.
+    """
+    counts = Counter(schemas)
+    first = {schema: index for index, schema in reversed(list(enumerate(schemas)))}
+
+    def place(index: int) -> int:
+        schema = schemas[index]
+        if index == first[schema]:
+            return index - lead
+        return index if counts[schema] * _COMMON >= len(schemas) else first[schema]
+
+    return sorted(range(len(schemas)), key=place)
