@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from smoking_eval.calls.cassette_file import Recording
 from smoking_eval.calls.context import DISABLED, CallContext
 from smoking_eval.calls.endpoint import Endpoint, Identity, parse_reply
@@ -12,7 +14,8 @@ from smoking_eval.calls.scrub import kept_headers
 from smoking_eval.calls.storing import exclusive, save
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
-from smoking_eval.providers.base import Answer, Json, Prompt
+from smoking_eval.providers.base import Answer, Chat, Json, Prompt
+from smoking_eval.providers.truncation import was_cut
 
 if TYPE_CHECKING:
     from smoking_eval.calls.sender import Sender, SendResult
@@ -46,6 +49,7 @@ class Totals:
     spent_usd: float = 0.0
     calls_of_unknown_cost: int = 0
     stopped: str | None = None
+    over_budget_usd: float | None = None
 
 
 class Caller:
@@ -131,9 +135,8 @@ class Caller:
             return Totals(replayed=self._replayed)
         sender.close()
         stopped = sender.stopped or self.context.halt_reason
-        return Totals(
-            sender.calls, self._replayed, round(sender.spent_usd, 10), sender.unknown_costs, stopped
-        )
+        spent_usd, over_usd = round(sender.spent_usd, 10), round(sender.over_budget_usd, 10) or None
+        return Totals(sender.calls, self._replayed, spent_usd, sender.unknown_costs, stopped, over_usd)
 
     def _take(self, identity: Identity) -> Recording | None:
         recording = self.recorded(identity)
@@ -149,11 +152,29 @@ class Caller:
         answer = self.endpoint.wire.read(type(request.prompt), parse_reply(recording.reply))
         if not isinstance(answer, Answer):
             path = self.context.cassettes.path(request.identity)
-            raise InputError(
-                f"{path}: the recorded reply is no answer ({answer.cause}); delete it to call again"
-            )
+            cause = answer.private_cause if self.context.private else answer.cause
+            raise InputError(f"{path}: the recorded reply is no answer ({cause}); delete it to call again")
         with self._lock:
             self._replayed += 1
+        if answer.usage is None and recording.usage and recording.price and not recording.price.free:
+            # Earlier releases took counts of zero for a free call.
+            recording = replace(recording, usage=None, usd=recording.usd or None)
+        return self._reply(request, body, answer, recording, stale)
+
+    def _reply(
+        self, request: Request, body: bytes, answer: Answer, recording: Recording, stale: bool
+    ) -> Reply:
+        # The choosing APIs get a prompt of another form, and refuse one that is too long.
+        if (
+            answer.usage
+            and Chat in self.endpoint.wire.prompts
+            and was_cut(request.prompt, len(body), answer.usage)
+        ):
+            error = (
+                f"the server cut the prompt to {answer.usage.all_input:,} tokens: give it a larger context"
+                f" (OLLAMA_CONTEXT_LENGTH), and delete the cassette {request.identity.fingerprint}.json"
+            )
+            return Reply(error=error, usd=recording.usd, retries=recording.retries)
         return Reply(answer, recording, stale, usd=recording.usd, retries=recording.retries)
 
     def _store(self, request: Request, body: bytes, result: "SendResult") -> Reply:
@@ -173,9 +194,9 @@ class Caller:
             retries=result.retries,
             served_model=answer.model,
             usage=answer.usage,
-            price=self.endpoint.price,
+            price=result.price,
             usd=None if result.usd is None else round(result.usd, 12),
         )
         if self.context.mode != DISABLED:
             save(self.context.cassettes.path(request.identity), recording, self.context)
-        return Reply(answer, recording, usd=recording.usd, retries=recording.retries)
+        return self._reply(request, body, answer, recording, stale=False)

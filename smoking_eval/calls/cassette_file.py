@@ -18,6 +18,7 @@ from smoking_eval.providers.base import Json, Usage
 
 FORMAT = 1
 HASHED = "sha256:"  # begins the body of a stored request
+_LFS_POINTER = b"version https://git-lfs."
 
 
 class Facts(Struct, frozen=True):
@@ -31,7 +32,7 @@ class Facts(Struct, frozen=True):
     retries: int
     served_model: str | None
     usage: Usage | None
-    price: Price | None  # None for a team's own agent, and stored as {}
+    price: Price | None  # None, stored as {}, for a team's own agent or an unlisted service tier
     usd: float | None  # includes failures that were billed on the way to this reply
 
 
@@ -78,8 +79,11 @@ class _Format1(Struct):
 
 def read_file(path: Path) -> Recording:
     """Raises InputError for a file that is damaged, edited or of a later format."""
+    data = read_bytes(path)
+    if data.startswith(_LFS_POINTER):
+        raise InputError(f"{path}: this is a Git LFS pointer, not the cassette; run `git lfs pull`")
     try:
-        content = json.loads(read_bytes(path))
+        content = json.loads(data)
         if (found := msgspec.convert(content, _AnyFormat).smoking_eval.format) > FORMAT:
             raise InputError(f"{path}: format {found} is from a later release; upgrade smoking-eval")
         file = msgspec.convert(content, _Format1)
@@ -99,9 +103,14 @@ def read_file(path: Path) -> Recording:
         raise damaged(path, f"not valid JSON: {error}") from None
     if not intact:
         raise damaged(path, "it was edited after it was recorded")
-    if path.stem != fingerprint_of(recording.parts):
+    if fingerprint_in(path) != fingerprint_of(recording.parts):
         raise damaged(path, "it records another request")
     return recording
+
+
+def fingerprint_in(path: Path) -> str:
+    """From the name of a cassette, or of the temporary file that it is written through."""
+    return path.name.lstrip(".").partition(".")[0]
 
 
 def write_file(path: Path, recording: Recording) -> None:

@@ -1,12 +1,13 @@
 """The cassette folder: one paid reply a file. vcrpy is slow to import, so it is loaded on first use."""
 
+import contextlib
 import importlib
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from smoking_eval.calls.cassette_file import HASHED, Recording, write_file
+from smoking_eval.calls.cassette_file import HASHED, Recording, fingerprint_in, read_file, write_file
 from smoking_eval.calls.endpoint import Identity
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest
@@ -14,13 +15,16 @@ from smoking_eval.providers.base import Json
 
 
 class Cassettes:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, fallback: Path | None = None) -> None:
+        """`fallback` is another folder to replay from."""
         if root.exists() and not root.is_dir():
             raise InputError(f"{root}: --cassettes must be a folder")
         self.shown = root  # as typed, for messages that reach the reports
         # A team's test may change directory while our threads are recording.
         self.root = root.absolute()
         self.recording = False
+        self._fallback = fallback
+        self._temporary: dict[str, dict[str, list[Path]]] = {}  # by folder, then by fingerprint
 
     def path(self, identity: Identity) -> Path:
         return self.root.joinpath(identity.folder, f"{identity.fingerprint}.json")
@@ -29,9 +33,30 @@ class Cassettes:
         """Our cassettes only: the folder may hold other files."""
         return iter(sorted(self.root.glob("*/" + "[0-9a-f]" * 32 + ".json")))
 
-    def load(self, identity: Identity) -> Recording | None:
+    def load(self, identity: Identity, *, replacing: bool = False) -> Recording | None:
+        """`replacing` is whether the record mode may have left a newer reply beside the cassette."""
         path = self.path(identity)
+        if (replacing or not path.exists()) and (recovered := self._recover(path)):
+            return recovered
+        if self._fallback and not path.exists():
+            path = self._fallback / identity.folder / path.name
         return read_cassette(path) if path.exists() else None
+
+    def _recover(self, path: Path) -> Recording | None:
+        """A whole reply that a kill left in its temporary file. It is put in its place, if it can be."""
+        if (folder := path.parent.name) not in self._temporary:
+            found: dict[str, list[Path]] = {}
+            for file in path.parent.glob(".*.json.*.tmp"):
+                found.setdefault(fingerprint_in(file), []).append(file)
+            self._temporary[folder] = found
+        for file in self._temporary[folder].get(path.stem, ()):
+            with contextlib.suppress(InputError):  # a part of a reply is of no use
+                recording = read_file(file)
+                if not path.exists() or read_file(path).called_at < recording.called_at:
+                    with contextlib.suppress(OSError):
+                        file.replace(path)
+                    return recording
+        return None
 
     def open_for_recording(self, name: str) -> None:
         """Find out now, not after a reply is paid for, whether it could be saved."""

@@ -1,8 +1,7 @@
 """What all of a run's providers share: the cassettes, the record mode, the budget and the means to halt."""
 
-import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from urllib.parse import urlsplit
@@ -33,7 +32,7 @@ class CallContext:
     say: Callable[[str], None]
     misses: Misses
     private: bool = False  # a server's message can quote the note
-    allowed_hosts: Sequence[str] | None = None  # patterns; None when the network is not blocked
+    blocked_by: Callable[[str], str | None] | None = None  # the option, if any, that blocks a host
     in_flight: InFlight = field(default_factory=InFlight)
     # When recording again, cassettes since this time were bought for this very job and are kept.
     fresh_since: str = field(default_factory=now)
@@ -48,7 +47,7 @@ class CallContext:
             return None
         again = self.mode in RECORD_AGAIN
         try:
-            recording = self.cassettes.load(identity)
+            recording = self.cassettes.load(identity, replacing=again or self.mode == "new_episodes")
         except InputError:
             if not again:
                 raise
@@ -81,7 +80,4 @@ class CallContext:
         """The option that forbids calling this address, if one does."""
         if self.mode == "none":
             return "--record-mode=none"
-        host = urlsplit(url).hostname or ""
-        if self.allowed_hosts is not None and not any(re.match(each, host) for each in self.allowed_hosts):
-            return "--block-network"
-        return None
+        return self.blocked_by(urlsplit(url).hostname or "") if self.blocked_by else None

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from smoking_eval.calls.pricing import Price
+from smoking_eval.calls.pricing import ListedPrice, Price
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
 from smoking_eval.providers.base import Json, Prompt, WireFormat
+from smoking_eval.providers.reply import service_tier
 
 # Makers add hidden prompt text of their own, such as instructions for structured output.
 _HIDDEN_PROMPT_TOKENS = 1000
@@ -59,11 +60,12 @@ class Endpoint:
     url: str
     model: str
     parameters: Json
-    price: Price | None
+    price: ListedPrice | None
     timeout_s: float
     api_key_variable: str
     needs_api_key: bool
     api_key: str | None = field(repr=False)
+    account_headers: dict[str, str] = field(default_factory=dict, repr=False)  # as secret as the API key
 
     @property
     def host(self) -> str:
@@ -85,14 +87,22 @@ class Endpoint:
     def body(self, prompt: Prompt) -> bytes:
         return _COMPACT.encode(self.wire.body(prompt, self.model, self.parameters)).encode()
 
+    def price_of_call(self, input_tokens: int, reply: object = None) -> Price | None:
+        """At the service tier that the reply names, or else the one asked for."""
+        tier = service_tier(reply) or service_tier(self.parameters)
+        return self.price.for_call(input_tokens, tier) if self.price else None
+
     def worst_cost(self, body: bytes) -> float:
         """No tokenizer makes more tokens than there are bytes."""
         if self.price is None or self.price.free:
             return 0.0
         cap = self.wire.output_cap(json.loads(body))
-        if cap is None and self.price.output:
+        tokens = len(body) + _HIDDEN_PROMPT_TOKENS
+        # A server may fall back from the tier asked for to the standard one.
+        asked, standard = self.price_of_call(tokens), self.price.for_call(tokens, "")
+        if asked is None or standard is None or (cap is None and self.price.output):
             return float("inf")
-        return self.price.at_most(len(body) + _HIDDEN_PROMPT_TOKENS, cap or 0)
+        return max(price.at_most(tokens, cap or 0) for price in (asked, standard))
 
     def describe(self) -> Json:
         return {"kind": self.wire.name, "model": self.model, "url": self.url, "parameters": self.parameters}

@@ -36,7 +36,7 @@ class Forecast:
 
     @property
     def usd(self) -> float | None:
-        price = self.caller.endpoint.price
+        price = self.caller.endpoint.price_of_call(self.usage.input // (self.calls or 1))
         return price.of(self.usage) if price else None if self.calls else 0.0
 
     @property

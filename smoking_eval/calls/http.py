@@ -1,6 +1,7 @@
 """One POST, timed. Redirects are never followed, so notes go only to the host that was announced."""
 
 import ipaddress
+import os
 import time
 from dataclasses import dataclass
 from enum import Enum
@@ -8,8 +9,8 @@ from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 
+from smoking_eval.calls.connections import Adapter, deadline
 from smoking_eval.version import __version__
 
 CONNECT_TIMEOUT_S = 15
@@ -33,7 +34,7 @@ class NoResponse(Enum):
     """No whole response came. Exceptions are not passed on, as their text can quote a header."""
 
     UNREACHABLE = "could not connect"
-    UNTRUSTED = "the TLS connection failed (for a private certificate authority, set REQUESTS_CA_BUNDLE)"
+    UNTRUSTED = "the TLS connection failed (for a private authority, set SSL_CERT_FILE or REQUESTS_CA_BUNDLE)"
     BAD_PROXY = "the proxy cannot be used; check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
     INTERCEPTED = (
         "a vcrpy cassette, or a patch of HTTP or the clock, is active in this process and would record the"
@@ -60,10 +61,12 @@ class Client:
             **headers,
         }
         self._timeout_s = timeout_s
-        self._adapter = HTTPAdapter(pool_maxsize=connections)
         with requests.Session() as session:
             environment = session.merge_environment_settings(url, {}, True, None, None)
-        self._verify = environment["verify"] or True
+        bundle, file = environment["verify"], os.environ.get("SSL_CERT_FILE")
+        self._verify = bundle if isinstance(bundle, str) and bundle else file or True
+        # REQUESTS_CA_BUNDLE, when set alone, names the only authorities to trust.
+        self._adapter = Adapter(connections, system_certificates=self._verify is True or bool(file))
         # Notes meant for a local model must not leave the machine by way of a proxy.
         self._proxies = {} if _is_loopback(url) else environment["proxies"]
 
@@ -73,6 +76,7 @@ class Client:
         request = requests.Request("POST", self._url, self._headers, data=body).prepare()
         timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
         started = time.perf_counter()
+        deadline.set(started + self._timeout_s)
         try:
             with self._adapter.send(
                 request, stream=True, timeout=timeout, verify=self._verify, proxies=self._proxies
@@ -90,11 +94,6 @@ class Client:
             content += chunk
             if len(content) > MOST_REPLY_BYTES:
                 return NoResponse.OVERSIZED
-            # Some gateways send white space for ever to keep a connection open. An answer that has begun
-            # is paid for, so it gets as long again.
-            late = (time.perf_counter() - started) / self._timeout_s
-            if late > 2 or (late > 1 and not content.strip()):
-                return NoResponse.TIMED_OUT
         latency_s = time.perf_counter() - started
         headers = {name.lower(): value for name, value in response.headers.items()}
         return Response(response.status_code, headers, content.decode("utf-8-sig", "replace"), latency_s)

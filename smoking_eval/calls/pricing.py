@@ -1,7 +1,7 @@
 """Prices in USD per million tokens, and the files that hold them."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +17,8 @@ from smoking_eval.providers.base import Usage
 
 FORMAT = 1
 MOST_BYTES = 10 * 1024**2
+_PRICED_APART = ("flex", "priority", "fast", "ultrafast", "scale", "batch")
+_AZURE_WRITE_TIMES = 1.25
 # A whole rate stays an int, as it is written in cassettes.
 Rate = Annotated[int, Meta(ge=0, le=sys.maxsize)] | Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 
@@ -29,16 +31,53 @@ class Price:
     cache_write: Rate
 
     @property
+    def rates(self) -> dict[str, int | float]:
+        return {name: getattr(self, name) for name in ("input", "output", "cache_read", "cache_write")}
+
+    @property
     def free(self) -> bool:
-        return not any(vars(self).values())
+        return not any(self.rates.values())
 
     def of(self, usage: Usage) -> float:
         """Reasoning tokens are already inside `output`."""
-        return float(sum(rate * getattr(usage, tokens) for tokens, rate in vars(self).items())) / 1e6
+        return float(sum(rate * getattr(usage, tokens) for tokens, rate in self.rates.items())) / 1e6
 
     def at_most(self, input_tokens: int, output_tokens: int) -> float:
         dearest = max(self.input, self.cache_read, self.cache_write)
         return (dearest * input_tokens + self.output * output_tokens) / 1e6
+
+
+class LongContext(Struct, frozen=True, forbid_unknown_fields=True):
+    """Multiplies the rates of a whole request that has more input tokens than `above`."""
+
+    above: Annotated[int, Meta(ge=0)]
+    input_times: Rate
+    output_times: Rate
+
+
+@dataclass(frozen=True)
+class ListedPrice(Price):
+    """A model's standard rates, and what changes them for one call."""
+
+    long_context: LongContext | None = None
+    service_tiers: dict[str, Rate] | None = None  # multiples; None when the rates hold at every tier
+    lists_cache_write: bool = True
+
+    def for_call(self, input_tokens: int, tier: str) -> Price | None:
+        """None at a service tier whose rates are not listed."""
+        times: float | None = 1
+        if self.service_tiers is not None:
+            times = self.service_tiers.get(tier, None if tier in _PRICED_APART else 1)
+        if times is None:
+            return None
+        factors = dict.fromkeys(self.rates, times)
+        if (long := self.long_context) and input_tokens > long.above:
+            factors = dict.fromkeys(factors, times * long.input_times) | {"output": times * long.output_times}
+        return Price(**{name: round(rate * factors[name], 9) for name, rate in self.rates.items()})
+
+    def on_azure(self) -> "ListedPrice":
+        """Azure bills the cache writes that it reports, though few price lists show their rate."""
+        return self if self.lists_cache_write else replace(self, cache_write=self.input * _AZURE_WRITE_TIMES)
 
 
 class _Rates(Struct, forbid_unknown_fields=True):
@@ -46,6 +85,8 @@ class _Rates(Struct, forbid_unknown_fields=True):
     output: Rate
     cache_read: Rate | UnsetType = UNSET
     cache_write: Rate | UnsetType = UNSET
+    long_context: LongContext | None = None
+    service_tiers: dict[str, Rate] | None = None
 
 
 class _PriceFile(Struct):
@@ -65,17 +106,17 @@ class Provenance:
 
 @dataclass(frozen=True)
 class PriceList:
-    prices: dict[str, Price]
+    prices: dict[str, ListedPrice]
     provenance: Provenance
 
-    def find(self, wire: str, model: str) -> Price | None:
+    def find(self, wire: str, model: str) -> ListedPrice | None:
         return self.prices.get(f"{wire}:{model}".lower()) or self.prices.get(model.lower())
 
 
-def parse_price(entry: object, where: str) -> Price:
+def parse_price(entry: object, where: str) -> ListedPrice:
     """`"free"`, or rates. Cached tokens cost the input rate unless they have their own."""
     if isinstance(entry, str) and entry.strip().lower() == "free":
-        return Price(0, 0, 0, 0)
+        return ListedPrice(0, 0, 0, 0)
     if isinstance(entry, dict):
         entry = {name.strip().lower(): rate for name, rate in entry.items()}
     try:
@@ -85,7 +126,11 @@ def parse_price(entry: object, where: str) -> Price:
             f'{where}: {error}; a price is "free" or {{"input": 0.5, "output": 2}} per million tokens,'
             " perhaps with cache_read and cache_write: numbers of 0 or more, with no quotes"
         ) from None
-    return Price(**{"cache_read": rates.input, "cache_write": rates.input, **msgspec.to_builtins(rates)})
+    read, write = (rates.input if rate is UNSET else rate for rate in (rates.cache_read, rates.cache_write))
+    listed = rates.cache_write is not UNSET
+    return ListedPrice(
+        rates.input, rates.output, read, write, rates.long_context, rates.service_tiers, listed
+    )
 
 
 def load_prices(own: Path | None) -> PriceList:
@@ -109,7 +154,7 @@ def _read(path: Path, shown: str) -> PriceList:
         ) from None
     if file.format not in (FORMAT, str(FORMAT)):
         raise InputError(f"{path}: format {file.format!r} is not {FORMAT}; upgrade smoking-eval")
-    prices: dict[str, Price] = {}
+    prices: dict[str, ListedPrice] = {}
     problems: list[str] = []
     for model, entry in file.models.items():
         name = model.strip().lower()

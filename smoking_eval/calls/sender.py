@@ -2,14 +2,16 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from smoking_eval.calls.context import CallContext, now
 from smoking_eval.calls.endpoint import Endpoint, parse_reply
 from smoking_eval.calls.http import Client, NoResponse, Response
+from smoking_eval.calls.pricing import Price
 from smoking_eval.calls.retries import PATIENCE_S, Backoff, RetryKind, asked_wait
 from smoking_eval.calls.scrub import scrub_message, scrub_reply
 from smoking_eval.calls.throttle import UNPROVEN_LIMIT, Throttle
+from smoking_eval.files.plain import dollars
 from smoking_eval.providers.base import Answer, Fault, Remedy, Usage
 
 # This many requests in a row that fail every retry mean that the provider is down.
@@ -25,6 +27,7 @@ class SendResult:
     response: Response | None = None  # the one that held the answer, scrubbed
     answer: Answer | None = None
     error: str | None = None
+    price: Price | None = None  # the rates of the last attempt
     usd: float | None = None
     retries: int = 0
 
@@ -44,7 +47,7 @@ class Sender:
         self._context = context
         self._client = Client(
             endpoint.url,
-            endpoint.wire.headers(endpoint.url, endpoint.api_key),
+            {**endpoint.wire.headers(endpoint.url, endpoint.api_key), **endpoint.account_headers},
             endpoint.timeout_s,
             context.workers,
         )
@@ -59,6 +62,7 @@ class Sender:
         self.calls = 0
         self.spent_usd = 0.0
         self.unknown_costs = 0  # calls that may have been billed, with no usage to price
+        self.over_budget_usd = 0.0
 
     def send(self, kind: type, body: bytes) -> SendResult:
         result, backoff = SendResult(), Backoff()
@@ -88,6 +92,8 @@ class Sender:
                 return _Failure(f"not called: {self.stopped}")
             cost_usd: float | None = 0.0
             try:
+                if budget.interrupted:
+                    self._context.halt("interrupted")
                 if reason := self.stopped or self._context.halt_reason:
                     return _Failure(f"not called: {reason}")
                 result.called_at = now()
@@ -96,10 +102,10 @@ class Sender:
                     outcome = NoResponse.DROPPED  # TLS has worked here, so no setting is to blame
                 if isinstance(outcome, NoResponse):
                     sent = outcome not in (NoResponse.UNREACHABLE, *_HOPELESS)
-                    cost_usd = self._charge(result, None, billable=sent)
+                    cost_usd = self._charge(result, None, None, billable=sent)
                     return self._unanswered(outcome)
-                response, verdict = self._read(kind, outcome)
-                cost_usd = self._charge(result, verdict.usage, billable=response.status == 200)
+                response, reply, verdict = self._read(kind, outcome)
+                cost_usd = self._charge(result, verdict.usage, reply, billable=response.status == 200)
                 if isinstance(verdict, Fault):
                     return self._faulted(verdict, response, sent_in)
                 result.response, result.answer = response, verdict
@@ -107,21 +113,29 @@ class Sender:
                 self._given_up, self._limited_since = 0, None
                 return None
             finally:
-                budget.settle(held_usd, cost_usd)
+                if over_usd := budget.settle(held_usd, cost_usd):
+                    self._overran(over_usd)
 
-    def _read(self, kind: type, raw: Response) -> tuple[Response, Answer | Fault]:
+    def _read(self, kind: type, raw: Response) -> tuple[Response, object, Answer | Fault]:
         self._reached = True
         wire = self._endpoint.wire
-        text = scrub_reply(raw.text, self._endpoint.api_key, raw.headers)
+        # The scrubber takes account ids from the headers, and a server may echo those that we sent.
+        sent = {f"sent-{name.lower()}": value for name, value in self._endpoint.account_headers.items()}
+        headers = raw.headers | sent
+        text = scrub_reply(raw.text, self._endpoint.api_key, headers)
         reply = parse_reply(text)
         verdict = wire.read(kind, reply) if raw.status == 200 else wire.classify(raw.status, reply)
-        return Response(raw.status, raw.headers, text, raw.latency_s), verdict
+        if isinstance(verdict, Fault) and self._context.private:
+            verdict = replace(verdict, cause=verdict.private_cause, detail="")
+        return Response(raw.status, headers, text, raw.latency_s), reply, verdict
 
-    def _charge(self, result: SendResult, usage: Usage | None, *, billable: bool) -> float | None:
+    def _charge(
+        self, result: SendResult, usage: Usage | None, reply: object, *, billable: bool
+    ) -> float | None:
         """What one attempt cost; None when it may have been billed for an amount that we cannot know."""
-        price = self._endpoint.price
-        assert price is not None, "a model with no price is refused before any call"
-        cost_usd = price.of(usage) if usage else None if billable and not price.free else 0.0
+        result.price = price = self._endpoint.price_of_call(usage.all_input if usage else 0, reply)
+        free = not billable or (price is not None and price.free)
+        cost_usd = price.of(usage) if usage and price else 0.0 if free else None
         with self._lock:
             self.calls += 1
             self.spent_usd += cost_usd or 0
@@ -129,6 +143,14 @@ class Sender:
         if cost_usd is not None and (usage or billable):
             result.usd = (result.usd or 0) + cost_usd
         return cost_usd
+
+    def _overran(self, over_usd: float) -> None:
+        with self._lock:
+            self.over_budget_usd += over_usd
+        self._context.say(
+            f"warning: {self._endpoint.name}: a call was billed above its worst case, and took the run"
+            f" {dollars(over_usd)} over --max-cost={self._context.budget.limit_usd:g}"
+        )
 
     def _unanswered(self, problem: NoResponse) -> _Failure:
         cause = f"{self._endpoint.host}: {problem.value}"
@@ -144,15 +166,15 @@ class Sender:
     def _faulted(self, fault: Fault, response: Response, sent_in: int) -> _Failure:
         api_key = self._endpoint.api_key
         asked_s = asked_wait(response.headers)
+        should_retry = response.headers.get("x-should-retry", "").lower()
+        if should_retry == "true" and fault.remedy in (Remedy.STOP, Remedy.SKIP):
+            fault = replace(fault, remedy=Remedy.RETRY)
         if fault.remedy is Remedy.STOP:
             if response.status in (401, 403):
                 self._stop(f"{fault.cause}; check {self._endpoint.api_key_variable}")
             else:
-                self._stop(
-                    fault.cause,
-                    "" if self._context.private else scrub_message(fault.detail, api_key, response.headers),
-                )
-        if fault.remedy in (Remedy.STOP, Remedy.SKIP) or response.headers.get("x-should-retry") == "false":
+                self._stop(fault.cause, scrub_message(fault.detail, api_key, response.headers))
+        if fault.remedy in (Remedy.STOP, Remedy.SKIP) or should_retry == "false":
             return _Failure(fault.cause)
         if asked_s and asked_s > PATIENCE_S:
             self._stop(f"{fault.cause}; the server asks for a wait of {asked_s:,.0f} s")

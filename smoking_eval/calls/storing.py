@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from smoking_eval.calls.cassette_file import Recording
+from smoking_eval.calls.cassette_file import Recording, read_file
 from smoking_eval.calls.cassettes import write_cassette
 from smoking_eval.calls.context import CallContext
-from smoking_eval.errors import StorageError
+from smoking_eval.errors import InputError, StorageError
 
 _HALT_CHECK_S = 0.2
 
@@ -41,6 +41,9 @@ def save(cassette: Path, recording: Recording, context: CallContext) -> None:
     try:
         write_cassette(cassette, recording)
     except StorageError as error:
+        with contextlib.suppress(InputError):
+            if read_file(cassette).called_at == recording.called_at:
+                return  # another run took our temporary file for a killed one's, and put it in place
         context.lost_replies = True
         context.halt(str(error), announce=True)
         try:

@@ -3,7 +3,7 @@
 import dataclasses
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pytest
@@ -13,14 +13,12 @@ from smoking_eval.calls.in_flight import InFlight
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.settings import typed_gates
 from smoking_eval.plugin.cases import AnySuite, Plan, Result, Suite
+from smoking_eval.plugin.network import blocked_by
 from smoking_eval.run.configuration import Configuration, find_configuration, read_configuration
 from smoking_eval.run.evaluation import Evaluation, JobId, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, Option, repeated
 from smoking_eval.run.settings import CallSettings
-
-# What pytest-recording's --allow-private-ips lets through.
-_PRIVATE_HOSTS = r"localhost$|::1$|(10\.\d+|127\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$"
 
 
 class Evaluations:
@@ -86,13 +84,11 @@ class Evaluations:
         """pytest-recording's switches do nothing for background threads, so the transport honours them."""
         option = self._config.getoption
         calls = CallSettings.of(self._typed, _configuration(self._config))
-        calls = dataclasses.replace(calls, in_flight=self.in_flight)
+        calls = dataclasses.replace(
+            calls, in_flight=self.in_flight, blocked_by=partial(blocked_by, self._config)
+        )
         if option("--disable-recording", False) and calls.record_mode != "none":
             calls = dataclasses.replace(calls, record_mode=DISABLED)
-        if option("--block-network", False):
-            allowed = [pattern for pattern in (option("--allowed-hosts", None) or "").split(",") if pattern]
-            allowed += [_PRIVATE_HOSTS] if option("--allow-private-ips", False) else []
-            calls = dataclasses.replace(calls, allowed_hosts=allowed)
         return calls
 
 

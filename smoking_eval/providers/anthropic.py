@@ -85,4 +85,4 @@ def _usage(usage: object) -> Usage | None:
         cache_write=count_at(usage, "cache_creation_input_tokens") or 0,
         output=output,
         reasoning=min(count_at(usage, "output_tokens_details", "thinking_tokens") or 0, output),
-    )
+    ).if_counted()

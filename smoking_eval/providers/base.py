@@ -65,6 +65,14 @@ class Usage:
     output: int = 0
     reasoning: int = 0
 
+    @property
+    def all_input(self) -> int:
+        return self.input + self.cache_read + self.cache_write
+
+    def if_counted(self) -> "Usage | None":
+        """A server that does not count sends zeros, which do not mean that the call was free."""
+        return self if self.all_input or self.output else None
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -98,6 +106,7 @@ class Fault:
     cause: str
     detail: str = ""  # the server's own message; callers scrub it before they show it
     usage: Usage | None = None  # when the failure was billed
+    private_cause: str = ""  # `cause` less an error code that we do not know, which could be a note's word
 
 
 class WireFormat(Protocol):

@@ -44,13 +44,6 @@ class Compatible(OpenAI):
     def takes_cache_marks(self, model: str) -> bool:
         return False
 
-    def content(self, message: object) -> str:
-        text = super().content(message)
-        # A server with no reasoning parser leaves the model's thoughts at the start of its message.
-        # Some chat templates put the opening tag in the prompt, so only the closing one comes back.
-        _, closed, answer = text.partition("</think>")
-        return answer.lstrip() if closed or text.lstrip().startswith("<think>") else text
-
 
 def is_azure(url: str) -> bool:
     parts = urlsplit(url)

@@ -6,12 +6,13 @@ from dataclasses import replace
 from smoking_eval.providers.base import Fault, Remedy, Usage
 from smoking_eval.providers.reply import count_at, dig, list_at, text_at
 
-# Only what looks like an identifier is quoted in a cause, so that no API key or note can get there.
+# Only what looks like an identifier is quoted in a cause, so that no API key or sentence can get there.
 _CODE = re.compile(r"[A-Za-z_]{1,64}")
 
 _BILLING_CODE = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing|(spend|usage)_limit_(exceeded|reached)"
 )
+_IN_FLIGHT_BUDGET = "in_flight_budget_exhausted"  # OpenRouter: it passes as other calls end
 _TOO_LONG_CODES = {
     "context_length_exceeded",  # OpenAI
     "string_above_max_length",
@@ -27,6 +28,7 @@ _BILLING_WORDS = re.compile(r"credit balance is too low|specified (workspace )?a
 _TOO_LONG_WORDS = re.compile(
     r"prompt is too long|maximum (context|model) length|too large for model|input token count.{0,20} exceeds"
     r"|exceeds? (the )?(available |model's )?context (size|window|length|limit)"
+    r"|input is too long for requested model|is longer than the (model's )?context length"  # Bedrock; Ollama
 )
 _FILTER_WORDS = re.compile(r"content filtering policy|content exists risk|input was flagged")
 
@@ -83,7 +85,11 @@ def _fault(status: int, meant: int, reply: object) -> Fault:
     # OpenRouter's own message says only that a provider failed.
     upstream = text_at(reply, "error", "metadata", "raw")
     remedy, words = _diagnose(meant, codes, f"{message} {upstream}".lower())
-    return Fault(remedy, f"{words} ({', '.join([f'HTTP {status}', *codes[:1]])})", message)
+    if meant == 402 and _IN_FLIGHT_BUDGET in str(dig(reply, "error")):
+        remedy, words = Remedy.SLOW_DOWN, "the calls in flight hold all of the account's credit"
+    known = [code for code in codes if code in _STATUS_OF_CODE or code in _TOO_LONG_CODES]
+    cause, private = (f"{words} ({', '.join([f'HTTP {status}', *each[:1]])})" for each in (codes, known))
+    return Fault(remedy, cause, message, private_cause=private)
 
 
 def _diagnose(status: int, codes: list[str], message: str) -> tuple[Remedy, str]:
@@ -94,7 +100,9 @@ def _diagnose(status: int, codes: list[str], message: str) -> tuple[Remedy, str]
     rejected = status in (200, 400, 403, 422)
     if rejected and _BILLING_WORDS.search(message):
         return _BILLING
-    if _TOO_LONG_CODES.intersection(codes) or (rejected and _TOO_LONG_WORDS.search(message)):
+    if _TOO_LONG_CODES.intersection(codes) or (
+        (rejected or status == 500) and _TOO_LONG_WORDS.search(message)
+    ):
         return _TOO_LONG
     if any(map(_FILTER_CODE.fullmatch, codes)) or (rejected and _FILTER_WORDS.search(message)):
         return Remedy.SKIP, "a content filter blocked the request"

@@ -18,6 +18,7 @@ from smoking_eval.providers.reply import (
     written_answer,
 )
 from smoking_eval.providers.request import bearer, cap_in, default_cap, endpoint, overlay, with_one_cap
+from smoking_eval.providers.thoughts import without_thoughts
 
 # Besides OpenAI's own finish reasons, these hold Mistral's, OpenRouter's and DeepSeek's.
 _CUT_OFF = ("length", "content_filter", "model_length")
@@ -83,14 +84,17 @@ class OpenAI:
         message, finish = dig(choice, "message"), text_at(choice, "finish_reason")
         if dig(choice, "error"):
             return unanswered(choice, usage)
-        # Azure leaves the message out when it filters a completion.
-        if dig(reply, "error") or finish in _FAILED or not (isinstance(message, dict) or finish in _CUT_OFF):
+        # Azure and Gemini leave the message out when they filter a completion. Gemini adds the reason.
+        refused = text_at(message, "refusal") or finish.startswith("content_filter:")
+        answered = isinstance(message, dict) or finish in _CUT_OFF or refused
+        if dig(reply, "error") or finish in _FAILED or not answered:
             return unanswered(reply, usage)
-        outcome = "refused" if text_at(message, "refusal") else "cut_off" if finish in _CUT_OFF else "ok"
-        return written_answer(kind, outcome, self.content(message), served_model(reply), usage)
-
-    def content(self, message: object) -> str:
-        return text_at(message, "content") or text_of_blocks(list_at(message, "content"))
+        outcome = "refused" if refused else "cut_off" if finish in _CUT_OFF else "ok"
+        text = text_at(message, "content") or text_of_blocks(list_at(message, "content"))
+        if outcome == "ok" and not text.strip():
+            # A reasoning parser that sees no end of the thoughts files the whole answer under them.
+            text = text_at(message, "reasoning_content") or text_at(message, "reasoning")
+        return written_answer(kind, outcome, without_thoughts(text), served_model(reply), usage)
 
     def classify(self, status: int, reply: object) -> Fault:
         return http_fault(status, reply)

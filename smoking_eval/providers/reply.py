@@ -45,6 +45,13 @@ def served_model(reply: object) -> str | None:
     return text_at(reply, "model") or None
 
 
+def service_tier(message: object) -> str:
+    """The tier that a request's parameters ask for, or that a reply was served at. Empty if none is named."""
+    places = (("usage", "speed"), ("speed",), ("usage", "service_tier"), ("service_tier",))
+    named = [tier for place in places if (tier := text_at(message, *place).lower())]
+    return next((tier for tier in named if tier != "standard"), "standard" if named else "")
+
+
 def text_of_blocks(blocks: Iterable[object]) -> str:
     """The text blocks of a message, without its thinking."""
     return "".join(text_at(block, "text") for block in blocks if dig(block, "type") == "text")
@@ -63,7 +70,7 @@ def inclusive_usage(reply: object, input_name: str, output_name: str) -> Usage |
     read = min(count_at(details, "cached_tokens") or count_at(usage, "prompt_cache_hit_tokens") or 0, total)
     written = min(count_at(details, "cache_write_tokens") or 0, total - read)
     reasoning = min(count_at(usage, f"{output_name}_details", "reasoning_tokens") or 0, output)
-    return Usage(total - read - written, read, written, output, reasoning)
+    return Usage(total - read - written, read, written, output, reasoning).if_counted()
 
 
 def written_answer(kind: type, outcome: str, text: str, model: str | None, usage: Usage | None) -> Answer:

@@ -68,7 +68,7 @@ class TypeSafe:
 def _usage(usage: object) -> Usage | None:
     """Either count may be missing. Output is free, so the input count is enough for the cost."""
     billed = count_at(usage, "input_tokens")
-    return None if billed is None else Usage(input=billed, output=count_at(usage, "output_tokens") or 0)
+    return Usage(input=billed, output=count_at(usage, "output_tokens") or 0) if billed else None
 
 
 def _probabilities(answer: object) -> dict[str, float]:

@@ -34,7 +34,7 @@ class Calling:
         """`subject` is the suite's word for what a request is about."""
         self.settings = settings
         self.prices = load_prices(settings.pricing)
-        self.scheduler = Scheduler(settings.workers)
+        self.scheduler = Scheduler(settings.workers, lambda reason: self.context.halt(reason))
         cassettes = Cassettes(settings.cassettes)
         self.context = CallContext(
             cassettes,
@@ -44,7 +44,7 @@ class Calling:
             partial(_say_if_possible, say),
             Misses(cassettes, subject),
             private,
-            settings.allowed_hosts,
+            settings.blocked_by,
             settings.in_flight,
         )
         self._marker: Path | None = None
@@ -106,7 +106,9 @@ class Calling:
             except InputError as error:
                 problems.extend(error.problems)
             if limit is not None and forecast.uncapped:
-                problems.append(f"{forecast.name}: --max-cost needs a cap on output tokens")
+                priced = forecast.caller.endpoint.price is None or forecast.usd is not None
+                needed = "a cap on output tokens" if priced else "a price for the service tier asked for"
+                problems.append(f"{forecast.name}: --max-cost needs {needed}")
         if problems:
             raise InputError(*dict.fromkeys(problems))
         if limit is not None and sum(forecast.usd or 0 for forecast in live) > limit:

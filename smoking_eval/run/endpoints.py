@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from urllib.parse import parse_qs, urlsplit
 
 from smoking_eval.calls.endpoint import Endpoint
-from smoking_eval.calls.pricing import Price, PriceList, parse_price
+from smoking_eval.calls.pricing import ListedPrice, PriceList, parse_price
 from smoking_eval.errors import InputError
 from smoking_eval.files.structured import parse_json
 from smoking_eval.providers.base import Json, WireFormat
+from smoking_eval.providers.compatible import is_azure
+from smoking_eval.providers.openai import OpenAI
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.run.configuration import Entry, Section, convert, refuse_unknown
 from smoking_eval.run.manifest import ARM_PARTS
@@ -18,6 +20,7 @@ from smoking_eval.run.options import Option, seconds
 HOSTED_TIMEOUT_S, LOCAL_TIMEOUT_S = 120, 600
 _SETTINGS = ("type", "url", "model", "key-variable", "parameters", "price", "timeout", *ARM_PARTS)
 _TIMEOUT = Option("timeout", "SECONDS", "", seconds)
+_ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 _RESERVED = (*WIRE_FORMATS, "rules", "file", "python")
 
 
@@ -41,18 +44,33 @@ def resolve_endpoint(
     api_key_variable = _api_key_variable(name, wire, section)
     if "timeout" in section and timeout_s is None:
         timeout_s = convert(_TIMEOUT, section["timeout"].text, section["timeout"].where)
+    url = wire.url(_base_url(spec, wire, section, environment), model)
+    price = _price(section["price"]) if "price" in section else prices.find(wire.name, model)
+    # They belong with OpenAI's own API key, at the address that was set beside it.
+    own_account = api_key_variable == OpenAI.api_key_variable and url == wire.url(
+        environment.get(OpenAI.url_variable) or str(OpenAI.default_url), model
+    )
     return Endpoint(
         name=spec,
         wire=wire,
-        url=wire.url(_base_url(spec, wire, section, environment), model),
+        url=url,
         model=model,
         parameters=_parameters(section["parameters"]) if "parameters" in section else {},
-        price=_price(section["price"]) if "price" in section else prices.find(wire.name, model),
+        price=price.on_azure() if price and is_azure(url) else price,
         timeout_s=timeout_s or (HOSTED_TIMEOUT_S if wire.default_url else LOCAL_TIMEOUT_S),
         api_key_variable=api_key_variable or f"the key-variable of {name}",
         needs_api_key=wire.needs_api_key or "key-variable" in section,
         api_key=environment.get(api_key_variable) if api_key_variable else None,
+        account_headers=_account_headers(environment) if own_account else {},
     )
+
+
+def _account_headers(environment: Mapping[str, str]) -> dict[str, str]:
+    given = {name: environment[name] for name in _ACCOUNT_HEADERS if name in environment}
+    for name, value in given.items():
+        if not re.fullmatch(r"[!-~]+", value):
+            raise InputError(f"{name} holds a space or a character that no id has; copy it again")
+    return {_ACCOUNT_HEADERS[name]: value for name, value in given.items()}
 
 
 def _text(section: Section, name: str) -> str | None:
@@ -124,5 +142,5 @@ def _parameters(entry: Entry) -> Json:
     return parameters
 
 
-def _price(entry: Entry) -> Price:
+def _price(entry: Entry) -> ListedPrice:
     return parse_price(parse_json(entry.text, entry.where) if "{" in entry.text else entry.text, entry.where)

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -17,7 +18,9 @@ _ECHO_S = 1.0
 class Interrupts:
     """Raises KeyboardInterrupt in the main thread once, so that nothing can break into the clean-up."""
 
-    def __init__(self) -> None:
+    def __init__(self, stop_calls: Callable[[], None] = lambda: None) -> None:
+        """`stop_calls` runs in the handler, since the exception may take long to arrive. It must not lock."""
+        self._stop_calls = stop_calls
         self._first_at: float | None = None
         self._held = False
         self._previous: dict[int, Any] = {}
@@ -46,6 +49,7 @@ class Interrupts:
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if self._first_at is None:
             self._first_at = time.monotonic()
+            self._stop_calls()
             if not self._held:
                 raise KeyboardInterrupt
         elif time.monotonic() - self._first_at > _ECHO_S:

@@ -135,6 +135,7 @@ class ProviderWork(Struct, omit_defaults=True):
     spent_usd: float | None = None
     calls_of_unknown_cost: int | None = None
     stopped: str | UnsetType | None = UNSET  # the reason
+    over_budget_usd: float | None = None  # the part of `spent_usd` that is past --max-cost
     wall_s: float | None = None
 
 

@@ -138,9 +138,9 @@ CALL_OPTIONS = (
         f"concurrent requests per provider (default {DEFAULT_WORKERS})",
         whole(1, MOST_WORKERS),
     ),
-    Option("max-cost", "USD", "one budget for the whole run; it is never passed", amount),
+    Option("max-cost", "USD", "start no call whose worst case would take the run past this", amount),
     Option("pricing", "FILE", "prices to lay over the bundled ones", path),
     Option("env-file", "FILE", "file of keys and addresses (default .env, if there is one)", path),
-    Option("call-timeout", "SECONDS", "wait for one reply (default 120; 600 for compatible)", seconds),
+    Option("call-timeout", "SECONDS", "limit on one whole call (default 120; 600 for compatible)", seconds),
     Option("dry-run", None, "check the inputs and estimate the cost, with no key and no call", yes_or_no),
 )

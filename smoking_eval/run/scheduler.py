@@ -6,11 +6,13 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
+from smoking_eval.errors import InputError
 from smoking_eval.run.options import DEFAULT_WORKERS
 
 Job = TypeVar("Job", bound=Hashable)
 Result = TypeVar("Result")
 
+THREAD_NAME = "smoking-eval"
 _MOST_SPARE_THREADS = 12
 # A socket and a cassette, and a lock each for the worker and a spare thread.
 _FILES_PER_WORKER = 4
@@ -24,10 +26,15 @@ class Lane(NamedTuple):
     threads: int
 
 
+class _NoThreadError(Exception):
+    pass
+
+
 class Scheduler:
     """Takes jobs one at a time, so it needs no list of them."""
 
-    def __init__(self, workers: int | None) -> None:
+    def __init__(self, workers: int | None, halt: Callable[[str], None]) -> None:
+        self._halt = halt
         self.workers = workers or DEFAULT_WORKERS  # calls at once to one provider
         self.team_workers = workers or 1  # a team's own code may not be safe in threads
         self._lock = threading.RLock()
@@ -61,12 +68,28 @@ class Scheduler:
         self, job: Job, run: Callable[[Job], Result], lane_of: Callable[[Job], Lane | None]
     ) -> "Future[Result]":
         """Begin the job, unless it has been. One with no lane is quick, and is done here and now."""
+        try:
+            return self._submit(job, run, lane_of)
+        except _NoThreadError:
+            self._halt("the system has no more threads to give")
+            self.close()
+            raise InputError(
+                f"the system has no more threads to give; use fewer --workers than {self.workers}."
+                " The replies so far are recorded"
+            ) from None
+
+    def _submit(
+        self, job: Job, run: Callable[[Job], Result], lane_of: Callable[[Job], Lane | None]
+    ) -> "Future[Result]":
         with self._lock:
             if job not in self._futures:
                 if lane := lane_of(job):
                     if lane not in self._pools:
-                        self._pools[lane] = ThreadPoolExecutor(lane.threads, "smoking-eval")
-                    future = self._pools[lane].submit(run, job)
+                        self._pools[lane] = ThreadPoolExecutor(lane.threads, THREAD_NAME)
+                    try:
+                        future = self._pools[lane].submit(run, job)
+                    except RuntimeError:
+                        raise _NoThreadError from None
                 else:
                     future = Future()
                     future.set_result(run(job))

@@ -1,6 +1,6 @@
 """How a run may call providers. `--help` imports this, so it loads no library."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -23,7 +23,7 @@ class CallSettings:
     env_file: Path | None = None
     call_timeout: float | None = None
     dry_run: bool = False
-    allowed_hosts: Sequence[str] | None = None  # None unless pytest's --block-network is on
+    blocked_by: Callable[[str], str | None] | None = None  # the pytest option, if any, that blocks a host
     in_flight: InFlight = field(default_factory=InFlight)
 
     @cached_property

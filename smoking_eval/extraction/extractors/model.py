@@ -1,6 +1,5 @@
 """A language model behind any wire format, called through cassettes."""
 
-import dataclasses
 import functools
 
 from smoking_eval.calls.caller import Caller, Request
@@ -43,7 +42,7 @@ class Model:
 
     def describe(self) -> ProviderInfo:
         endpoint = self.caller.endpoint
-        price = dataclasses.asdict(endpoint.price) if endpoint.price else None
+        price = endpoint.price.rates if endpoint.price else None
         return self.arm.describe(
             ProviderInfo(endpoint.wire.name, endpoint.model, endpoint.url, endpoint.parameters, price)
         )
