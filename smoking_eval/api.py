@@ -24,8 +24,9 @@ def extract(
 
     With `task`, the path of a task file, its fields and decisions instead.
 
-    Relative dates need `encounter_date`, and the decisions need `age`. A provider other than `rules` uses the
-    nearest configuration and its cassettes. Raises InputError for bad input, and NoAnswerError when the
+    Relative dates need `encounter_date`, and the decisions need `age`. A provider other than `rules` keeps to
+    the budget, record mode and cassettes of the run that it is in, or else of the nearest configuration.
+    Raises InputError for bad input, and NoAnswerError when the
     provider gives no usable answer.
     """
     from smoking_eval.extraction.dataset.single import one_note
@@ -51,13 +52,12 @@ def _ask(provider: str, note: "Note", task: str | Path | None) -> dict[str, Any]
     from smoking_eval.extraction.extract import Extraction
     from smoking_eval.extraction.settings import settle_settings
     from smoking_eval.files.plain import printable
-    from smoking_eval.run.configuration import find_configuration
-    from smoking_eval.run.settings import CallSettings
+    from smoking_eval.run.current import settings_for_extract
     from smoking_eval.tasks import find_task
 
-    calls = CallSettings.of({}, find_configuration(Path()))
+    calls = settings_for_extract()
     if calls.dry_run:
-        raise InputError("the configuration sets dry-run, so no provider is called")
+        raise InputError("dry-run is set, so no provider is called")
     settings = settle_settings(
         {"smoking_provider": [provider], "smoking_task": str(task or "smoking")}, calls, find_task
     )
@@ -66,7 +66,7 @@ def _ask(provider: str, note: "Note", task: str | Path | None) -> dict[str, Any]
     try:
         row = extraction.row(extraction.jobs[0])
     finally:
-        extraction.answering.close()
+        extraction.report_to_run()
     if "error" in row:
         raise NoAnswerError(f"{provider}: {row['error']}")
     return {name: value for name, value in row.items() if name not in ("patient_id", *note.inputs)}

@@ -34,7 +34,7 @@ class NoResponse(Enum):
     """No whole response came. Exceptions are not passed on, as their text can quote a header."""
 
     UNREACHABLE = "could not connect"
-    UNTRUSTED = "the TLS connection failed (for a private authority, set SSL_CERT_FILE or REQUESTS_CA_BUNDLE)"
+    UNTRUSTED = "the TLS connection failed (for a private authority, set REQUESTS_CA_BUNDLE or SSL_CERT_FILE)"
     BAD_PROXY = "the proxy cannot be used; check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
     INTERCEPTED = (
         "a vcrpy cassette, or a patch of HTTP or the clock, is active in this process and would record the"

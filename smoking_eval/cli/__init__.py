@@ -51,7 +51,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(arguments: Sequence[str]) -> int:
     try:
         command = _parser().parse_args(arguments[:1]).command
-        status = int(importlib.import_module(f"{__name__}.{command}").main(arguments[1:]))
+        from smoking_eval.run.current import run_scope  # not needed for --help
+
+        with run_scope():
+            status = int(importlib.import_module(f"{__name__}.{command}").main(arguments[1:]))
         sys.stdout.flush()
     except (InputError, StorageError) as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)

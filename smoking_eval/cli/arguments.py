@@ -11,6 +11,7 @@ from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
 from smoking_eval.run.configuration import find_configuration, read_configuration
+from smoking_eval.run.current import enter_run
 from smoking_eval.run.options import Option, declare, path
 from smoking_eval.run.settings import CallSettings
 
@@ -30,7 +31,9 @@ def parse_run(
     declare(ours.add_argument, options)
     earlier: argparse.Namespace = ours.parse_known_args(configuration.addopts)[0]
     typed = vars(parser.parse_args(argv, earlier))
-    return typed, CallSettings.of(typed, configuration)
+    calls = CallSettings.of(typed, configuration)
+    enter_run(lambda: calls)
+    return typed, calls
 
 
 def check_out(out: Path, inputs: Mapping[str, Path | None], *, force: bool) -> None:

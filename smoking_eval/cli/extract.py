@@ -13,6 +13,7 @@ from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit, InputError
 from smoking_eval.extraction import settings as declared
 from smoking_eval.files.atomic import write_atomic
+from smoking_eval.files.hashing import digest
 from smoking_eval.files.plain import printable
 from smoking_eval.run.formats import count
 from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, path
@@ -38,6 +39,8 @@ def main(argv: Sequence[str]) -> int:
     from smoking_eval.extraction.extract import Extraction, undecided
     from smoking_eval.extraction.report.extracted import render_extracted
     from smoking_eval.extraction.selection import read_options
+    from smoking_eval.run.records import MISSING
+    from smoking_eval.run.spending import spending_lines
 
     out, form = typed["out"], _format(typed)
     source = _source(typed["notes"])
@@ -55,11 +58,20 @@ def main(argv: Sequence[str]) -> int:
     if calls.dry_run:
         print(printable(extraction.answering.preview(extraction.jobs)))
         return Exit.PASSED
+    extraction.resume()
     with awaited(extraction.start, extraction.cancel, extraction.jobs, extraction.wait, "note") as interrupts:
         rows = [extraction.row(job) for job in extraction.jobs]
-        extraction.answering.close()
+        work = extraction.answering.close()
     _write(render_extracted(settings.task, rows, form), out, form)
-    if failed := [row for row in rows if "error" in row]:
+    for line in spending_lines(work):
+        say(line)
+    failed = [row for row in rows if "error" in row]
+    unfinished = interrupts.seen or any(extraction.wait(job).outcome == MISSING for job in extraction.jobs)
+    if not unfinished:
+        extraction.finish()
+    if out:
+        _mark(out, unfinished=unfinished)
+    if failed:
         say(f"no answer for {len(failed):,} of {len(rows):,} notes; the first: {failed[0]['error']}")
     for warning in undecided(settings.task, rows):
         say(f"warning: {warning}")
@@ -107,10 +119,27 @@ def _format(typed: dict[str, Any]) -> str:
         return typed["format"] or "csv"
     if out.is_dir():
         raise InputError(f"--out {out} is a folder; name a .csv or .jsonl file")
-    check_out(out, {"notes": None if typed["notes"] == "-" else path(typed["notes"])}, force=typed["force"])
+    force = typed["force"] or (out.is_file() and _is_left_unfinished(out))
+    check_out(out, {"notes": None if typed["notes"] == "-" else path(typed["notes"])}, force=force)
     if not (form := typed["format"] or _FORMATS.get(out.suffix.lower())):
         raise InputError(f"--out {out}: name a .csv or .jsonl file, or give --format")
     return str(form)
+
+
+def _marker(out: Path) -> Path:
+    """Holds the hash of an --out that lacks answers. The same command may replace it, until it is edited."""
+    return out.with_name(f".{out.name}.unfinished")
+
+
+def _mark(out: Path, *, unfinished: bool) -> None:
+    if unfinished:
+        write_atomic(_marker(out), digest(out.read_bytes()))
+    else:
+        _marker(out).unlink(missing_ok=True)
+
+
+def _is_left_unfinished(out: Path) -> bool:
+    return _marker(out).is_file() and _marker(out).read_bytes() == digest(out.read_bytes()).encode()
 
 
 def _write(text: str, out: Path | None, form: str) -> None:

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from smoking_eval.calls.context import RECORD_AGAIN
@@ -12,13 +13,17 @@ from smoking_eval.calls.forecast import Survey
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.call_order import send_in_cache_order
 from smoking_eval.extraction.extractors.cascade import Cascade
+from smoking_eval.extraction.extractors.function import Function
 from smoking_eval.extraction.extractors.model import Model
 from smoking_eval.extraction.extractors.specs import Provider, answerers
 from smoking_eval.extraction.questions import Questions
+from smoking_eval.providers.function import NOT_FORESEEN
+from smoking_eval.providers.withholding import withholding_text
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.manifest import ProviderWork
 from smoking_eval.run.records import MISSING, Prediction
 from smoking_eval.run.scheduler import Lane
+from smoking_eval.run.spending import nested_work
 
 
 class Job(NamedTuple):
@@ -45,6 +50,8 @@ class Answering:
         self.models = {spec: each for spec, each in self._answerers.items() if isinstance(each, Model)}
         self._questions_by_id = questions_by_id
         self._calling = calling
+        self._functions = [spec for spec, each in self._answerers.items() if isinstance(each, Function)]
+        self._withholding = ExitStack()
         self._started = time.perf_counter()
         self._last_answer: dict[str, float] = {}
 
@@ -68,7 +75,8 @@ class Answering:
         lines = list(self._routes(jobs))
         for spec in self._answerers:
             survey = surveys.get(spec)
-            lines.append(str(survey or f"{spec}: runs on this machine; 0 calls needed"))
+            local = NOT_FORESEEN if spec in self._functions else "runs on this machine; 0 calls needed"
+            lines.append(str(survey or f"{spec}: {local}"))
             if survey and survey.forecast.calls and not survey.forecast.live:
                 lines.append(survey.explain_misses())
         return "\n".join(lines)
@@ -104,6 +112,8 @@ class Answering:
 
     def fetch_ahead(self, jobs: Sequence[Job]) -> None:
         self._started = time.perf_counter()
+        if self._functions and self._calling.context.private:
+            self._withholding.enter_context(withholding_text())
         slow: dict[str, list[Job]] = {}
         for job in dict.fromkeys(step.job for step in self.steps(jobs) if not step.depends_on):
             if self._lane(job):
@@ -128,13 +138,16 @@ class Answering:
         """Wait for the threads, and say what each provider did."""
         wait(list(self._cascaded.values()))  # they may yet begin jobs
         self._calling.scheduler.close()
-        return {
+        self._withholding.close()
+        work = {
             spec: ProviderWork(
                 **(vars(self.models[spec].caller.close()) if spec in self.models else {}),
                 wall_s=round(self._last_answer.get(spec, self._started) - self._started, 3),
             )
             for spec in {**self.extractors, **self._answerers}
         }
+        settings = self._calling.settings
+        return work if settings.nested else work | nested_work(settings.ledger)
 
     def _routes(self, jobs: Sequence[Job]) -> Iterator[str]:
         for spec, cascade in self._cascades.items():
@@ -184,6 +197,8 @@ class Answering:
 
     def _ask(self, job: Job) -> Prediction:
         extractor, questions = self._answerers[job.provider], self._questions_by_id[job.note_id]
+        if self._calling.context.budget.interrupted:
+            self._calling.cancel()
         reason = self._calling.context.halt_reason
         if reason and job.provider not in self.models and extractor.waits(questions, job.trial):
             return Prediction(outcome=MISSING, error=f"not called: {reason}")

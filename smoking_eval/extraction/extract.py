@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
+from smoking_eval.calls.context import RECORD_AGAIN
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
 from smoking_eval.extraction.extractors.arms import load_policy
@@ -15,10 +16,12 @@ from smoking_eval.extraction.questions import Questions, try_team_code
 from smoking_eval.extraction.settings import Settings
 from smoking_eval.extraction.task import Task
 from smoking_eval.extraction.unused_options import unused_options
-from smoking_eval.run.calling import Calling
+from smoking_eval.files.hashing import digest_json
+from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.formats import count
 from smoking_eval.run.records import Prediction, Values
+from smoking_eval.run.spending import amounts
 
 _SOURCES = {
     "age": "no age; give an age or birth_date column, --patients FILE or, for one note, --age",
@@ -78,8 +81,29 @@ class Extraction:
     def lost_replies(self) -> bool:
         return self._calling.context.lost_replies
 
+    def resume(self) -> None:
+        """Have an unfinished --record-mode=all go on from where it stopped, until `finish`."""
+        models = self.answering.models.values()
+        names = (model.identity(self.questions(job), 1) for model in models for job in self.jobs)
+        if models and self._calling.context.mode in RECORD_AGAIN:
+            setup = digest_json([name.fingerprint for name in names])[:16]
+            self._calling.resume(self._calling.context.cassettes.root / f"{RECORDING_AGAIN}-{setup}")
+
+    def finish(self) -> None:
+        self._calling.remove_marker()
+
+    def report_to_run(self) -> None:
+        """Close, and add what one call of `smoking_eval.extract` cost to the ledger."""
+        used = {spec: work for spec, work in self.answering.close().items() if work.calls or work.replayed}
+        for index, (spec, work) in enumerate(used.items()):
+            # A cascade's answer has one cost, however many models it asked.
+            self._calling.settings.ledger.add(
+                spec, amounts(work), 0 if index else self.wait(self.jobs[0]).usd
+            )
+
     def start(self) -> None:
         self.answering.get_ready(self.jobs)
+        self._calling.write_marker()
         self.answering.fetch_ahead(self.jobs)
 
     def questions(self, job: Job) -> Questions:

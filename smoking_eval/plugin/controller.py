@@ -1,7 +1,7 @@
 """The role that owns the run: it starts the evaluations, hands out results, and sets the exit status."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,18 +30,19 @@ def as_usage_error() -> Iterator[None]:
 class Controller(Role):
     """xdist's controller, which runs no test. `Single` adds what running tests needs."""
 
-    def __init__(self, config: pytest.Config, suites: Sequence[AnySuite]) -> None:
+    def __init__(self, config: pytest.Config, evaluations: Evaluations, messages: Messages) -> None:
         super().__init__()
-        self.messages = Messages(config)
+        self.messages = messages
         self.outcome = Outcome()
         self.alone = self.begun = False
         self._config = config
-        self._evaluations = evaluations = Evaluations(config, suites, self.messages.say)
+        self._evaluations = evaluations
         self._in_flight = evaluations.in_flight
+        self.calls, self.stop_calls = evaluations.calls, evaluations.stop_calls
         self._selections: dict[str, Selection] = {}
         self._collected: set[AnySuite] = set()  # those whose fixtures some test asks for
         self._error: InputError | None = None  # met while collecting, where it cannot end the session
-        self._interrupts = Interrupts()
+        self._interrupts = Interrupts(evaluations.stop_calls)
         self._handling_signals = False
         self._interrupted = False
         self._only_looking = any(config.getoption(name, False) for name in ("--collect-only", "--setup-only"))
@@ -83,6 +84,7 @@ class Controller(Role):
     def interrupt(self) -> None:
         """By session finish it would be too late: xdist first waits for its workers."""
         self._interrupted = True
+        self.stop_calls()
         if self._evaluations.started:
             self.messages.say(NOTICE)
             self.messages.flush()
@@ -99,6 +101,8 @@ class Controller(Role):
                     self._conclude(suite, exitstatus)
         finally:
             self._handle_signals(False)
+        for line in self._evaluations.unreported_spending():
+            self.messages.say(line)
         self.messages.flush()
         if self._interrupts.seen:
             session.exitstatus = pytest.ExitCode.INTERRUPTED

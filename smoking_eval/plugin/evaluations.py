@@ -36,13 +36,16 @@ class Evaluations:
         self.in_flight = InFlight()
         self._opened: dict[AnySuite, Evaluation[Any, Any]] = {}
         self._lock = threading.RLock()
+        self._calls_lock = threading.Lock()
 
     def open(self, suite: Suite[Plan, Result]) -> Evaluation[Plan, Result]:
         with self._lock:
             if suite not in self.suites:
                 raise InputError(f"{suite.name} is not in this run, since only another suite was asked for")
             if suite not in self._opened:
-                self._opened[suite] = suite.open(self._typed, self._calls, self.typed_gates(suite), self._say)
+                self._opened[suite] = suite.open(
+                    self._typed, self.calls(), self.typed_gates(suite), self._say
+                )
             return self._opened[suite]
 
     def start(self, suite: Suite[Plan, Result], jobs: Sequence[JobId] | None) -> Evaluation[Plan, Result]:
@@ -78,6 +81,22 @@ class Evaluations:
             for gate in typed_gates(self._typed)
             if next((each for each in self.suites if each.has_metric(gate.metric)), self.suites[0]) is suite
         ]
+
+    def calls(self) -> CallSettings:
+        with self._calls_lock:
+            return self._calls
+
+    def stop_calls(self) -> None:
+        """For a signal handler, so it takes no lock."""
+        if calls := vars(self).get("_calls"):
+            calls.budget.interrupt()
+
+    def unreported_spending(self) -> list[str]:
+        if not (calls := vars(self).get("_calls")):
+            return []
+        from smoking_eval.run.spending import nested_work, spending_lines
+
+        return spending_lines(nested_work(calls.ledger))
 
     @cached_property
     def _calls(self) -> CallSettings:

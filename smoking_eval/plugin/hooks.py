@@ -1,12 +1,13 @@
 """Every hook. What differs between processes is left to the role: single, controller or worker."""
 
 import sys
-from collections.abc import Generator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import pytest
 
+from smoking_eval.errors import InputError
 from smoking_eval.extraction.settings import ALL_GATE_OPTIONS
 from smoking_eval.files.plain import printable
 from smoking_eval.plugin import extraction, i2b2, internals, report, symptomcheck
@@ -14,9 +15,12 @@ from smoking_eval.plugin.cases import CASE, ROLE, AnySuite, Case, function_id, s
 from smoking_eval.plugin.controller import Controller, as_usage_error
 from smoking_eval.plugin.evaluations import Evaluations
 from smoking_eval.plugin.outcome import WRONG, Verdict, make_report
+from smoking_eval.plugin.shared_budget import BUDGET_CHANNEL, ControllerLink, serve_budget
 from smoking_eval.plugin.single import Single
 from smoking_eval.plugin.worker import CHANNEL, Worker, serve
+from smoking_eval.run.current import enter_run, run_scope
 from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, STRICT_GATES, declare
+from smoking_eval.run.settings import CallSettings
 from smoking_eval.run.tuning import tuned
 
 # The first is in the run unless only others are asked for.
@@ -48,7 +52,8 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
         return None
     evaluations = Evaluations(config, SUITES, lambda line: print(printable(line), file=sys.stderr))
     evaluations.warn_of_unused_options()
-    with as_usage_error():
+    with as_usage_error(), run_scope():
+        enter_run(evaluations.calls)
         for suite in evaluations.suites:
             preview = evaluations.open(suite).preview()
             print(printable(preview or f"{suite.name}: the inputs are valid; no call is needed"))
@@ -58,13 +63,27 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
     config = session.config
+    evaluations = Evaluations(config, SUITES, (messages := report.Messages(config)).say)
     if workerinput := getattr(config, "workerinput", None):
         config.stash[ROLE] = Worker(workerinput[CHANNEL])
+        link = ControllerLink(workerinput[BUDGET_CHANNEL])
+        _enter_run(config, lambda: link.share(evaluations.calls()))
     else:
+        # Before the role is made, which may import the team's code.
+        _enter_run(config, evaluations.calls)
         role = Controller if internals.is_distributed(config) else Single
-        config.stash[ROLE] = controller = role(config, SUITES)
+        config.stash[ROLE] = controller = role(config, evaluations, messages)
         config.pluginmanager.register(RunHooks(controller))
     config.pluginmanager.register(CaseHooks())
+
+
+def _enter_run(config: pytest.Config, calls: Callable[[], CallSettings]) -> None:
+    scope = ExitStack()
+    scope.enter_context(run_scope())
+    config.add_cleanup(scope.close)
+    enter_run(calls)
+    with suppress(InputError):  # whatever needs the settings will say so
+        calls()  # now, since their paths are relative and a test may change directory
 
 
 def _tune(config: pytest.Config) -> None:
@@ -139,6 +158,15 @@ class RunHooks:
         self._has_workers = True
         node.workerinput[CHANNEL] = channel = node.gateway.newchannel()
         serve(channel, self._controller, SUITES)
+        node.workerinput[BUDGET_CHANNEL] = channel = node.gateway.newchannel()
+        serve_budget(channel, self._controller.calls)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        """A signal may reach a worker alone, and xdist then waits for the others before it says so."""
+        output = getattr(node, "workeroutput", {})
+        if output.get("exitstatus") == pytest.ExitCode.INTERRUPTED and not output.get("shouldstop"):
+            self._controller.stop_calls()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, node: Any) -> None:
@@ -169,6 +197,7 @@ class RunHooks:
             return pytest.TestShortLogReport(WRONG, "w", ("WRONG", {"yellow": True}))
         return None
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         # pytest and xdist raise subclasses for -x and for errors in collection.
         if excinfo.type is KeyboardInterrupt:

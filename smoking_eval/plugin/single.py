@@ -1,6 +1,5 @@
 """The role without xdist: tests run in the process that makes the calls, and must not see or disturb them."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import Any
@@ -8,9 +7,11 @@ from typing import Any
 import pytest
 
 from smoking_eval.errors import InputError
-from smoking_eval.plugin.cases import CASE, AnySuite, Result, Suite, function_id
+from smoking_eval.plugin.cases import CASE, Result, Suite, function_id
 from smoking_eval.plugin.controller import Controller
+from smoking_eval.plugin.evaluations import Evaluations
 from smoking_eval.plugin.patches import Patches
+from smoking_eval.plugin.report import Messages
 from smoking_eval.run.evaluation import JobId
 
 
@@ -20,8 +21,8 @@ class Single(Controller):
     Pausing waits for the calls in flight, so only the first case of a kind is paused in order to be watched.
     """
 
-    def __init__(self, config: pytest.Config, suites: Sequence[AnySuite]) -> None:
-        super().__init__(config, suites)
+    def __init__(self, config: pytest.Config, evaluations: Evaluations, messages: Messages) -> None:
+        super().__init__(config, evaluations, messages)
         self._patches: Patches | None = None  # None when no call can be made
         # Whether cases patch, by test function and marks, which decide their fixtures.
         self._patching: dict[tuple[str, ...], bool] = {}

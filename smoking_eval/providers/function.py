@@ -12,6 +12,8 @@ from typing import Any
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import one_line
 
+NOT_FORESEEN = "a dry run cannot know what your own code will call, send or spend"
+
 
 def load_function(spec: str, root: Path) -> Callable[..., object]:
     """The module may be installed, in the current folder, or in the project's `root`."""

@@ -35,7 +35,7 @@ class Calling:
         self.settings = settings
         self.prices = load_prices(settings.pricing)
         self.scheduler = Scheduler(settings.workers, lambda reason: self.context.halt(reason))
-        cassettes = Cassettes(settings.cassettes)
+        cassettes = Cassettes(settings.cassettes, settings.fallback_cassettes)
         self.context = CallContext(
             cassettes,
             settings.record_mode,
@@ -47,6 +47,9 @@ class Calling:
             settings.blocked_by,
             settings.in_flight,
         )
+        run_is_private, run_began = settings.ledger.join(private, self.context.fresh_since)
+        if settings.nested:
+            self.context.private, self.context.fresh_since = run_is_private, run_began
         self._marker: Path | None = None
         if settings.env_file:
             _ = self.environment  # a file that was asked for must exist, even if nothing needs it
@@ -77,6 +80,7 @@ class Calling:
             self._marker = marker
             if marker.exists():
                 self.context.fresh_since = read_text(marker).strip()
+                self.settings.ledger.join(self.context.private, self.context.fresh_since)
 
     def write_marker(self) -> None:
         """So that `resume` finds it, until `conclude` has saved a finished run."""
@@ -85,6 +89,11 @@ class Calling:
                 write_atomic(self._marker, self.context.fresh_since, durable=True)
         except StorageError as error:
             raise InputError(str(error)) from None
+
+    def remove_marker(self) -> None:
+        if self._marker:
+            with contextlib.suppress(OSError):
+                self._marker.unlink()
 
     def check_dry_run(self, forecasts: Sequence[Forecast]) -> None:
         """Raises InputError where the real run would for want of a price."""
@@ -123,6 +132,7 @@ class Calling:
             self.context.halt(f"vcrpy cannot be loaded: {error}", announce=True)
 
     def cancel(self) -> None:
+        self.context.budget.interrupt()
         self.context.halt("interrupted")
 
     def cut_short(self) -> None:
@@ -143,9 +153,8 @@ class Calling:
         except StorageError as error:
             finished = False
             text += f"\nerror: {error}. Recorded replies are safe: make room and run the same command again."
-        if finished and self._marker:
-            with contextlib.suppress(OSError):
-                self._marker.unlink()
+        if finished:
+            self.remove_marker()
         return Conclusion(text, gates, finished)
 
 

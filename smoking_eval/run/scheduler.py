@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from smoking_eval.errors import InputError
 from smoking_eval.run.options import DEFAULT_WORKERS
+from smoking_eval.run.settings import THREAD_NAME
 
 Job = TypeVar("Job", bound=Hashable)
 Result = TypeVar("Result")
 
-THREAD_NAME = "smoking-eval"
 _MOST_SPARE_THREADS = 12
 # A socket and a cassette, and a lock each for the worker and a spare thread.
 _FILES_PER_WORKER = 4

@@ -34,6 +34,7 @@ class StandIn:
         self.usage = Tokens()
         self.model = None  # as served; None repeats the one asked for
         self.gzip = False
+        self.tls = None  # a server's SSLContext, given before it starts
         for name, value in settings.items():
             getattr(self, name)  # a misspelt setting must not pass unnoticed
             setattr(self, name, value)
@@ -58,7 +59,9 @@ class StandIn:
 
     def __enter__(self):
         self._server = _Server(self)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if self.tls else 'http'}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
@@ -177,6 +180,9 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {**headers, "Content-Length": str(len(data))}.items():
             self.send_header(name, value)
         self.end_headers()
+        while reply.drip_s and data and not self.server.stand_in.closing.wait(reply.drip_s):
+            self.wfile.write(data[:1])
+            data = data[1:]
         self.wfile.write(data[: len(data) // 2] if reply.truncated else data)
 
     def log_message(self, *args):

@@ -105,6 +105,27 @@ def truncated():
     return lambda server, request: Reply(200, server.answer(request).body, truncated=True)
 
 
+def drip(seconds):
+    return lambda server, request: Reply(200, server.answer(request).body, drip_s=seconds)
+
+
+def amended(**fields):
+    """An ordinary answer, with these top-level fields."""
+
+    def reply(server, request):
+        answer = server.answer(request)
+        answer.body.update(fields)
+        return answer
+
+    return reply
+
+
+def said(finish_reason="stop", **message):
+    """A chat completion with this message, or with none."""
+    choice = {"index": 0, "finish_reason": finish_reason, **({"message": message} if message else {})}
+    return amended(choices=[choice])
+
+
 def html_page(status=502):
     page = b"<!DOCTYPE html><html><body><h1>Bad gateway</h1></body></html>"
     return raw(status, page, {"Content-Type": "text/html"})

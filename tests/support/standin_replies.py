@@ -25,6 +25,7 @@ class Reply:
     headers: dict = field(default_factory=dict)
     paid: bool = False
     truncated: bool = False  # close the connection half-way through the body
+    drip_s: float = 0  # between one byte of the body and the next
 
 
 def usage_body(request, tokens):

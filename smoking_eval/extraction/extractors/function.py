@@ -4,6 +4,7 @@ import dataclasses
 import time
 from collections.abc import Callable, Mapping
 
+from smoking_eval.calls.ledger import Ledger
 from smoking_eval.extraction import review
 from smoking_eval.extraction.dataset.columns import RESERVED
 from smoking_eval.extraction.notes import INPUTS
@@ -21,10 +22,13 @@ _MOST_WARNINGS = 10
 class Function:
     """Calls it with the note's text, and with whichever other inputs its signature names."""
 
-    def __init__(self, spec: str, function: Callable[..., object], say: Say, *, private: bool) -> None:
+    def __init__(
+        self, spec: str, function: Callable[..., object], say: Say, ledger: Ledger, *, private: bool
+    ) -> None:
         self._spec = spec
         self._function = function
         self._say = say
+        self._ledger = ledger
         self._private = private
         self._inputs = check_signature(function, "the note's text", INPUTS)
         self._warned: dict[str, object] = {}
@@ -36,6 +40,14 @@ class Function:
         return True
 
     def answer(self, questions: Questions, trial: int) -> Prediction:
+        """Its cost is that of its calls to `smoking_eval.extract`, and unknown if it makes none."""
+        with self._ledger.costs_of_note() as costs:
+            prediction = self._predict(questions)
+        if costs and None not in costs:
+            prediction.usd = round(sum(cost or 0 for cost in costs), 12)
+        return prediction
+
+    def _predict(self, questions: Questions) -> Prediction:
         inputs = {name: getattr(questions.note, name) for name in self._inputs}
         started = time.perf_counter()
         try:
@@ -51,7 +63,10 @@ class Function:
             values = self._values(questions.task, fields)
             return Prediction(outcome="ok", raw=values, review_reasons=reasons, latency_s=latency_s)
         except ValueError as error:
-            self._warn(f"an answer is invalid, and wrong in every field: {error}")
+            # The error quotes the value, which may be a piece of the note.
+            self._warn(
+                f"an answer is invalid, and wrong in every field{'' if self._private else f': {error}'}"
+            )
             return Prediction(outcome="invalid", error=str(error), latency_s=latency_s)
 
     def _values(self, task: Task, fields: dict[object, object]) -> Values:

@@ -107,9 +107,8 @@ def _make(
         found = beside_configuration if not file.exists() and beside_configuration.exists() else file
         return Saved(found, notes, read_options(settings), calling.prices)
     if kind == "python":
-        return Function(
-            spec, load_function(spec, configuration.root), calling.context.say, private=settings.private
-        )
+        function, context = load_function(spec, configuration.root), calling.context
+        return Function(spec, function, context.say, settings.calls.ledger, private=context.private)
     models = {"openai": settings.openai_model, "typesafe": settings.typesafe_model}
     if caller := calling.caller(spec, models.get(kind), as_arm=True):
         return Model(caller, prompting, load_arm(configuration.providers.get(kind, {}), settings))

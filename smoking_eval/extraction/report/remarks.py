@@ -18,6 +18,7 @@ from smoking_eval.run import formats
 from smoking_eval.run.formats import count, percent, some
 from smoking_eval.run.gates import FAILED, NOT_JUDGED, PASSED, GateResult
 from smoking_eval.run.manifest import ProviderWork
+from smoking_eval.run.spending import spending
 
 _MOST_ERRORS = 3
 _MOST_PAIRS = 6
@@ -206,13 +207,5 @@ def _trials(name: str, trials: Trials | None) -> Iterator[str]:
 
 def _spend(executed: dict[str, ProviderWork], names: Names) -> Iterator[str]:
     for spec, done in executed.items():
-        if done.calls or done.replayed:
-            usd = done.spent_usd if done.calls else 0
-            made = f"{count(done.calls or 0, 'call')} made"
-            if done.calls_of_unknown_cost:
-                made += f" ({done.calls_of_unknown_cost:,} of unknown cost)"
-            name = names.get(spec, spec)  # a cascade's provider need not be one of the run's
-            yield (
-                f"Spent this time, {name}: {'cost unknown' if usd is None else formats.dollars(usd)}; "
-                f"{made}, {done.replayed or 0:,} replayed."
-            )
+        # Neither a cascade's provider nor `smoking_eval.extract` need be one of the run's.
+        yield from spending(names.get(spec, spec), done)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from smoking_eval.errors import InputError
+from smoking_eval.providers.function import NOT_FORESEEN
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.evaluation import JobId
 from smoking_eval.run.scheduler import Lane
@@ -30,7 +31,8 @@ class Consulting:
         """Raises InputError where the real run would, except for a missing API key."""
         lines, needed = self._survey(jobs)
         self._calling.check_dry_run([need.forecast for need in needed if need.forecast])
-        return lines
+        agents = dict.fromkeys(need.speaker.signature for need in needed if isinstance(need.speaker, Agent))
+        return [*lines, *(f"{agent}: {NOT_FORESEEN}" for agent in agents)]
 
     def get_ready(self, jobs: Sequence[JobId]) -> None:
         """Say what will be called, and raise InputError for whatever stands in the way. Spends nothing."""

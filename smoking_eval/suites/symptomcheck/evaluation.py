@@ -20,6 +20,7 @@ from smoking_eval.run.gates import (
     judge,
     not_judged,
 )
+from smoking_eval.run.spending import amounts, nested_work, spending_lines
 from smoking_eval.suites.symptomcheck.consulting import Consulting
 from smoking_eval.suites.symptomcheck.planning import judged_again, new_run, role_specs
 from smoking_eval.suites.symptomcheck.protocol import Participants, converse
@@ -152,6 +153,9 @@ class SymptomCheckEvaluation:
             findings["agreement"] = agreement(self._earlier, run)
             blocks.append(render_agreement(findings["agreement"]))
         text = "\n\n".join([*blocks, render_execution(run, execution, consulted=not self._earlier)])
+        if nested := nested_work(self._settings.calls.ledger):
+            findings["extract_calls"] = {name: amounts(work) for name, work in nested.items()}
+            text = "\n".join([text, *spending_lines(nested)])
         if partial:
             return self._calling.conclude(text, unjudged, answered=summary["finished"], save=None)
         values = measures(summary)
