@@ -134,8 +134,10 @@ def test_account_ids_go_only_to_their_own_address_and_reach_no_file_or_message(p
     monkeypatch.setenv("OPENAI_PROJECT_ID", PROJECT)
     section = f"type = openai\nurl = {server.url}/compatible/v1\nkey-variable = OPENAI_API_KEY"
     project.configure(f"[smoking-eval.provider.other]\n{section}")
+    server.fault = lambda request, _: faults.amended(
+        id=str([request.headers.get(f"openai-{name}") for name in ("organization", "project")])
+    )
     for spec in ("openai", "openai-decisions", "other", LOCAL, "anthropic"):
-        server.fault = lambda *_: faults.amended(id=f"{ORG} {PROJECT}")
         assert project.run(f"--provider={spec}", "--limit=1").status == 0
         sent = [server.requests[-1].headers.get(f"openai-{name}") for name in ("organization", "project")]
         assert sent == ([ORG, PROJECT] if spec.startswith("openai") else [None, None])

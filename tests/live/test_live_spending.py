@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from support.live_project import only_for
 from support.standin import Tokens, faults
 
-import smoking_eval
 from smoking_eval.calls.cassette_file import read_file, write_file
 from smoking_eval.providers.base import Usage
 
@@ -43,7 +42,8 @@ USAGE = Tokens(input=2000, output=3000)  # $0.10 for chat-latest, whose worst ca
 )
 def test_a_call_costs_what_its_maker_bills(project, server, spec, tokens, served, usd):
     project.configure(
-        '[smoking-eval.provider.fast]\ntype = anthropic\nmodel = claude-opus-5-5\nparameters = {"speed": "fast"}\n'
+        "[smoking-eval.provider.fast]\ntype = anthropic\nmodel = claude-opus-5-5\n"
+        'parameters = {"speed": "fast"}\n'
         f"[smoking-eval.provider.azure]\nurl = {server.url}?api-version=1\nmodel = ward\n"
         'price = {"input": 2, "output": 10}'
     )
@@ -103,10 +103,9 @@ def test_extract_makes_no_call_while_a_dry_run_loads_the_provider(project, serve
 def test_the_configured_budget_holds_for_all_of_a_programs_calls(project, server):
     project.configure("max-cost = 0.3")
     server.usage = USAGE
-    for number in range(2):
-        smoking_eval.extract(f"Room {number}.", provider="openai")
-    with pytest.raises(smoking_eval.NoAnswerError, match="no room"):
-        smoking_eval.extract("Room 3.", provider="openai")
+    program = "import smoking_eval\nfor n in range(4): smoking_eval.extract(f'Room {n}.', provider='openai')"
+    _, errors = project.start(launch=("-c", program)).communicate()
+    assert "NoAnswerError: openai: not called: --max-cost=0.3 has no room" in errors
     assert len(server.requests) == 2
 
 

@@ -33,7 +33,7 @@ def test_an_agents_calls_to_extract_are_in_the_report(run, server, monkeypatch):
         encoding="utf-8",
     )
     agent = "--doctor_llm=python:asks_extract:doctor"
-    assert "cannot know what your own code will" in str(run(agent, "--dry-run"))
-    assert "smoking_eval.extract(anthropic): $0.0025; 1 call made" in str(run(agent))
+    assert "cannot know what your own code will" in run(agent, "--dry-run").out
+    assert "smoking_eval.extract(anthropic): $0.0025; 1 call made" in run(agent).out
     (result,) = Path("results/symptomcheck").glob("*.json")
     assert "extract_calls" in result.read_text("utf-8")
