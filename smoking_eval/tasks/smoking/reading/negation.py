@@ -43,8 +43,9 @@ def find_negation(tokens: list[Token], clause: Clause) -> Token | None:
         elif token.tag in NAMES or token.tag in CHANGES:
             if found is None:
                 return _trailing_negation(tokens, i) if token.tag in NAMES else None
-            own_verb = token.tag == "SMOKES" and found.tag == "NEG" and tokens[i - 1].tag in ("WORD", "OTHER")
-            return None if own_verb or words > 2 or token.tag in ("RATE", "TOTAL") else found
+            apart = token.tag == "SMOKES" and found.tag == "NEG" and tokens[i - 1].tag in ("WORD", "OTHER")
+            apart |= token.tag == "SMOKER" and tokens[i - 1].tag in ("IN", "THIS")  # "no clot in this smoker"
+            return None if apart or words > 2 or token.tag in ("RATE", "TOTAL") else found
     return found
 
 

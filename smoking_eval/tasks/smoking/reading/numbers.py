@@ -43,7 +43,7 @@ def _upper_end(tokens: list[Token], start: int, i: int, low: float) -> tuple[flo
         return None
     at = i + repeated
     if tokens[at].tag in _RANGE_WORDS or (between and tokens[at].tag == "AND"):
-        at += 1
+        at += 1 + (tokens[at].tag == "DASH" and tokens[at + 1].tag == "TO")  # "a 30- to 40-year history"
     elif not (tokens[at].text.isalpha() and tokens[start].text.isalpha() and tokens[at].tag == "NUMBER"):
         return None
     found = _number(tokens, at)

@@ -139,7 +139,7 @@ class _Reader:
     def duration(self, tokens: list[Token], i: int) -> None:
         length = tokens[i].value
         before = [token.tag for token in tokens[:i]]
-        after = [token.tag for token in tokens[i + 1 : i + 4]]
+        after = [token.tag for token in tokens[i + 1 : i + 4] if token != Token("SMOKING")]  # not a label's
         if after[:1] == ["LATER"] or (
             after[:1] == ["AFTER"] and self.role != "quit" and "FOR" not in before[-2:]
         ):
