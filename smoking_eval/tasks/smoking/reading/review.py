@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking import eligibility
@@ -81,6 +81,7 @@ def _has_unread_figure(history: History, clauses: list[Clause]) -> bool:
         timed = any(
             c.tags & {"DURATION", "SINCE"} and c.sentence in rated and c.tags.isdisjoint(_NOT_YEARS_SMOKED)
             for c in live
+            if c.ours or _is_short(c)
         )
         if "rate" in kinds and (timed or kinds & {"years", "start"}):
             return True
@@ -115,6 +116,10 @@ def _is_short(clause: Clause) -> bool:
     return sum(token.tag in ("WORD", "OTHER", "INHALED", "RELATIVE") for token in clause.tokens) < 2
 
 
+def _follows_denial(clause: Clause) -> bool:
+    return "NEG" in takewhile(lambda tag: tag not in NAMES, (token.tag for token in clause.tokens))
+
+
 def _has_unread_sentence(history: History, clauses: list[Clause]) -> bool:
     """Whether a clause gave nothing while the status is open, or affirms smoking beside a denial."""
     if history.status == "unknown":
@@ -122,11 +127,11 @@ def _has_unread_sentence(history: History, clauses: list[Clause]) -> bool:
         return any(
             (clause.doubtful or (clause.ours and clause.tokens and clause.sentence not in heard))
             and clause.tags & NAMES
-            and clause.tags.isdisjoint({"UNKNOWN", "BLANK"})
+            and clause.tags.isdisjoint({"UNKNOWN", "BLANK", "IF"})
             for clause in clauses
         )
     votes = [f for f in history.facts if f.kind == "vote" and f.value[0] == history.status == "current"]
-    return bool(votes) and all(fact.clause.tags >= {"NEG", "WORD"} for fact in votes)
+    return bool(votes) and all(_follows_denial(fact.clause) for fact in votes)
 
 
 def _is_near_limit(history: History, values: Values, anchor: Anchor) -> bool:
