@@ -97,6 +97,7 @@ class Answering:
 
     def get_ready(self, jobs: Sequence[Job]) -> None:
         """Say what will be called, and raise InputError for whatever stands in the way. Spends nothing."""
+        self._started = time.perf_counter()
         context, surveys = self._calling.context, self._surveys(filter(self._foreseen, self.steps(jobs)))
         for line in self._routes(jobs) if any(each.forecast.calls for each in surveys.values()) else ():
             context.say(line)
@@ -111,7 +112,8 @@ class Answering:
         self._calling.get_ready([survey.forecast for survey in surveys.values()])
 
     def fetch_ahead(self, jobs: Sequence[Job]) -> None:
-        self._started = time.perf_counter()
+        if not self._last_answer:  # a cascade's first provider has been at work since `get_ready`
+            self._started = time.perf_counter()
         if self._functions and self._calling.context.private:
             self._withholding.enter_context(withholding_text())
         slow: dict[str, list[Job]] = {}
@@ -119,7 +121,7 @@ class Answering:
             if self._lane(job):
                 slow.setdefault(job.provider, []).append(job)
         for turn, _ in enumerate(itertools.zip_longest(*itertools.starmap(self._send, slow.items()))):
-            if not turn:
+            if not turn:  # each provider's first call is on its way
                 self._calling.prepare_to_store()
         for job in jobs:
             if job.provider in self._cascades:

@@ -35,15 +35,15 @@ def send_in_cache_order(
             return
         schemas.append(schema_of(job))
         yield
-    for index in cache_order(schemas, width):
+    for index in cache_order(schemas, 2 * width):
         if index >= sent:
             send(jobs[index])
 
 
 def cache_order(schemas: Sequence[Hashable], lead: int) -> list[int]:
-    """Each schema's first request goes `lead` places early, and the rest of a rare one's go together.
+    """Each schema's first request goes about `lead` places ahead of the rest. A rare one's go together.
 
-    No request goes later for its own sake, so results still arrive steadily for those who wait in order.
+    None goes much later than it would have, so results arrive steadily for those who wait in order.
     """
     counts = Counter(schemas)
     first = {schema: index for index, schema in reversed(list(enumerate(schemas)))}
@@ -51,7 +51,8 @@ def cache_order(schemas: Sequence[Hashable], lead: int) -> list[int]:
     def place(index: int) -> int:
         schema = schemas[index]
         if index == first[schema]:
-            return index - lead
-        return index if counts[schema] * _COMMON >= len(schemas) else first[schema]
+            return index
+        common = counts[schema] * _COMMON >= len(schemas)
+        return max(first[schema] + lead, index if common else 0)
 
     return sorted(range(len(schemas)), key=place)

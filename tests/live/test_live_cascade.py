@@ -80,6 +80,7 @@ def test_the_curve_runs_from_the_flags_alone_to_the_second_provider_and_is_plott
     )
     mixed.write("pytest.ini", (mixed.folder / "pytest.ini").read_text().replace("openai", "file:second.csv"))
     mixed.run("--provider=mixed", "--provider=file:first.csv", "--provider=file:second.csv")
+    assert mixed.spending("file:first.csv")["wall_s"] >= 0
     points = mixed.summary()["cascade_curves"][0]["points"]
     assert [(each["sent_on"], each["complete"]) for each in points] == [(2, 1.0), (4, 0.75)]
     assert "As run: mixed" in (mixed.out / "plots" / "cascade.svg").read_text()

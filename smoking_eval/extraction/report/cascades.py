@@ -39,7 +39,7 @@ def threshold_tables(summary: Summary, names: Names) -> Iterator[Block]:
             f" with a confidence below the threshold. {CHOSEN_HERE}{rest}"
         )
         yield Table(
-            ["Threshold", "Sent on", "Every scored field right", "Cost per 1,000 notes"],
+            ["Threshold, up to", "Sent on", "Every scored field right", "Cost per 1,000 notes"],
             [
                 [
                     threshold_name(each),
