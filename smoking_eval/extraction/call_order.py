@@ -4,6 +4,7 @@ A request's schema is part of its cached prefix. An entry can be read only once 
 begun, and lasts some minutes from its last use.
 """
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future
@@ -22,21 +23,25 @@ def send_in_cache_order(
     width: int,
 ) -> Iterator[None]:
     """Sends every job, `width` of which run at once. Yields after each note, for other providers' turns."""
-    schemas = []
+    schemas: list[Hashable] = []
+    unsent: dict[int, None] = {}
+    writers: dict[Hashable, Future[Any]] = {}
     running: list[Future[Any]] = []
-    sent = 0
-    for job in jobs:
-        # Finding a schema means reading the note, so calls go out in the given order until all are known.
-        running = [future for future in running if not future.done()]
-        while len(running) < width and sent < len(jobs):
-            running.append(send(jobs[sent]))
-            sent += 1
-        if sent == len(jobs):
-            return
+    # Finding a schema means reading the note. Until all are known, calls go out in the given order, except
+    # those whose prefix is still being written.
+    for latest, job in enumerate(jobs):
         schemas.append(schema_of(job))
+        unsent[latest] = None
+        running = [future for future in running if not future.done()]
+        for index in list(itertools.islice(unsent, 2 * width if len(running) < width else 0)):
+            writer = writers.get(schemas[index])
+            if len(running) < width and (writer is None or writer.done()):
+                running.append(send(jobs[index]))
+                writers.setdefault(schemas[index], running[-1])
+                del unsent[index]
         yield
     for index in cache_order(schemas, 2 * width):
-        if index >= sent:
+        if index in unsent:
             send(jobs[index])
 
 

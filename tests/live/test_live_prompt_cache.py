@@ -32,13 +32,13 @@ def test_a_schemas_first_request_goes_ahead_and_a_rare_schemas_others_follow_tog
     assert [index for index in order if schemas[index] == "common"] == sorted(set(range(60)) - {10, 30, 50})
 
 
-def test_calls_start_before_any_schema_is_known_and_each_is_sent_once():
+def test_the_first_call_waits_for_no_other_note_and_the_next_is_of_another_schema():
     events = []
 
     def send(job):
         events.append(job)
         return Future()
 
-    list(send_in_cache_order(range(30), lambda job: events.append("read") or job % 7, send, 3))
-    assert events[:4] == [0, 1, 2, "read"]
+    list(send_in_cache_order(range(30), lambda job: events.append("read") or job // 2, send, 3))
+    assert events[:5] == ["read", 0, "read", "read", 2]
     assert sorted(each for each in events if each != "read") == list(range(30))

@@ -32,11 +32,13 @@ def accuracy_by_threshold(summary: Summary) -> Figure:
         scores = [100 * each.complete for each in curve.points]
         label = f"From {first.label} to {then.label}"
         axes.plot(across, scores, c=first.colour, ls=dashes, lw=1.1, marker=".", ms=4, label=label)
-        labelled = float("inf")
+        labelled = float("inf") if curve is curves[0] else across[-1]  # the curves' ends may meet
         for point, x, y in reversed(list(zip(curve.points, across, scores, strict=True))):
             if labelled - x > _LABEL_GAP * widest:
                 labelled = x
-                axes.annotate(threshold_name(point), (x, y), (0, 6), textcoords="offset points", size=7, ha="center")
+                axes.annotate(
+                    threshold_name(point), (x, y), (0, 6), textcoords="offset points", size=7, ha="center"
+                )
         for spec, provider in summary.providers.items():
             if (route := provider.cascade) and (route.first, route.then) == (curve.first, curve.then):
                 index, own = curve.points.index(curve.at(route.threshold)), looks[spec]
