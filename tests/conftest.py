@@ -9,6 +9,7 @@ settings.register_profile("thorough", max_examples=1500, derandomize=False, dead
 settings.load_profile("quick")
 
 CLOSED_PORT = "http://127.0.0.1:9"
+CLOUD_VARIABLES = ("AWS_", "AZURE_", "GOOGLE_", "GCE_", "CLOUDSDK_", "IDENTITY_", "MSI_", "IMDS_")
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +21,30 @@ def _loopback_only(monkeypatch):
     monkeypatch.delenv("KEY_OPENAI", raising=False)
     monkeypatch.setenv("SMOKING_EVAL_VIGNETTES_URL", CLOSED_PORT)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+
+
+@pytest.fixture(autouse=True)
+def _no_cloud_credentials(monkeypatch, tmp_path_factory):
+    """A default credential chain probes metadata addresses, and could find a developer's own sign-in.
+
+    Each is cut down to what a test sets itself. Variables, unlike patches, also hold in subprocesses.
+    """
+    for name in list(os.environ):
+        if name.startswith(CLOUD_VARIABLES):
+            monkeypatch.delenv(name)
+    missing = str(tmp_path_factory.getbasetemp() / "no-credentials")
+    files = "AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE BOTO_CONFIG AZURE_CONFIG_DIR CLOUDSDK_CONFIG"
+    guards = {
+        **dict.fromkeys([*files.split(), "GOOGLE_APPLICATION_CREDENTIALS"], missing),
+        **dict.fromkeys(["AWS_EC2_METADATA_DISABLED", "NO_GCE_CHECK"], "true"),
+        **dict.fromkeys(["AWS_ENDPOINT_URL", "AWS_EC2_METADATA_SERVICE_ENDPOINT"], CLOSED_PORT),
+        **dict.fromkeys(["GCE_METADATA_HOST", "GCE_METADATA_IP"], CLOSED_PORT.removeprefix("http://")),
+        "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
+        "AZURE_AUTHORITY_HOST": CLOSED_PORT.replace("http", "https"),
+        "AZURE_POD_IDENTITY_AUTHORITY_HOST": CLOSED_PORT,
+    }
+    for name, value in guards.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(autouse=True)

@@ -1,15 +1,19 @@
 """One model at one address, and the requests that go to it."""
 
+import ipaddress
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from smoking_eval.calls.headers import AttemptHeaders, GivenHeaders, secrets_of, token_of
 from smoking_eval.calls.pricing import ListedPrice, Price
+from smoking_eval.calls.sign_in import SignIn
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
+from smoking_eval.providers.anthropic import body_at
 from smoking_eval.providers.base import Json, Prompt, WireFormat
 from smoking_eval.providers.reply import service_tier
 
@@ -53,6 +57,21 @@ def parse_reply(text: str) -> object:
         return None
 
 
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def is_intercepted() -> bool:
+    """A vcrpy cassette is active in this process, and would record whatever is sent."""
+    import urllib3
+
+    return urllib3.HTTPConnectionPool.ConnectionCls.__module__.startswith("vcr.")
+
+
 @dataclass(frozen=True)
 class Endpoint:
     name: str  # the spec as typed
@@ -66,6 +85,8 @@ class Endpoint:
     needs_api_key: bool
     api_key: str | None = field(repr=False)
     account_headers: dict[str, str] = field(default_factory=dict, repr=False)  # as secret as the API key
+    given_headers: GivenHeaders = field(default_factory=GivenHeaders)
+    sign_in: SignIn | None = None  # in place of an API key
 
     @property
     def host(self) -> str:
@@ -85,7 +106,32 @@ class Endpoint:
         return Identity(suite, self.folder, {**self.parts, **parts})
 
     def body(self, prompt: Prompt) -> bytes:
-        return _COMPACT.encode(self.wire.body(prompt, self.model, self.parameters)).encode()
+        body = self.wire.body(prompt, self.model, self.parameters)
+        return _COMPACT.encode(body_at(self.url, body) if self.wire.name == "anthropic" else body).encode()
+
+    def headers(self, method: str, url: str, body: bytes) -> AttemptHeaders:
+        """For one attempt only: tokens end, and a signature covers the time. Raises InputError."""
+        given = self.given_headers
+        values = {**self.wire.headers(self.url, self.api_key), **self.account_headers, **given.values}
+        if self.sign_in and is_intercepted():
+            raise InputError("an active vcrpy cassette would record the sign-in; use `smoking-eval run`")
+        signed = self.sign_in.headers(method, url, values, body) if self.sign_in else {}
+        secrets = (*self.account_headers.values(), *secrets_of(given, signed, url.encode() + body))
+        return AttemptHeaders(values | signed, token_of(signed) or self.api_key, secrets)
+
+    @property
+    def has_credentials(self) -> bool:
+        """Known to be at hand, without signing in."""
+        if self.sign_in or self.given_headers.problems:
+            return False
+        return bool(self.api_key or not self.needs_api_key)
+
+    @property
+    def what_to_check(self) -> str:
+        """When the server refuses access."""
+        if self.sign_in:
+            return self.sign_in.what_to_check
+        return self.api_key_variable + (" and the headers setting" if self.given_headers.values else "")
 
     def price_of_call(self, input_tokens: int, reply: object = None) -> Price | None:
         """At the service tier that the reply names, or else the one asked for."""
@@ -117,6 +163,7 @@ class Endpoint:
             )
 
     def require_api_key(self) -> None:
+        """Or whatever stands for it: this signs in to a cloud, so a replay must not come here."""
         if self.api_key is None and self.needs_api_key:
             raise InputError(
                 f"{self.name}: calls are needed, but {self.api_key_variable} is not set. Set it in the"
@@ -128,3 +175,9 @@ class Endpoint:
             raise InputError(
                 f"{self.api_key_variable} holds a space or a character that no key has; copy it again"
             )
+        try:
+            if self.given_headers.problems:
+                raise InputError(*self.given_headers.problems)
+            self.headers("POST", self.url, b"")
+        except InputError as error:
+            raise InputError(*(f"{self.name}: {problem}" for problem in error.problems)) from None

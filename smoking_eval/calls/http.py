@@ -1,16 +1,15 @@
 """One POST, timed. Redirects are never followed, so notes go only to the host that was announced."""
 
-import ipaddress
 import os
 import time
 from dataclasses import dataclass
 from enum import Enum
-from urllib.parse import urlsplit
 
 import requests
 import urllib3
 
 from smoking_eval.calls.connections import Adapter, deadline
+from smoking_eval.calls.endpoint import is_intercepted, is_loopback
 from smoking_eval.version import __version__
 
 CONNECT_TIMEOUT_S = 15
@@ -51,14 +50,13 @@ class Client:
     It avoids requests' sessions, which read redirects, send cookies and let ~/.netrc replace the API key.
     """
 
-    def __init__(self, url: str, headers: dict[str, str], timeout_s: float, connections: int) -> None:
+    def __init__(self, url: str, timeout_s: float, connections: int) -> None:
         self._url = url
         self._headers = {
             "Content-Type": "application/json",
             "Accept": "application/json",
             "Accept-Encoding": "gzip",
             "User-Agent": f"smoking-eval/{__version__}",
-            **headers,
         }
         self._timeout_s = timeout_s
         with requests.Session() as session:
@@ -68,12 +66,12 @@ class Client:
         # REQUESTS_CA_BUNDLE, when set alone, names the only authorities to trust.
         self._adapter = Adapter(connections, system_certificates=self._verify is True or bool(file))
         # Notes meant for a local model must not leave the machine by way of a proxy.
-        self._proxies = {} if _is_loopback(url) else environment["proxies"]
+        self._proxies = {} if is_loopback(url) else environment["proxies"]
 
-    def post(self, body: bytes) -> Response | NoResponse:
-        if urllib3.HTTPConnectionPool.ConnectionCls.__module__.startswith("vcr."):
+    def post(self, body: bytes, headers: dict[str, str]) -> Response | NoResponse:
+        if is_intercepted():
             return NoResponse.INTERCEPTED
-        request = requests.Request("POST", self._url, self._headers, data=body).prepare()
+        request = requests.Request("POST", self._url, self._headers | headers, data=body).prepare()
         timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
         started = time.perf_counter()
         deadline.set(started + self._timeout_s)
@@ -97,14 +95,6 @@ class Client:
         latency_s = time.perf_counter() - started
         headers = {name.lower(): value for name, value in response.headers.items()}
         return Response(response.status_code, headers, content.decode("utf-8-sig", "replace"), latency_s)
-
-
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _no_response(error: Exception) -> NoResponse:

@@ -1,17 +1,20 @@
 """Keeps API keys and account identifiers out of what is stored or shown."""
 
 import functools
+import json
 import re
 from collections.abc import Mapping
 
 from smoking_eval.files.plain import one_line
 
 _KEPT_HEADERS = ("content-type", "request-id", "x-request-id", "x-typesafe-request-id")
-_ACCOUNT_HEADER = re.compile("organization|project|workspace|account|cookie")
-_ACCOUNT_WORD = re.compile(r"\*\*|\b(org|proj|wrkspc|sk|user)[-_]|[0-9a-f]{8}-[0-9a-f]{4}-|@")
+# Starts the names under which the values that we sent are put beside a response's headers.
+SENT = "sent:"
+_ACCOUNT_HEADER = re.compile(f"organization|project|workspace|account|cookie|{SENT}")
+_ACCOUNT_WORD = re.compile(r"\*\*|\b(org|proj|wrkspc|sk|user)[-_]|[0-9a-f]{8}-[0-9a-f]{4}-|@|\barn:")
 # Local servers take placeholder API keys such as "none", which a reply may hold as an ordinary word.
 _SHORTEST_SECRET = 12
-_REDACTED = "[redacted]"
+REDACTED = "[redacted]"
 _MASK = r"(?:[*.]{3,200}|…|\\u2026)"
 
 
@@ -21,11 +24,15 @@ def kept_headers(headers: Mapping[str, str], api_key: str | None) -> dict[str, s
 
 def scrub_reply(text: str, api_key: str | None, headers: Mapping[str, str]) -> str:
     """Only what can be nothing but a secret goes, since the rest is the model's answer."""
-    for secret in _secrets(api_key, headers):
+    for secret in sorted(_secrets(api_key, headers), key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret, _REDACTED)
+            in_json = json.dumps(secret)[1:-1]
+            for form in (in_json.replace("/", "\\/"), in_json, secret):
+                text = text.replace(form, REDACTED)
     if api_key and len(api_key) >= _SHORTEST_SECRET:
-        text = _echoes(api_key).sub(_REDACTED, text)
+        # A token has a thousand pieces or more, too many to put in one pattern.
+        echoed = tuple(piece for piece in _pieces(api_key, _SHORTEST_SECRET) if piece in text)
+        text = _echoes(api_key, echoed).sub(REDACTED, text)
     return text
 
 
@@ -36,20 +43,19 @@ def scrub_message(text: str, api_key: str | None, headers: Mapping[str, str]) ->
     words = text[:2000].split()
     hidden = (_ACCOUNT_WORD.search(word) or any(piece in word for piece in pieces) for word in words)
     return one_line(
-        " ".join(_REDACTED if hide else word for word, hide in zip(words, hidden, strict=True)), 300
+        " ".join(REDACTED if hide else word for word, hide in zip(words, hidden, strict=True)), 300
     )
 
 
 @functools.lru_cache(maxsize=16)
-def _echoes(api_key: str) -> re.Pattern[str]:
-    """The API key with its slashes escaped, any long stretch of it, or its ends beside a mask."""
+def _echoes(api_key: str, pieces: tuple[str, ...]) -> re.Pattern[str]:
+    """A stretch of the API key that starts with one of its `pieces`, or its ends beside a mask."""
     sizes = range(_SHORTEST_SECRET - 1, 3, -1)
     start = "|".join(re.escape(api_key[:size]) for size in sizes)
     end = "|".join(re.escape(api_key[-size:]) for size in sizes)
-    stretch = "|".join(map(re.escape, _pieces(api_key, _SHORTEST_SECRET)))
-    escaped = re.escape(api_key.replace("/", "\\/"))
+    stretch = "|".join(map(re.escape, pieces or [api_key]))
     masked = rf"(?:{start}){_MASK}(?:{end})?|{_MASK}(?:{end})"
-    return re.compile(rf"{escaped}|(?:{stretch})[\w*.-]*|{masked}")
+    return re.compile(rf"(?:{stretch})[\w*.-]*|{masked}")
 
 
 def _pieces(text: str, size: int) -> list[str]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from smoking_eval.calls.context import CallContext, now
 from smoking_eval.calls.endpoint import Endpoint, parse_reply
+from smoking_eval.calls.headers import AttemptHeaders
 from smoking_eval.calls.http import Client, NoResponse, Response
 from smoking_eval.calls.pricing import Price
 from smoking_eval.calls.retries import PATIENCE_S, Backoff, RetryKind, asked_wait
-from smoking_eval.calls.scrub import scrub_message, scrub_reply
 from smoking_eval.calls.throttle import UNPROVEN_LIMIT, Throttle
+from smoking_eval.errors import InputError
 from smoking_eval.files.plain import dollars
 from smoking_eval.providers.base import Answer, Fault, Remedy, Usage
 
@@ -45,12 +46,7 @@ class Sender:
     def __init__(self, endpoint: Endpoint, context: CallContext) -> None:
         self._endpoint = endpoint
         self._context = context
-        self._client = Client(
-            endpoint.url,
-            {**endpoint.wire.headers(endpoint.url, endpoint.api_key), **endpoint.account_headers},
-            endpoint.timeout_s,
-            context.workers,
-        )
+        self._client = Client(endpoint.url, endpoint.timeout_s, context.workers)
         # Under a budget the first call goes alone, in case the server bills more than we think it can.
         alone = context.budget.limit_usd is not None
         self._throttle = Throttle(context.workers, 1 if alone else UNPROVEN_LIMIT)
@@ -94,17 +90,19 @@ class Sender:
             try:
                 if budget.interrupted:
                     self._context.halt("interrupted")
-                if reason := self.stopped or self._context.halt_reason:
-                    return _Failure(f"not called: {reason}")
+                if not unpatched:
+                    return self._unanswered(NoResponse.INTERCEPTED)
+                if (headers := self._headers(body)) is None:
+                    return _Failure(f"not called: {self.stopped or self._context.halt_reason}")
                 result.called_at = now()
-                outcome = self._client.post(body) if unpatched else NoResponse.INTERCEPTED
+                outcome = self._client.post(body, headers.values)
                 if outcome is NoResponse.UNTRUSTED and self._reached:
                     outcome = NoResponse.DROPPED  # TLS has worked here, so no setting is to blame
                 if isinstance(outcome, NoResponse):
                     sent = outcome not in (NoResponse.UNREACHABLE, *_HOPELESS)
                     cost_usd = self._charge(result, None, None, billable=sent)
                     return self._unanswered(outcome)
-                response, reply, verdict = self._read(kind, outcome)
+                response, reply, verdict = self._read(kind, outcome, headers)
                 cost_usd = self._charge(result, verdict.usage, reply, billable=response.status == 200)
                 if isinstance(verdict, Fault):
                     return self._faulted(verdict, response, sent_in)
@@ -116,17 +114,28 @@ class Sender:
                 if over_usd := budget.settle(held_usd, cost_usd):
                     self._overran(over_usd)
 
-    def _read(self, kind: type, raw: Response) -> tuple[Response, object, Answer | Fault]:
+    def _headers(self, body: bytes) -> AttemptHeaders | None:
+        """None when no call may start, which can come about while a token is being renewed."""
+        headers = None
+        if not (self.stopped or self._context.halt_reason):
+            try:
+                headers = self._endpoint.headers("POST", self._endpoint.url, body)
+            except InputError as error:
+                self._stop(str(error))
+        return None if self.stopped or self._context.halt_reason else headers
+
+    def _read(
+        self, kind: type, raw: Response, sent: AttemptHeaders
+    ) -> tuple[Response, object, Answer | Fault]:
         self._reached = True
         wire = self._endpoint.wire
-        # The scrubber takes account ids from the headers, and a server may echo those that we sent.
-        sent = {f"sent-{name.lower()}": value for name, value in self._endpoint.account_headers.items()}
-        headers = raw.headers | sent
-        text = scrub_reply(raw.text, self._endpoint.api_key, headers)
+        headers, text = sent.scrub_request_ids(raw.headers), sent.scrub(raw.text, raw.headers)
         reply = parse_reply(text)
         verdict = wire.read(kind, reply) if raw.status == 200 else wire.classify(raw.status, reply)
         if isinstance(verdict, Fault) and self._context.private:
             verdict = replace(verdict, cause=verdict.private_cause, detail="")
+        elif isinstance(verdict, Fault):
+            verdict = replace(verdict, detail=sent.scrub_message(verdict.detail, headers))
         return Response(raw.status, headers, text, raw.latency_s), reply, verdict
 
     def _charge(
@@ -164,16 +173,15 @@ class Sender:
         return _Failure(cause, retries.get(problem))
 
     def _faulted(self, fault: Fault, response: Response, sent_in: int) -> _Failure:
-        api_key = self._endpoint.api_key
         asked_s = asked_wait(response.headers)
         should_retry = response.headers.get("x-should-retry", "").lower()
         if should_retry == "true" and fault.remedy in (Remedy.STOP, Remedy.SKIP):
             fault = replace(fault, remedy=Remedy.RETRY)
         if fault.remedy is Remedy.STOP:
             if response.status in (401, 403):
-                self._stop(f"{fault.cause}; check {self._endpoint.api_key_variable}")
+                self._stop(f"{fault.cause}; check {self._endpoint.what_to_check}")
             else:
-                self._stop(fault.cause, scrub_message(fault.detail, api_key, response.headers))
+                self._stop(fault.cause, fault.detail)
         if fault.remedy in (Remedy.STOP, Remedy.SKIP) or should_retry == "false":
             return _Failure(fault.cause)
         if asked_s and asked_s > PATIENCE_S:

@@ -163,8 +163,7 @@ class Answering:
         model = self.models.get(step.job.provider)
         if model is None or step.depends_on is None or step.depends_on.provider in self.models:
             return True
-        endpoint = model.caller.endpoint
-        return not model.caller.forbidden_by and bool(endpoint.api_key or not endpoint.needs_api_key)
+        return not model.caller.forbidden_by and model.caller.endpoint.has_credentials
 
     def _send(self, spec: str, jobs: Sequence[Job]) -> Iterator[None]:
         if model := self.models.get(spec):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Prompt, Usage
+from smoking_eval.providers.clouds import claude_url, is_entra_token, model_in_path, on_azure_host
 from smoking_eval.providers.faults import http_fault, unanswered
 from smoking_eval.providers.prompt import answer_schema, system_text, turns
 from smoking_eval.providers.reply import (
@@ -15,7 +16,7 @@ from smoking_eval.providers.reply import (
     text_of_blocks,
     written_answer,
 )
-from smoking_eval.providers.request import bearer, cap_in, default_cap, endpoint, overlay, with_one_cap
+from smoking_eval.providers.request import bearer, cap_in, default_cap, overlay, with_one_cap
 
 API_VERSION = "2026-10-21"
 
@@ -40,10 +41,13 @@ class Anthropic:
     prompts: tuple[type, ...] = (Choose, Generate, Chat)
 
     def url(self, base_url: str, model: str) -> str:
-        return endpoint(base_url, "/v1/messages")
+        return claude_url(base_url, model)
 
     def headers(self, url: str, api_key: str | None) -> dict[str, str]:
-        return {**bearer(api_key), "anthropic-version": API_VERSION}
+        proof = bearer(api_key)
+        if api_key and on_azure_host(url) and not is_entra_token(api_key):
+            proof = {"x-api-key": api_key, "api-key": api_key}
+        return {**proof, "anthropic-version": API_VERSION}
 
     def body(self, prompt: Prompt, model: str, parameters: Mapping[str, Any]) -> Json:
         ours: Json = {"model": model}
@@ -72,6 +76,15 @@ class Anthropic:
 
     def classify(self, status: int, reply: object) -> Fault:
         return http_fault(status, reply)
+
+
+def body_at(url: str, body: Json) -> Json:
+    """Where the address names the model, the body names the API's version instead."""
+    if model_in_path(url) is None:
+        return body
+    return {"anthropic_version": API_VERSION} | {
+        name: value for name, value in body.items() if name != "model"
+    }
 
 
 def _usage(usage: object) -> Usage | None:

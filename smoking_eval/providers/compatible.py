@@ -4,10 +4,9 @@ from typing import ClassVar
 from urllib.parse import parse_qs, quote, urlsplit
 
 from smoking_eval.providers.base import Json
+from smoking_eval.providers.clouds import is_entra_token, on_azure_host, vertex_chat_url
 from smoking_eval.providers.openai import OpenAI
 from smoking_eval.providers.request import bearer
-
-_AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com", ".azure.us")
 
 
 class Compatible(OpenAI):
@@ -29,11 +28,11 @@ class Compatible(OpenAI):
             versioned = "api-version" in parse_qs(parts.query)
             path = f"/openai/deployments/{quote(model, safe='')}" if versioned else "/openai/v1"
             base_url = parts._replace(path=path).geturl()
-        return super().url(base_url, model)
+        return super().url(vertex_chat_url(base_url), model)
 
     def headers(self, url: str, api_key: str | None) -> dict[str, str]:
-        if not api_key:
-            return {}
+        if not api_key or is_entra_token(api_key):
+            return bearer(api_key)
         if is_azure(url):
             return {"api-key": api_key}
         if "/openai/v1/" in urlsplit(url).path:
@@ -48,7 +47,5 @@ class Compatible(OpenAI):
 def is_azure(url: str) -> bool:
     parts = urlsplit(url)
     return (
-        (parts.hostname or "").endswith(_AZURE_HOSTS)
-        or "/openai/deployments/" in parts.path
-        or "api-version" in parse_qs(parts.query)
+        on_azure_host(url) or "/openai/deployments/" in parts.path or "api-version" in parse_qs(parts.query)
     )

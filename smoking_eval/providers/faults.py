@@ -24,9 +24,12 @@ _TOO_LONG_CODES = {
 _FILTER_CODE = re.compile(r"content_filter|invalid_prompt|[a-z_]+_policy(_violation)?")
 
 # These servers give such errors no code of their own.
-_BILLING_WORDS = re.compile(r"credit balance is too low|specified (workspace )?api usage limits")
+_BILLING_WORDS = re.compile(
+    r"credit balance is too low|specified (workspace )?api usage limits|requires billing"
+)
 _TOO_LONG_WORDS = re.compile(
-    r"prompt is too long|maximum (context|model) length|too large for model|input token count.{0,20} exceeds"
+    r"input is too long"  # Bedrock
+    r"|prompt is too long|maximum (context|model) length|too large for model|input token count.{0,20} exceeds"
     r"|exceeds? (the )?(available |model's )?context (size|window|length|limit)"
     r"|input is too long for requested model|is longer than the (model's )?context length"  # Bedrock; Ollama
 )
@@ -55,6 +58,7 @@ _BY_STATUS = {
     408: (Remedy.RETRY, "the server timed out"),
     409: (Remedy.RETRY, "the server met a conflict"),
     413: _TOO_LONG,
+    424: (Remedy.RETRY, "the model failed"),  # Bedrock
     429: _RATE_LIMIT,
     503: (Remedy.RETRY, "the server is unavailable"),
     529: (Remedy.RETRY, "the server is overloaded"),
@@ -120,6 +124,7 @@ def _codes(reply: object) -> list[str]:
         text_at(error, "details", "error_code"),
         text_at(error, "code"),
         text_at(error, "type"),
+        text_at(error, "status"),  # Google
         text_at(reply, "detail", "error_type"),
     )
     return [name for name in names if _CODE.fullmatch(name)]

@@ -15,6 +15,7 @@ from smoking_eval.errors import InputError, StorageError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import dollars
 from smoking_eval.files.text import read_text
+from smoking_eval.providers.clouds import on_cloud
 from smoking_eval.run.endpoints import resolve_endpoint
 from smoking_eval.run.environment import read_environment
 from smoking_eval.run.evaluation import Conclusion, Say
@@ -72,6 +73,12 @@ class Calling:
             self.prices,
             settings.call_timeout,
         )
+        if endpoint and endpoint.price and "price" not in section and on_cloud(endpoint.url):
+            priced = (endpoint.wire.name, endpoint.model)
+            if self.prices.find(*priced) == load_prices(None).find(*priced):
+                self.context.say(
+                    f"warning: {spec}: costs are at the maker's rates; set price to your cloud's"
+                )
         return Caller(endpoint, self.context) if endpoint else None
 
     def resume(self, marker: Path) -> None:

@@ -10,15 +10,18 @@ from smoking_eval.calls.pricing import ListedPrice, PriceList, parse_price
 from smoking_eval.errors import InputError
 from smoking_eval.files.structured import parse_json
 from smoking_eval.providers.base import Json, WireFormat
+from smoking_eval.providers.clouds import ANY_MODEL, model_in_path
 from smoking_eval.providers.compatible import is_azure
 from smoking_eval.providers.openai import OpenAI
 from smoking_eval.providers.registry import WIRE_FORMATS
+from smoking_eval.run.access import ACCESS_SETTINGS, read_headers, read_sign_in
 from smoking_eval.run.configuration import Entry, Section, convert, refuse_unknown
 from smoking_eval.run.manifest import ARM_PARTS
 from smoking_eval.run.options import Option, seconds
 
 HOSTED_TIMEOUT_S, LOCAL_TIMEOUT_S = 120, 600
-_SETTINGS = ("type", "url", "model", "key-variable", "parameters", "price", "timeout", *ARM_PARTS)
+_CALL_SETTINGS = ("type", "url", "model", "key-variable", "parameters", "price", "timeout")
+_SETTINGS = (*_CALL_SETTINGS, *ACCESS_SETTINGS, *ARM_PARTS)
 _TIMEOUT = Option("timeout", "SECONDS", "", seconds)
 _ACCOUNT_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 _RESERVED = (*WIRE_FORMATS, "rules", "file", "python")
@@ -44,7 +47,15 @@ def resolve_endpoint(
     api_key_variable = _api_key_variable(name, wire, section)
     if "timeout" in section and timeout_s is None:
         timeout_s = convert(_TIMEOUT, section["timeout"].text, section["timeout"].where)
-    url = wire.url(_base_url(spec, wire, section, environment), model)
+    base_url = _base_url(spec, wire, section, environment)
+    url = wire.url(base_url, model)
+    if model_in_path(base_url) and (
+        wire.name != "anthropic" or model_in_path(base_url) not in (model, ANY_MODEL)
+    ):
+        raise InputError(
+            f"{spec}: a url that names a model needs type = anthropic, and the same model in the model"
+            f" setting; or write {ANY_MODEL} in the url"
+        )
     price = _price(section["price"]) if "price" in section else prices.find(wire.name, model)
     # They belong with OpenAI's own API key, at the address that was set beside it.
     own_account = api_key_variable == OpenAI.api_key_variable and url == wire.url(
@@ -59,9 +70,11 @@ def resolve_endpoint(
         price=price.on_azure() if price and is_azure(url) else price,
         timeout_s=timeout_s or (HOSTED_TIMEOUT_S if wire.default_url else LOCAL_TIMEOUT_S),
         api_key_variable=api_key_variable or f"the key-variable of {name}",
-        needs_api_key=wire.needs_api_key or "key-variable" in section,
+        needs_api_key=(wire.needs_api_key and bool(api_key_variable)) or "key-variable" in section,
         api_key=environment.get(api_key_variable) if api_key_variable else None,
         account_headers=_account_headers(environment) if own_account else {},
+        given_headers=read_headers(section, environment),
+        sign_in=read_sign_in(section, wire, url, environment),
     )
 
 
@@ -92,9 +105,11 @@ def _configured_wire(name: str, section: Section) -> WireFormat:
 def _api_key_variable(name: str, wire: WireFormat, section: Section) -> str | None:
     if "key-variable" not in section:
         # An API key goes only to the address that it was set for, never to another that is configured.
-        if "url" in section and wire.needs_api_key:
-            raise InputError(f"{section['url'].where} is set, so {name} also needs a key-variable")
-        return None if "url" in section else wire.api_key_variable
+        if "url" in section and wire.needs_api_key and not {"auth", "headers"} & set(section):
+            raise InputError(
+                f"{section['url'].where} is set, so {name} also needs a key-variable, auth or headers"
+            )
+        return None if "url" in section or "auth" in section else wire.api_key_variable
     entry = section["key-variable"]
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", entry.text) or re.fullmatch(r"[0-9A-F]{20,}", entry.text):
         # The value is not quoted: people paste the API key itself here.
