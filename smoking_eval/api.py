@@ -50,6 +50,7 @@ def vcr_config() -> dict[str, Any]:
 
 def _ask(provider: str, note: "Note", task: str | Path | None) -> dict[str, Any]:
     from smoking_eval.extraction.extract import Extraction
+    from smoking_eval.extraction.findings import findings
     from smoking_eval.extraction.settings import settle_settings
     from smoking_eval.files.plain import printable
     from smoking_eval.run.current import settings_for_extract
@@ -62,11 +63,8 @@ def _ask(provider: str, note: "Note", task: str | Path | None) -> dict[str, Any]
         {"smoking_provider": [provider], "smoking_task": str(task or "smoking")}, calls, find_task
     )
     extraction = Extraction(settings, [note], lambda line: print(printable(line), file=sys.stderr))
-    extraction.start()
-    try:
-        row = extraction.row(extraction.jobs[0])
-    finally:
-        extraction.report_to_run()
+    questions, prediction = extraction.ask_one()
+    row = findings(prediction, questions, private=settings.private)
     if "error" in row:
         raise NoAnswerError(f"{provider}: {row['error']}")
-    return {name: value for name, value in row.items() if name not in ("patient_id", *note.inputs)}
+    return row

@@ -80,6 +80,9 @@ class Caller:
             recording = self._found[identity.fingerprint] = self.context.recorded(identity)
             return recording
 
+    def forget(self, identity: Identity) -> None:
+        self._found.pop(identity.fingerprint, None)
+
     def may_call(self, identity: Identity) -> bool:
         """False when the request is sure to be settled without the network."""
         return self.replaces_stale or (self.recorded(identity) is None and not self.forbidden_by)
@@ -140,7 +143,7 @@ class Caller:
 
     def _take(self, identity: Identity) -> Recording | None:
         recording = self.recorded(identity)
-        self._found.pop(identity.fingerprint, None)
+        self.forget(identity)
         return recording
 
     def _replay(self, request: Request, body: bytes, recording: Recording | None) -> Reply | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from smoking_eval.calls.caller import Caller
@@ -57,11 +57,17 @@ class PlannedCall:
 
 
 class Survey:
-    """Which of the planned calls are recorded. Raises InputError, naming every damaged cassette."""
+    """Which of the planned calls are recorded."""
 
-    def __init__(self, caller: Caller, planned: Sequence[PlannedCall]) -> None:
+    def __init__(self, caller: Caller) -> None:
         self._caller = caller
         self.recorded = 0
+        self.forecast = _forecast(caller, [])
+        self._reasons: Counter[str] = Counter()  # why calls that may not be made are not recorded
+
+    def add(self, planned: Iterable[PlannedCall]) -> None:
+        """Keeps none of them. Raises InputError, naming every damaged cassette."""
+        caller = self._caller
         needed: dict[str, PlannedCall] = {}  # by fingerprint, so that twins count once
         problems: list[str] = []
         for call in planned:
@@ -74,23 +80,25 @@ class Survey:
                 problems.extend(error.problems)
         if problems:
             raise InputError(*problems)
-        self._needed = list(needed.values())
-        self.forecast = _forecast(caller, self._needed)
+        if caller.forbidden_by:
+            self._reasons.update(caller.context.misses.explain(call.identity) for call in needed.values())
+        old, new = self.forecast, _forecast(caller, list(needed.values()))
+        usage = Usage(input=old.usage.input + new.usage.input, output=old.usage.output + new.usage.output)
+        self.forecast = Forecast(old.name, caller, old.calls + new.calls, usage, old.bodies or new.bodies)
 
     def __str__(self) -> str:
         endpoint = self._caller.endpoint
         return (
             f"{endpoint.name}: notes go to {endpoint.host}; {self.recorded:,} calls recorded,"
-            f" {len(self._needed):,} needed; {self.forecast.cost}"
+            f" {self.forecast.calls:,} needed; {self.forecast.cost}"
         )
 
     def explain_misses(self) -> str:
         caller, usd = self._caller, self.forecast.usd
-        reasons = Counter(caller.context.misses.explain(call.identity) for call in self._needed)
-        why = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
+        why = "; ".join(f"{reason} ({count:,})" for reason, count in self._reasons.most_common())
         cost = "" if usd is None else f" would cost about {dollars(usd)} and"
         return (
-            f"{caller.endpoint.name}: {len(self._needed):,} not recorded: {why}."
+            f"{caller.endpoint.name}: {self.forecast.calls:,} not recorded: {why}."
             f" Recording them{cost} needs a run without {caller.forbidden_by}."
         )
 

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -48,7 +48,7 @@ def awaited(
     with Interrupts() as interrupts:
         try:
             start()
-            for item in _with_progress(items, unit):
+            for item in with_progress(items, len(items), unit):
                 wait(item)
             interrupts.hold()
         except KeyboardInterrupt:
@@ -57,16 +57,20 @@ def awaited(
         yield interrupts
 
 
-def _with_progress(items: Sequence[Item], unit: str) -> Iterator[Item]:
+def with_progress(items: Iterable[Item], total: int | None, unit: str) -> Iterator[Item]:
     """A bar on a terminal and an occasional line in a log, once a run has proved to be long."""
     started = last_shown = time.monotonic()
-    for done, item in enumerate(items):
-        if sys.stderr.isatty() and time.monotonic() - started > QUIET_START_S:
+    remaining, on_terminal = iter(items), sys.stderr.isatty()
+    for done, item in enumerate(remaining, 1):
+        yield item
+        if on_terminal and time.monotonic() - started > QUIET_START_S:
             from tqdm import tqdm
 
-            yield from tqdm(items[done:], initial=done, total=len(items), unit=unit, leave=False, smoothing=0)
-            return
-        if time.monotonic() - last_shown > LOG_INTERVAL_S:
+            yield from tqdm(remaining, initial=done, total=total, unit=unit, leave=False, smoothing=0)
+        elif time.monotonic() - last_shown > LOG_INTERVAL_S:
             last_shown = time.monotonic()
-            say(f"{done:,} of {len(items):,} {unit}s done ({done / len(items):.0%})")
-        yield item
+            say(
+                f"{done:,} of {total:,} {unit}s done ({done / total:.0%})"
+                if total
+                else f"{done:,} {unit}s done"
+            )

@@ -2,24 +2,24 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from datetime import date
+from functools import partial
 from typing import TYPE_CHECKING
 
 from smoking_eval.cli.arguments import check_out, parse_run, say
-from smoking_eval.cli.driving import awaited
 from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit, InputError
 from smoking_eval.extraction import settings as declared
 from smoking_eval.files.atomic import open_atomic
 from smoking_eval.files.plain import printable
+from smoking_eval.files.writing import require_writer
 from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, day, path
 from smoking_eval.tasks import find_task
 
 if TYPE_CHECKING:
-    from smoking_eval.extraction.extract import Extraction
-    from smoking_eval.tasks.smoking.history.finding import Finding
+    from smoking_eval.extraction.notes import Note
 
 _OPTIONS = (
     *(option for option in declared.PROVIDER_OPTIONS if option is not declared.TASK),
@@ -34,12 +34,15 @@ _FORMATS = {".csv": "csv", ".xlsx": "xlsx", ".jsonl": "jsonl", ".parquet": "parq
 def main(argv: Sequence[str]) -> int:
     parser = _parser()
     typed, calls = parse_run(parser, _OPTIONS, argv)
-    from smoking_eval.extraction.dataset import Tally, good_notes, stream_notes
+    from smoking_eval.cli.streaming import running, usable_notes
+    from smoking_eval.extraction.dataset import Tally, stream_notes
     from smoking_eval.extraction.extract import Extraction
     from smoking_eval.extraction.selection import read_options
-    from smoking_eval.tasks.smoking.history.structured import load_history
-    from smoking_eval.tasks.smoking.history.work_list import Counts, noting_losses, work_list
-    from smoking_eval.tasks.smoking.history.writing import WRITERS, require_writer
+    from smoking_eval.files.scratch import Spool
+    from smoking_eval.tasks.smoking.history.finding import Finding, finding_of
+    from smoking_eval.tasks.smoking.history.structured import stream_history
+    from smoking_eval.tasks.smoking.history.work_list import Counts, may_be_screened, noting_losses, work_list
+    from smoking_eval.tasks.smoking.history.writing import WRITERS
 
     here = parser.parse_args(argv)
     as_of, out = _as_of(here.as_of), here.out
@@ -55,44 +58,40 @@ def main(argv: Sequence[str]) -> int:
     require_writer(form)
     options, counts, bad = dataclasses.replace(read_options(settings), by_patient=True), Counts(), Tally()
     warnings: list[str] = []
-    others = load_history(here.history, here.notes, options, warnings) if here.history else []
-    notes = list(good_notes(noting_losses(stream_notes(here.notes, options, say), others), bad))
-    for warning in (*warnings, *bad.lines()):
+    others = Spool(stream_history(here.history, here.notes, options, warnings) if here.history else ())
+    notes = usable_notes(noting_losses(stream_notes(here.notes, options, say), others), bad)
+    for warning in warnings:
         say(f"warning: {warning}")
+
+    def matters(note: "Note") -> bool:
+        return settings.task.may_matter(note) and may_be_screened(note, as_of)
+
     # No provider is paid for a note that the list would ignore.
     extraction = Extraction(
-        settings, notes, say, wanted=lambda note: counts.admits(note.encounter_date, as_of)
+        settings,
+        notes,
+        say,
+        wanted=lambda note: counts.admits(note.encounter_date, as_of),
+        matters=matters if here.only_relevant else None,
     )
     if calls.dry_run:
-        print(printable(extraction.answering.preview(extraction.jobs)))
+        print(printable(extraction.preview()))
         return Exit.PASSED
-    findings = itertools.chain(others, _findings(extraction, private=settings.private))
     with (
-        closing(work_list(findings, as_of, counts, private=settings.private)) as rows,
+        running(extraction, partial(finding_of, private=settings.private), Finding, out) as (pipeline, found),
+        # `others` comes second, as reading the notes adds to it.
+        closing(work_list(itertools.chain(found, others), as_of, counts, private=settings.private)) as rows,
         open_atomic(out) as stream,
     ):
         WRITERS[form](rows, stream)
+    if pipeline.first_error:
+        say(f"the first note with no answer: {pipeline.first_error}")
     say(f"Wrote {'US Core Observations' if form == 'fhir' else 'the work list'} to {out}")
     for line in counts.warnings(as_of):
         say(line)
     print("\n".join(counts.totals(as_of)))
-    return Exit.FAILED if counts.failed or bad.lost or extraction.lost_replies else Exit.PASSED
-
-
-def _findings(extraction: "Extraction", *, private: bool) -> "Iterator[Finding]":
-    """All that the work list takes from the providers. After an interrupt, a list would mislead."""
-    from smoking_eval.tasks.smoking.history.finding import finding_of
-
-    with awaited(extraction.start, extraction.cancel, extraction.jobs, extraction.wait, "note") as interrupts:
-        answers = [(extraction.questions(job), extraction.wait(job)) for job in extraction.jobs]
-        extraction.answering.close()
-    if interrupts.seen:
-        raise KeyboardInterrupt
-    if errors := [
-        prediction.error or prediction.outcome for _, prediction in answers if prediction.raw is None
-    ]:
-        say(f"the first note with no answer: {errors[0]}")
-    yield from (finding_of(questions, prediction, private=private) for questions, prediction in answers)
+    lost = bad.lost or extraction.calling.context.lost_replies
+    return Exit.FAILED if counts.failed or lost else Exit.PASSED
 
 
 def _as_of(text: str) -> date:
@@ -115,5 +114,7 @@ def _parser() -> Parser:
     suffixes = ".csv, .xlsx, .jsonl or .parquet; or .ndjson for US Core smoking Observations (FHIR)"
     add("-o", "--out", required=True, type=path, metavar="FILE", help=suffixes)
     add("--format", type=str.lower, choices=_FORMATS.values(), help="default: by the name of --out")
+    skipped = "send the provider no note that is silent on smoking, or whose patient age or death rules out"
+    add("--only-relevant", action="store_true", help=skipped)
     add("--force", action="store_true", help="overwrite --out")
     return parser

@@ -3,7 +3,8 @@
 import itertools
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -51,7 +52,7 @@ class Answering:
         self._questions_by_id = questions_by_id
         self._calling = calling
         self._functions = [spec for spec, each in self._answerers.items() if isinstance(each, Function)]
-        self._withholding = ExitStack()
+        self._withholding, self._fetching = ExitStack(), False
         self._started = time.perf_counter()
         self._last_answer: dict[str, float] = {}
 
@@ -68,11 +69,10 @@ class Answering:
             elif cascade.sends_on(self.answer(first).result()):
                 yield Step(second)
 
-    def preview(self, jobs: Sequence[Job]) -> str:
+    def preview(self, parts: Iterable[Sequence[Job]]) -> str:
         """One line a provider. Raises InputError where the real run would, except for a missing API key."""
-        surveys = self._surveys(self.steps(jobs))
+        surveys, lines = self._foresee(parts, lambda step: True)
         self._calling.check_dry_run([survey.forecast for survey in surveys.values()])
-        lines = list(self._routes(jobs))
         for spec in self._answerers:
             survey = surveys.get(spec)
             local = NOT_FORESEEN if spec in self._functions else "runs on this machine; 0 calls needed"
@@ -95,11 +95,12 @@ class Answering:
             )
         return "\n".join(shown)
 
-    def get_ready(self, jobs: Sequence[Job]) -> None:
+    def get_ready(self, parts: Iterable[Sequence[Job]]) -> None:
         """Say what will be called, and raise InputError for whatever stands in the way. Spends nothing."""
         self._started = time.perf_counter()
-        context, surveys = self._calling.context, self._surveys(filter(self._foreseen, self.steps(jobs)))
-        for line in self._routes(jobs) if any(each.forecast.calls for each in surveys.values()) else ():
+        context = self._calling.context
+        surveys, routes = self._foresee(parts, self._foreseen)
+        for line in routes if any(each.forecast.calls for each in surveys.values()) else ():
             context.say(line)
         for spec, survey in surveys.items():
             if survey.recorded and context.mode in RECORD_AGAIN:
@@ -114,8 +115,9 @@ class Answering:
     def fetch_ahead(self, jobs: Sequence[Job]) -> None:
         if not self._last_answer:  # a cascade's first provider has been at work since `get_ready`
             self._started = time.perf_counter()
-        if self._functions and self._calling.context.private:
+        if self._functions and self._calling.context.private and not self._fetching:
             self._withholding.enter_context(withholding_text())
+        self._fetching = True
         slow: dict[str, list[Job]] = {}
         for job in dict.fromkeys(step.job for step in self.steps(jobs) if not step.depends_on):
             if self._lane(job):
@@ -136,6 +138,15 @@ class Answering:
             self._cascaded[job].add_done_callback(lambda _: self._note_answer(job))
         return self._cascaded[job]
 
+    def forget(self, jobs: Iterable[Job]) -> None:
+        """Free what is held for jobs that are done, or were only foreseen."""
+        for job in jobs:
+            self._cascaded.pop(job, None)
+            for spec in self._answerers:
+                self._calling.scheduler.forget(job._replace(provider=spec))
+            for model in self.models.values():
+                model.forget(self._questions_by_id[job.note_id], job.trial)
+
     def close(self) -> dict[str, ProviderWork]:
         """Wait for the threads, and say what each provider did."""
         wait(list(self._cascaded.values()))  # they may yet begin jobs
@@ -151,12 +162,28 @@ class Answering:
         settings = self._calling.settings
         return work if settings.nested else work | nested_work(settings.ledger)
 
-    def _routes(self, jobs: Sequence[Job]) -> Iterator[str]:
-        for spec, cascade in self._cascades.items():
-            own = [job for job in jobs if job.provider == spec]
-            sent = [step for step in self.steps(own) if step.job.provider == cascade.then]
-            most = "up to " if any(step.depends_on for step in sent) else ""
-            yield f"{spec}: {most}{len(sent):,} of {len(own):,} go on from {cascade.first} to {cascade.then}"
+    def _foresee(
+        self, parts: Iterable[Sequence[Job]], counts: Callable[[Step], bool]
+    ) -> tuple[dict[str, Survey], list[str]]:
+        """Each model's calls, and a line for each cascade. The jobs come in parts that fit in memory."""
+        surveys = {spec: Survey(model.caller) for spec, model in self.models.items()}
+        asked, sent, unsure = Counter[str](), Counter[str](), set[str]()
+        for jobs in parts:
+            needed = dict.fromkeys(step.job for step in self.steps(jobs) if counts(step))
+            for spec, model in self.models.items():
+                own = [job for job in needed if job.provider == spec]
+                surveys[spec].add(model.planned(self._questions_by_id[job.note_id], job.trial) for job in own)
+            for spec, cascade in self._cascades.items():
+                own = [job for job in jobs if job.provider == spec]
+                second = [step for step in self.steps(own) if step.job.provider == cascade.then]
+                asked[spec] += len(own)
+                sent[spec] += len(second)
+                unsure.update(spec for step in second if step.depends_on)
+        return surveys, [
+            f"{spec}: {'up to ' * (spec in unsure)}{sent[spec]:,} of {asked[spec]:,} go on from"
+            f" {self._cascades[spec].first} to {self._cascades[spec].then}"
+            for spec in asked
+        ]
 
     def _foreseen(self, step: Step) -> bool:
         """What a team's function sends on may all be recorded, so a replay needs no API key for it."""
@@ -174,20 +201,6 @@ class Answering:
         else:
             for job in jobs:
                 self.answer(job)
-
-    def _surveys(self, steps: Iterable[Step]) -> dict[str, Survey]:
-        jobs = dict.fromkeys(step.job for step in steps)
-        return {
-            spec: Survey(
-                model.caller,
-                [
-                    model.planned(self._questions_by_id[job.note_id], job.trial)
-                    for job in jobs
-                    if job.provider == spec
-                ],
-            )
-            for spec, model in self.models.items()
-        }
 
     def _lane(self, job: Job) -> Lane | None:
         if not self._answerers[job.provider].waits(self._questions_by_id[job.note_id], job.trial):

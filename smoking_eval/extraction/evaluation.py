@@ -108,7 +108,7 @@ class ExtractionEvaluation:
             return None
         self._check_folder()
         valid = f"Dry run: {len(self._selection.asked):,} notes are valid."
-        return f"{valid}\n{self.answering.preview(self._asked(self.jobs))}"
+        return f"{valid}\n{self.answering.preview([self._asked(self.jobs)])}"
 
     def start(self, jobs: Sequence[JobId] | None) -> None:
         wanted = self._asked(self.jobs if jobs is None else [Job(*job) for job in jobs])
@@ -118,7 +118,7 @@ class ExtractionEvaluation:
         try:
             if self._claim:
                 self._calling.resume(self._folder / RECORDING_AGAIN)
-            self.answering.get_ready(wanted)
+            self.answering.get_ready([wanted])
             if self._claim:
                 self._claim.begin(self._manifest)
                 self._calling.write_marker()

@@ -1,126 +1,163 @@
-"""Values from notes that have no answer key."""
+"""Values from notes that have no answer key: which notes are asked about, and the checks before spending."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from typing import cast
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress
 
 from smoking_eval.calls.context import RECORD_AGAIN
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
+from smoking_eval.extraction.chunks import Chosen, in_chunks
 from smoking_eval.extraction.extractors.arms import load_policy
 from smoking_eval.extraction.extractors.specs import make_extractors
-from smoking_eval.extraction.findings import findings
-from smoking_eval.extraction.notes import LabelledNote, Note
-from smoking_eval.extraction.privacy import disguise
+from smoking_eval.extraction.notes import Note
+from smoking_eval.extraction.privacy import pseudonym
 from smoking_eval.extraction.questions import Questions, try_team_code
 from smoking_eval.extraction.settings import Settings
-from smoking_eval.extraction.task import Task
 from smoking_eval.extraction.unused_options import unused_options
 from smoking_eval.files.hashing import digest_json
+from smoking_eval.files.scratch import Spool
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.evaluation import Say
 from smoking_eval.run.formats import count
-from smoking_eval.run.records import Prediction, Values
+from smoking_eval.run.records import Prediction
 from smoking_eval.run.spending import amounts
+from smoking_eval.version import __version__
 
-_SOURCES = {
-    "age": "no age; give an age or birth_date column, --patients FILE or, for one note, --age",
-    "encounter_date": "no visit date; give an encounter_date column or, for one note, --encounter-date",
-}
-
-
-def undecided(task: Task, rows: Iterable[Values]) -> list[str]:
-    """A warning for each input whose lack leaves decisions open."""
-    lacking = Counter(name for row in rows for name in task.missing_inputs(row))
-    return [
-        f"decisions are left undecided in {count(number, 'note')} with {_SOURCES[name]}"
-        for name, number in lacking.items()
-    ]
+_FORESEEN_AT_ONCE = 2000  # notes
 
 
 class Extraction:
-    """Calls go through the same cassettes as an evaluation's, so neither pays for what the other bought."""
+    """Calls go through the same cassettes as an evaluation's, so neither pays for what the other bought.
+
+    A task's own provider takes the notes as they are read. For any other they are first all read, onto disk,
+    so that the input is checked and the cost foreseen before the first call.
+    """
 
     def __init__(
         self,
         settings: Settings,
-        notes: Sequence[Note],
+        notes: Iterable[Note],
         say: Say,
         wanted: Callable[[Note], bool] = lambda note: True,
+        matters: Callable[[Note], bool] | None = None,
     ) -> None:
+        """With `matters`, the provider gets only the notes for which it holds."""
         if len(set(settings.provider)) > 1:
             raise InputError(
                 "extract takes one provider, and so does screen; `smoking-eval run` compares several"
             )
-        self._private = settings.private
-        self._calling = Calling(settings.calls, say, private=settings.private)
-        self._questions_by_id = {note.id: Questions(settings.task, note) for note in notes}
-        disguised = disguise([LabelledNote(note, {}) for note in notes], None) if self._private else []
-        self._shown = dict(
-            zip(self._questions_by_id, [each.note for each in disguised] or notes, strict=True)
-        )
-        self._several_notes = any(note.id != note.patient_id for note in notes)
-        extractors = make_extractors(settings, self._calling, load_policy(settings.policy), notes)
-        self.answering = Answering(extractors, self._questions_by_id, self._calling)
+        self.settings, task = settings, settings.task
+        self.calling = Calling(settings.calls, say, private=settings.private)
+        self.is_local = any(spec in task.own_providers() for spec in settings.provider)
+        self.several_notes = False  # whether a note has an id of its own; known once all are read
+        self.total: int | None = None  # of the chosen notes, where it is known in advance
+        self._wanted, self._kept_patients = wanted, set[str]()
+        self._notes = notes if self.is_local else Spool(notes)
+        self._questions_by_id: dict[str, Questions] = {}
+        self._policy = load_policy(settings.policy)
+        self._extractors = make_extractors(settings, self.calling, self._policy, self._notes)
+        self.answering = Answering(self._extractors, self._questions_by_id, self.calling)
+        say = self.calling.context.say
         for warning in unused_options(settings, (), asks_model=bool(self.answering.models)):
-            self._calling.context.say(f"warning: {warning}")
-        kept = set(list(dict.fromkeys(note.patient_id for note in notes))[: settings.limit])
-        self.jobs = [
-            Job(settings.provider[0], note.id, 1)
-            for note in notes
-            if note.patient_id in kept and wanted(note)
-        ]
-        for job in self.jobs if settings.task.runs_team_code else ():
-            try_team_code(self._shown[job.note_id].id, self._questions_by_id[job.note_id])
-        if self._private and (
-            texts := [name for name, each in settings.task.fields.items() if each.free_text]
-        ):
+            say(f"warning: {warning}")
+        if matters and (self.is_local or not task.own_providers()):
+            cause = "a provider to spare" if self.is_local else "a task that can tell which notes matter"
+            say(f"warning: --only-relevant has no effect without {cause}")
+            matters = None
+        if not self.is_local:
+            self._choose(matters)
+        if settings.private and (texts := [name for name, each in task.fields.items() if each.free_text]):
             say(f"warning: --private writes codes in place of free text: {', '.join(texts)}")
 
+    def chosen(self) -> Iterator[Chosen]:
+        """Only once, if `is_local`."""
+        if self.is_local:
+            return map(Chosen, filter(self._keeps, self._notes))
+        return map(Chosen, compress(self._notes, self._kept), map(bool, self._skipped))
+
     @property
-    def lost_replies(self) -> bool:
-        return self._calling.context.lost_replies
+    def setup(self) -> str:
+        """A hash of what decides a result, beside the note."""
+        settings = self.settings
+        described = [repr(each.describe()) for each in self._extractors.values()]
+        asked = [settings.task.request_parts(), self._policy.text, settings.method, self.calling.context.mode]
+        return digest_json([__version__, settings.provider, described, asked, settings.private])
 
-    def resume(self) -> None:
-        """Have an unfinished --record-mode=all go on from where it stopped, until `finish`."""
-        models = self.answering.models.values()
-        names = (model.identity(self.questions(job), 1) for model in models for job in self.jobs)
-        if models and self._calling.context.mode in RECORD_AGAIN:
-            setup = digest_json([name.fingerprint for name in names])[:16]
-            self._calling.resume(self._calling.context.cassettes.root / f"{RECORDING_AGAIN}-{setup}")
+    def preview(self) -> str:
+        for _ in self.chosen() if self.is_local else ():
+            pass  # reading checks the input
+        return self.answering.preview(self._parts())
 
-    def finish(self) -> None:
-        self._calling.remove_marker()
+    def start(self, *, resumable: bool = True) -> None:
+        """Spends nothing. An unfinished --record-mode=all goes on from where it stopped."""
+        if resumable and self.answering.models and self.calling.context.mode in RECORD_AGAIN:
+            hashed = hashlib.sha256(self.setup.encode())
+            for note, _ in self.chosen():
+                hashed.update(ascii(note).encode())
+            name = f"{RECORDING_AGAIN}-{hashed.hexdigest()[:16]}"
+            self.calling.resume(self.calling.context.cassettes.root / name)
+        self.answering.get_ready(self._parts())
+        self.calling.write_marker()
 
-    def report_to_run(self) -> None:
-        """Close, and add what one call of `smoking_eval.extract` cost to the ledger."""
-        used = {spec: work for spec, work in self.answering.close().items() if work.calls or work.replayed}
-        for index, (spec, work) in enumerate(used.items()):
-            # A cascade's answer has one cost, however many models it asked.
-            self._calling.settings.ledger.add(
-                spec, amounts(work), 0 if index else self.wait(self.jobs[0]).usd
+    def take_up(self, chunk: Iterable[Chosen]) -> list[Job]:
+        """The jobs of the notes that are not skipped. They take memory until `release`."""
+        notes = [note for note, skipped in chunk if not skipped]
+        self._questions_by_id.update((note.id, Questions(self.settings.task, note)) for note in notes)
+        return [Job(self.settings.provider[0], note.id, 1) for note in notes]
+
+    def wait(self, job: Job) -> tuple[Questions, Prediction]:
+        return self._questions_by_id[job.note_id], self.answering.answer(job).result()
+
+    def release(self, jobs: Sequence[Job]) -> None:
+        self.answering.forget(jobs)
+        for job in jobs:
+            del self._questions_by_id[job.note_id]
+
+    def ask_one(self) -> tuple[Questions, Prediction]:
+        """For `smoking_eval.extract`, whose cost goes to the ledger of the run that it is called in."""
+        self.start(resumable=False)
+        (job,) = self.take_up(self.chosen())
+        try:
+            self.answering.fetch_ahead([job])
+            return self.wait(job)
+        finally:
+            used = {
+                spec: work for spec, work in self.answering.close().items() if work.calls or work.replayed
+            }
+            for index, (spec, work) in enumerate(used.items()):
+                # A cascade's answer has one cost, however many models it asked.
+                self.calling.settings.ledger.add(spec, amounts(work), 0 if index else self.wait(job)[1].usd)
+
+    def _keeps(self, note: Note) -> bool:
+        self.several_notes |= note.id != note.patient_id
+        if limit := self.settings.limit:
+            if len(self._kept_patients) < limit:
+                self._kept_patients.add(note.patient_id)
+            if note.patient_id not in self._kept_patients:
+                return False
+        return self._wanted(note)
+
+    def _choose(self, matters: Callable[[Note], bool] | None) -> None:
+        settings = self.settings
+        self._kept, self._skipped = bytearray(), bytearray()  # a byte a note, and a byte a kept note
+        for note in self._notes:
+            self._kept.append(self._keeps(note))
+            if self._kept[-1]:
+                self._skipped.append(matters is not None and not matters(note))
+                if settings.task.runs_team_code:
+                    shown = pseudonym(note) if settings.private else note.id
+                    try_team_code(shown, Questions(settings.task, note))
+        self.total = len(self._skipped)
+        if matters:
+            self.calling.context.say(
+                f"--only-relevant: skipped {sum(self._skipped):,} of {count(self.total, 'note')};"
+                f" they are not sent to {settings.provider[0]}"
             )
 
-    def start(self) -> None:
-        self.answering.get_ready(self.jobs)
-        self._calling.write_marker()
-        self.answering.fetch_ahead(self.jobs)
-
-    def questions(self, job: Job) -> Questions:
-        return self._questions_by_id[job.note_id]
-
-    def wait(self, job: Job) -> Prediction:
-        return self.answering.answer(job).result()
-
-    def cancel(self) -> None:
-        self._calling.cancel()
-
-    def row(self, job: Job) -> Values:
-        """Waits for the answer."""
-        shown = self._shown[job.note_id]
-        return {
-            "patient_id": shown.patient_id,
-            **({"note_id": shown.id} if self._several_notes else {}),
-            **cast(Values, shown.inputs),
-            **findings(self.wait(job), self._questions_by_id[job.note_id], private=self._private),
-        }
+    def _parts(self) -> Iterator[list[Job]]:
+        """Every job that may call a model. Each part is released when the next is asked for."""
+        for chunk in in_chunks(self.chosen(), _FORESEEN_AT_ONCE) if self.answering.models else ():
+            jobs = self.take_up(chunk)
+            yield jobs
+            self.release(jobs)

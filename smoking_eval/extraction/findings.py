@@ -1,14 +1,31 @@
 """What `extract` says of one note: the fields, the task's decisions, their evidence and review flags."""
 
+from typing import cast
+
 from smoking_eval.extraction.fields import Rules
 from smoking_eval.extraction.marking import normalized
-from smoking_eval.extraction.privacy import hide_text
+from smoking_eval.extraction.notes import LabelledNote
+from smoking_eval.extraction.privacy import disguise, hide_text
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.review import DIFFERS, NO_ANSWER, as_columns, own_reasons
 from smoking_eval.extraction.task import PLAIN_KEY, TaskError
 from smoking_eval.run.records import Prediction, Values
 
 _SAME_NUMBER = 0.1  # a difference in rounding is no disagreement
+SKIPPED = "not sent to the provider; read by rules"
+
+
+def note_row(questions: Questions, prediction: Prediction, skipped: bool = False, *, private: bool) -> Values:
+    """With both ids. Under `private`, the patient's is still to be replaced."""
+    note = questions.note
+    shown = disguise([LabelledNote(note, {})], None)[0].note if private else note
+    return {
+        "patient_id": note.patient_id,
+        "note_id": shown.id,
+        **cast(Values, shown.inputs),
+        **findings(prediction, questions, private=private),
+        **({"skipped": SKIPPED} if skipped else {}),
+    }
 
 
 def findings(prediction: Prediction, questions: Questions, *, private: bool = False) -> Values:

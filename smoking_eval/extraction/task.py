@@ -139,6 +139,10 @@ class Task:
         """Candidates for each field whose values cannot be listed."""
         return Proposal()
 
+    def may_matter(self, note: Note) -> bool:
+        """False only for a note that surely says nothing of its fields. Its first own provider answers it."""
+        return True
+
     def own_providers(self) -> "Mapping[str, Callable[[], Extractor]]":
         """Extractors that come with the task, by name. The first is the default provider."""
         return {}

@@ -135,7 +135,7 @@ CALL_OPTIONS = (
     Option(
         "workers",
         "N",
-        f"concurrent requests per provider (default {DEFAULT_WORKERS})",
+        f"concurrent requests per provider (default {DEFAULT_WORKERS}); in extract and screen, also cores",
         whole(1, MOST_WORKERS),
     ),
     Option("max-cost", "USD", "start no call whose worst case would take the run past this", amount),

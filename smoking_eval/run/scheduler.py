@@ -96,6 +96,11 @@ class Scheduler:
                 self._futures[job] = future
             return self._futures[job]
 
+    def forget(self, job: Hashable) -> None:
+        """Drop a finished job's result."""
+        with self._lock:
+            self._futures.pop(job, None)
+
     def close(self) -> None:
         """Wait for every job begun."""
         for pool in self._pools.values():

@@ -23,11 +23,10 @@ class Roster(dict[str, T]):
         self.years = years or {}  # of each note's visit
 
     @staticmethod
-    def of(notes: Collection[Note]) -> "Roster[str]":
-        people = {note.id: note.patient_id for note in notes}
-        return Roster(
-            people, people, {note.id: note.encounter_date.year for note in notes if note.encounter_date}
-        )
+    def of(notes: Iterable[Note]) -> "Roster[str]":
+        facts = [(note.id, note.patient_id, note.encounter_date) for note in notes]
+        people = {name: person for name, person, _ in facts}
+        return Roster(people, people, {name: day.year for name, _, day in facts if day})
 
 
 def id_column(sheet: Sheet, ids: Collection[str] = ()) -> str | None:

@@ -87,7 +87,7 @@ class Register:
                 table.rows[index] = [*row[:at], day or row[at], *row[at + 1 :]]
 
     def require_match(self, ids: Iterable[str | None]) -> None:
-        if self._options.patients and not any(name and self._find(name) for name in ids):
+        if self._options.patients and not any(name and self.find(name) for name in ids):
             raise InputError(
                 f"{self._options.patients}: none of its patients has a note; if another column holds the"
                 " ids, pass --column patient_id=NAME"
@@ -95,7 +95,7 @@ class Register:
 
     def complete(self, note: Note, own: Patient, place: Callable[[], str]) -> Note:
         """The note with what its own row, and the patients' files, say of its patient."""
-        listed = self._find(note.patient_id) if self._files else NOBODY
+        listed = self.find(note.patient_id) if self._files else NOBODY
         self._unlisted += listed is None
         try:
             note = with_patient(note, merged(own, listed or NOBODY))
@@ -127,10 +127,10 @@ class Register:
         row = (id_form(name), name)
         insert = "INTO patients VALUES (?, ?, ?, ?, ?)"
         if not self._database.execute(f"INSERT OR IGNORE {insert}", (*row, *vars(patient).values())).rowcount:
-            both = merged(self._find(name) or NOBODY, patient)
+            both = merged(self.find(name) or NOBODY, patient)
             self._database.execute(f"REPLACE {insert}", (*row, *vars(both).values()))
 
-    def _find(self, name: str) -> Patient | None:
+    def find(self, name: str) -> Patient | None:
         rows = self._database.execute("SELECT * FROM patients WHERE form = ?", (id_form(name),)).fetchall()
         for _, listed, *facts in rows:
             if listed == name or (len(rows) == 1 and same_id(listed, name)):

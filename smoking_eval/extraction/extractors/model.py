@@ -53,6 +53,10 @@ class Model:
             self._identities[questions, trial] = identity
         return self._identities[questions, trial]
 
+    def forget(self, questions: Questions, trial: int) -> None:
+        if identity := self._identities.pop((questions, trial), None):
+            self.caller.forget(identity)
+
     def prompt(self, questions: Questions) -> Choose | Generate:
         return self._prompting.prompt(questions)
 

@@ -1,6 +1,6 @@
 """`file:PATH`: predictions that another system saved."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from pathlib import Path
 
 from smoking_eval.calls.pricing import PriceList
@@ -15,7 +15,7 @@ from smoking_eval.run.records import MISSING, Prediction
 
 
 class Saved:
-    def __init__(self, path: Path, notes: Collection[Note], options: ReadOptions, prices: PriceList) -> None:
+    def __init__(self, path: Path, notes: Iterable[Note], options: ReadOptions, prices: PriceList) -> None:
         """`notes` is the whole dataset, with the ids that its files use."""
         self._path = path
         self._sha256 = digest(read_bytes(path))

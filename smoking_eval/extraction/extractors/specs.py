@@ -2,7 +2,7 @@
 
 import difflib
 import functools
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from smoking_eval.errors import InputError
@@ -29,7 +29,7 @@ _THRESHOLD = Option("threshold", "P", "", amount)
 
 
 def make_extractors(
-    settings: Settings, calling: Calling, policy: Policy, notes: Collection[Note]
+    settings: Settings, calling: Calling, policy: Policy, notes: Iterable[Note]
 ) -> dict[str, Provider]:
     """`notes` is the whole dataset, with the ids that its files use."""
     settings = replace(settings, task=settings.task.asked)
@@ -94,7 +94,7 @@ def answerers(providers: Mapping[str, Provider]) -> dict[str, Extractor]:
 
 
 def _make(
-    spec: str, settings: Settings, calling: Calling, prompting: Prompting, notes: Collection[Note]
+    spec: str, settings: Settings, calling: Calling, prompting: Prompting, notes: Iterable[Note]
 ) -> Extractor:
     kind, _, rest = spec.partition(":")
     configuration = settings.calls.configuration

@@ -76,10 +76,12 @@ def csv_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(heads)
-    writer.writerows(
-        [_cell(show(each) if isinstance(each, list | bool) else each) for each in row] for row in rows
-    )
+    writer.writerows(map(csv_cells, rows))
     return text.getvalue()
+
+
+def csv_cells(row: Iterable[object]) -> list[object]:
+    return [_cell(show(each) if isinstance(each, (list, bool)) else each) for each in row]
 
 
 @functools.lru_cache(maxsize=1024, typed=True)

@@ -1,6 +1,7 @@
 """Smoking history as a task: ten fields, the reader's candidates, and two screening decisions."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -26,6 +27,15 @@ if TYPE_CHECKING:
 DEFAULT_TOLERANCE = {fields.TEN_FIELDS: 0.1, fields.ACCEPTED_RANGES: 0.5}
 _NONE = Candidate(None, "none documented, or not applicable")
 _ZERO = Candidate(0.0, "never smoked")
+# Far more than the reader understands: a needless call costs little, and a skipped smoker much.
+_TOBACCO = re.compile(
+    r"smo+c?k|smk|somk|tobac|tabac|tabag|tabaq|cig|nicot|nicor|nicod|pack|pkg|vap[ei]|snuff|snus|hookah|shisha"
+    r"|chantix|vareni|zyban|bupropion|cessation|quit|habit|marlboro|newport|menthol|carton|fum[aeo]|rauch"
+    r"|lights? up|roll[- ]?(?:up|your)|\bted\b|f17|z87\.?891|z72\.?0|z71\.?6|305\.1|v15\.82|ldct"
+    r"|(?<![a-z])(?:tob|pp[dwy]|pks?|pk?yr?s?|pyh|p/[dy]|nrt|pipes?|chew\w*|dip|juul|zyn|bidis?|camels?|puffs?)"
+    r"(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 class Smoking(Task):
@@ -68,6 +78,10 @@ class Smoking(Task):
             facts={"packs_per_day": reading.packs_per_day},
             inputs={**note.inputs, "age": reading.age, "encounter_date": reading.visit},
         )
+
+    def may_matter(self, note: Note) -> bool:
+        # The reader knows misspellings and forms that no short pattern does.
+        return bool(_TOBACCO.search(note.text) or _TOBACCO.search(note.readable) or read_note(note).evidence)
 
     def own_providers(self) -> Mapping[str, Callable[[], Extractor]]:
         return {"rules": rules.Rules}

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from smoking_eval.extraction.findings import findings
+from smoking_eval.extraction.findings import SKIPPED, findings
 from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.privacy import pseudonym
 from smoking_eval.extraction.questions import Questions
@@ -70,7 +70,9 @@ class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.note_id if self.structured else f"note {self.note_id} ({self.day or 'undated'})"
 
 
-def finding_of(questions: Questions, prediction: Prediction, *, private: bool = False) -> Finding:
+def finding_of(
+    questions: Questions, prediction: Prediction, skipped: bool = False, *, private: bool = False
+) -> Finding:
     """The rate and the quote are the note reader's, whichever provider answered."""
     note, found = questions.note, findings(prediction, questions, private=private)
     # Where the export gives no age or date, the note's text may.
@@ -79,6 +81,8 @@ def finding_of(questions: Questions, prediction: Prediction, *, private: bool = 
     day = date.fromisoformat(written) if len(written) == len("YYYY-MM-DD") else None
     read = dataclasses.replace(note, age=inputs["age"], encounter_date=day)
     finding = finding_from(read, {**found, **questions.proposal.facts})
+    if skipped and finding.quote:
+        finding = replace(finding, quote=f"[{SKIPPED}] {finding.quote}")
     return replace(finding, pseudonym=pseudonym(note)) if private else finding
 
 

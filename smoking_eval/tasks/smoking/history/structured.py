@@ -1,15 +1,17 @@
 """`--history`: dated rows of structured fields, which count as notes do."""
 
 import dataclasses
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset import ReadOptions, load_patients
+from smoking_eval.extraction.dataset import ReadOptions
 from smoking_eval.extraction.dataset.columns import NOTES, Layout
-from smoking_eval.extraction.dataset.exports import find_export
-from smoking_eval.extraction.dataset.opening import open_sheet
+from smoking_eval.extraction.dataset.exports import find_export, patient_files
+from smoking_eval.extraction.dataset.parts import SheetParts
+from smoking_eval.extraction.dataset.patients import Register, open_register
 from smoking_eval.extraction.dataset.people import NOBODY
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.fields import show
@@ -25,34 +27,42 @@ _ALIASES = {RATE: "ppd packs_day packs_a_day", YEARS: "smoking_years years_smoki
 _NEEDED = (*CORE_FIELDS, RATE)
 
 
-def load_history(path: Path, notes: Path, options: ReadOptions, warnings: list[str]) -> list[Finding]:
+def stream_history(path: Path, notes: Path, options: ReadOptions, warnings: list[str]) -> Iterator[Finding]:
     """`notes` may be an export's folder, whose patients give births and deaths for these rows too."""
     task = options.task
     amounts = {name: replace(task.fields["pack_years"], name=name) for name in (RATE, YEARS)}
     columns = dataclasses.replace(task.columns, aliases={**task.columns.aliases, **_ALIASES})
     task = dataclasses.replace(task, fields={**task.fields, **amounts}, columns=columns)
     layout = Layout((*NOTES.wanted, *task.fields), _NEEDED)
-    sheet = open_sheet(path, layout, dataclasses.replace(options, task=task))
+    parts = SheetParts(path, layout, dataclasses.replace(options, task=task))
+    sheet = parts.sample
     for name in ("patient_id", "encounter_date"):
         if name not in sheet:
             sheet.complain_of_missing(f"{name} column", name)
     if not any(name in sheet for name in _NEEDED):
         sheet.complain_of_missing("column of smoking history, such as smoking_status", "smoking_status")
-    rows, ids, inputs, people = _rows(sheet), sheet.ids, sheet.inputs, sheet.people
-    if sheet.problems:
+    if sheet.refusals:
         raise InputError(*sheet.problems)
     warnings += sheet.table.warnings
     if unread := [
         title for title, meaning in zip(sheet.table.header, sheet.meanings, strict=True) if not meaning
     ]:
         warnings.append(f"{path}: columns not read: {len(unread) if options.private else ', '.join(unread)}")
-    register = options.patients or (notes if notes.is_dir() and find_export(notes, None).patients else None)
-    # Reading the notes says what is wrong with that file.
-    patients = load_patients(register, options, warnings=[]) if register else {}
-    findings = []
+    patients = options.patients or (notes if notes.is_dir() and find_export(notes, None).patients else None)
+    with open_register(options) as register:
+        # Reading the notes says what is wrong with that file.
+        register.add_patients(patient_files(patients) if patients else (), named=True)
+        for part in parts:
+            yield from _findings(part, register)
+
+
+def _findings(sheet: Sheet, register: Register) -> Iterator[Finding]:
+    rows, ids, inputs, people = _rows(sheet), sheet.ids, sheet.inputs, sheet.people
+    if sheet.problems:
+        raise InputError(*sheet.problems)
     for index, values in enumerate(rows):
         patient_id = ids["patient_id"][index] or ""
-        own, listed = people[index], patients.get(patient_id, NOBODY)
+        own, listed = people[index], register.find(patient_id) or NOBODY
         day = inputs["encounter_date"][index]
         note = Note(
             "",
@@ -64,8 +74,7 @@ def load_history(path: Path, notes: Path, options: ReadOptions, warnings: list[s
             died=listed.died or own.died,
         )
         pseudonym = f"H{sheet.table.numbers[index]}"
-        findings.append(replace(finding_from(note, values), structured=True, pseudonym=pseudonym))
-    return findings
+        yield replace(finding_from(note, values), structured=True, pseudonym=pseudonym)
 
 
 def _rows(sheet: Sheet) -> list[Values]:

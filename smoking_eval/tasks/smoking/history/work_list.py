@@ -10,9 +10,10 @@ from operator import attrgetter
 
 from smoking_eval.extraction.dataset.problems import BadRow
 from smoking_eval.extraction.notes import Note
+from smoking_eval.files.scratch import Spool
 from smoking_eval.files.sorting import sorted_on_disk
 from smoking_eval.run.formats import count
-from smoking_eval.tasks.smoking.history.finding import Finding, disguised, lost_note
+from smoking_eval.tasks.smoking.history.finding import Finding, disguised, finding_from, lost_note
 from smoking_eval.tasks.smoking.history.row import Row, priority, work_list_row
 
 
@@ -64,7 +65,12 @@ def work_list(
         yield from sorted_on_disk(_rows(by_patient, as_of, counts, private), Row, priority)
 
 
-def noting_losses(rows: Iterable[Note | BadRow], findings: list[Finding]) -> Iterator[Note | BadRow]:
+def may_be_screened(note: Note, as_of: date) -> bool:
+    """False for a patient whom age or death rules out, whatever the note says."""
+    return work_list_row("", [finding_from(note, {})], as_of).acs2023 != "not_eligible"
+
+
+def noting_losses(rows: Iterable[Note | BadRow], findings: Spool[Finding]) -> Iterator[Note | BadRow]:
     """Passes the rows on. One that could not be read is added to `findings`, to flag its patient."""
     for row in rows:
         if isinstance(row, BadRow) and row.patient_id and not row.empty:

@@ -1,24 +1,24 @@
 """The work list as a file, a row at a time."""
 
-import codecs
-import csv
 import itertools
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import BinaryIO
 
 import msgspec
 from msgspec.structs import astuple
 
-from smoking_eval.errors import InputError
 from smoking_eval.extraction.fields import show
 from smoking_eval.files.plain import csv_text
+from smoking_eval.files.writing import write_csv, write_parquet
 from smoking_eval.tasks.smoking.history.observations import observations
 from smoking_eval.tasks.smoking.history.row import Row
 
 COLUMNS = Row.__struct_fields__
+_NOT_TEXT = {"age": "int64", "needs_review": "bool", "last_documented": "date32"}
+TYPES = {
+    name: "double" if name.startswith("pack_years") else _NOT_TEXT.get(name, "string") for name in COLUMNS
+}
 _ROWS_A_SHEET = 1_048_575  # Excel's limit, less the header
-_ROWS_A_GROUP = 10_000
 _WIDTHS = {"review_reasons": 50, "why": 70, "quotes": 90}
 
 
@@ -28,17 +28,7 @@ def _csv(rows: Iterable[Row], stream: BinaryIO) -> None:
             show(value) if isinstance(value, bool | float) else csv_text(str("" if value is None else value))
         )
 
-    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
-        writer, plain = csv.writer(spool, lineterminator="\n"), True
-        writer.writerow(COLUMNS)
-        for row in rows:
-            cells = [cell(value) for value in astuple(row)]
-            plain = plain and all(map(str.isascii, cells))
-            writer.writerow(cells)
-        # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-        stream.write(b"" if plain else codecs.BOM_UTF8)
-        spool.seek(0)
-        stream.writelines(line.encode() for line in spool)
+    write_csv(COLUMNS, (map(cell, astuple(row)) for row in rows), stream)
 
 
 def _json_lines(items: Iterable[object], stream: BinaryIO) -> None:
@@ -82,18 +72,7 @@ def _xlsx(rows: Iterable[Row], stream: BinaryIO) -> None:
 
 
 def _parquet(rows: Iterable[Row], stream: BinaryIO) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    kinds = {"age": pa.int64(), "needs_review": pa.bool_(), "last_documented": pa.date32()}
-    schema = pa.schema(
-        (name, pa.float64() if name.startswith("pack_years") else kinds.get(name, pa.string()))
-        for name in COLUMNS
-    )
-    remaining: Iterator[Row] = iter(rows)
-    with pq.ParquetWriter(stream, schema) as writer:
-        while group := list(itertools.islice(remaining, _ROWS_A_GROUP)):
-            writer.write_table(pa.Table.from_pylist(list(map(msgspec.structs.asdict, group)), schema))
+    write_parquet(TYPES, map(msgspec.structs.asdict, rows), stream)
 
 
 WRITERS: dict[str, Callable[[Iterable[Row], BinaryIO], None]] = {
@@ -103,12 +82,3 @@ WRITERS: dict[str, Callable[[Iterable[Row], BinaryIO], None]] = {
     "parquet": _parquet,
     "fhir": _fhir,
 }
-
-
-def require_writer(form: str) -> None:
-    """Before anything is paid for."""
-    if form == "parquet":
-        try:
-            import pyarrow  # noqa: F401
-        except ImportError:
-            raise InputError("Parquet needs pyarrow: pip install 'smoking-eval[parquet]'") from None
