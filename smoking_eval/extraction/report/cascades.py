@@ -14,6 +14,8 @@ CHOSEN_HERE = "A threshold that is chosen on these notes will look a little bett
 
 
 def routing_lines(summary: Summary, names: Names) -> Iterator[str]:
+    task = summary.presentation.scoring.task
+    by_note = task.asked is task  # scores of patients have no curve
     for spec, provider in summary.providers.items():
         if route := provider.cascade:
             line = (
@@ -21,7 +23,7 @@ def routing_lines(summary: Summary, names: Names) -> Iterator[str]:
                 f"({percent(route.share_sent_on)}) sent on from {route.first} to {route.then}."
             )
             lacking = [f"--provider={each}" for each in (route.first, route.then) if each not in names]
-            yield f"{line} To see every threshold, add {' '.join(lacking)}." if lacking else line
+            yield f"{line} To see every threshold, add {' '.join(lacking)}." if lacking and by_note else line
 
 
 def threshold_name(point: Point) -> str:
