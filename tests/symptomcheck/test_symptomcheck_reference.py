@@ -31,7 +31,7 @@ def test_every_outside_vignette_runs_and_replays(outside, run, server, tmp_path,
     server.chat = script_but("doctor", FINAL)
     first = run(f"--file={name}", "--workers=1")
     assert (first.status, len(first.positions), len(server.requests)) == (0, size, 3 * size)
-    assert "warning" not in first.err
+    assert first.err.count("warning") == first.err.count("--file is given more than once") == 1
     rows = [json.loads(line) for line in (outside / file).read_bytes().splitlines()]
     for row, patient, doctor in zip(rows, sent_to(server, "patient"), sent_to(server, "doctor"), strict=True):
         case = row.get("OSCE_Examination")
