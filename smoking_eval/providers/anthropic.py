@@ -47,7 +47,7 @@ class Anthropic:
         proof = bearer(api_key)
         if api_key and on_azure_host(url) and not is_entra_token(api_key):
             proof = {"x-api-key": api_key, "api-key": api_key}
-        return {**proof, "anthropic-version": API_VERSION}
+        return proof if model_in_path(url) else {**proof, "anthropic-version": API_VERSION}
 
     def body(self, prompt: Prompt, model: str, parameters: Mapping[str, Any]) -> Json:
         ours: Json = {"model": model}
@@ -79,7 +79,7 @@ class Anthropic:
 
 
 def body_at(url: str, body: Json) -> Json:
-    """Where the address names the model, the body names the API's version instead."""
+    """Where the address names the model, the body holds the API's version, and no header does."""
     if model_in_path(url) is None:
         return body
     return {"anthropic_version": API_VERSION} | {

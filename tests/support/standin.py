@@ -85,7 +85,7 @@ class StandIn:
 
     def answer(self, request, content=None, ending="done"):
         content = self.content(request) if content is None else content
-        model = self.model or request.body["model"]
+        model = self.model or request.body.get("model", "named-in-the-address")
         return Reply(200, answer_body(request, content, model, Tokens(*self.usage), ending), paid=True)
 
     def respond(self, request):
@@ -165,7 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not length or len(sent) < length:  # the client was killed while it wrote
             self.close_connection = True
             return
-        reply = self.server.stand_in.respond(Request(self.path, self.headers, json.loads(sent)))
+        reply = self.server.stand_in.respond(Request(self.path, self.headers, json.loads(sent), sent))
         if reply.body is not None:
             self._send(reply)
         if reply.body is None or reply.truncated:

@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 _FORMATS = {
     "/v1/systemone": "typesafe",
     "/v1/messages": "anthropic",
+    "/invoke": "anthropic",  # Bedrock
+    ":rawPredict": "anthropic",  # Vertex
     "/decisions": "openai-decisions",
     "/chat/completions": "openai",
 }
@@ -20,6 +22,7 @@ class Request:
     path: str  # with any query
     headers: Message  # names match in any letter case
     body: dict
+    sent: bytes = b""  # the body as it came
 
     @cached_property
     def format(self):
