@@ -28,6 +28,14 @@ COMMANDS = {
     "i2b2": "score i2b2 2014 cardiac risk or de-identification files",
     "symptomcheck": "run or show SymptomCheck consultations",
 }
+# The first command under each heading of --help.
+_HEADINGS = {
+    "run": "compare models and gate CI",
+    "extract": "use a provider on your notes",
+    "label": "build an answer key",
+    "cassettes": "set up and maintain a project",
+    "i2b2": "other benchmarks",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -69,8 +77,10 @@ def _parser() -> Parser:
     parser = Parser(
         prog="smoking-eval",
         description="Accuracy, cost and latency of extracting smoking history, or your own fields.",
-        epilog="commands:\n"
-        + "\n".join(f"  {name:<14}{purpose}" for name, purpose in COMMANDS.items())
+        epilog="\n".join(
+            (f"\n{_HEADINGS[name]}:\n" if name in _HEADINGS else "") + f"  {name:<14}{purpose}"
+            for name, purpose in COMMANDS.items()
+        ).lstrip()
         + "\n\n`smoking-eval COMMAND --help` gives a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

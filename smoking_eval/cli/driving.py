@@ -30,7 +30,7 @@ def drive(
     with awaited(lambda: evaluation.start(None), evaluation.cancel, jobs, wait, unit) as interrupts:
         conclusion = evaluation.finish(partial=False)
     gates = [*map(str, conclusion.gates), *([NONE_JUDGED] if conclusion.lacks_gate else [])]
-    print(printable("\n".join([conclusion.text, *gates])))
+    print(printable("\n".join([conclusion.text, *gates, *filter(None, [conclusion.verdict])])))
     if interrupts.seen:
         return Exit.INTERRUPTED
     return Exit.PASSED if conclusion.passed else Exit.FAILED

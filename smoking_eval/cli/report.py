@@ -21,12 +21,15 @@ def main(argv: Sequence[str]) -> int:
     plots = not options.no_plots
     if options.gold:
         task = task_of_run(options.out, options.task)
-        how = {"plots": plots, "labelled_only": options.labelled_only}
+        how = {"plots": plots, "verbose": options.verbose, "labelled_only": options.labelled_only}
         print(printable(report_against(options.out, task, options.gold, options.to, moved, say, **how)))
     else:
         for index, folder in enumerate(run_folders(options.out)):
             task = task_of_run(folder, options.task)
-            print("\n" * bool(index) + printable(report_again(folder, task, moved, plots=plots)))
+            print(
+                "\n" * bool(index)
+                + printable(report_again(folder, task, moved, plots=plots, verbose=options.verbose))
+            )
     return Exit.PASSED
 
 
@@ -41,6 +44,7 @@ def _parser() -> Parser:
     add("--to", type=path, metavar="DIR", help="that new folder (default: beside the run)")
     add("--labelled-only", action="store_true", help="score only the notes that --gold covers")
     add("--task", type=path, metavar="FILE", help="the run's task file, to let its functions run")
+    add("-v", "--verbose", action="store_true", help="print every row and note")
     add("--no-plots", action="store_true", help="write no plots")
     moved = parser.add_mutually_exclusive_group().add_argument
     moved("--dataset", type=path, metavar="DIR", help="where the dataset is now, if it has moved")

@@ -12,9 +12,11 @@ from smoking_eval.tasks import find_task
 def main(argv: Sequence[str]) -> int:
     parser = Parser(
         prog="smoking-eval run",
+        usage="%(prog)s [options]",
         description="Score providers on a dataset, write the run folder and apply gates.",
         epilog="Exit status: 0 passed, 1 gate failed or run unfinished, 2 interrupted, 4 bad usage or input.",
     )
+    parser.add_argument("-v", "--verbose", action="count", help="print every row and note")
     typed, calls = parse_run(parser, ALL_OPTIONS, argv)
     # Imported after parsing, so that --help and a mistyped option answer at once.
     from smoking_eval.extraction.evaluation import ExtractionEvaluation

@@ -132,6 +132,8 @@ class ExtractionEvaluation:
         self.answering.fetch_ahead(wanted)
         # Loaded while the first calls are in flight, rather than before them or after the last.
         importlib.import_module("smoking_eval.extraction.report.publish")
+        if self._claim:
+            importlib.import_module("smoking_eval.extraction.report.page").prepare()
 
     def result(self, job: JobId) -> MarkedAnswer:
         job = self._job(*job)
@@ -163,7 +165,7 @@ class ExtractionEvaluation:
 
     def finish(self, *, partial: bool) -> Conclusion:
         from smoking_eval.extraction.report.publish import write_reports
-        from smoking_eval.extraction.report.terminal import render_summary
+        from smoking_eval.extraction.report.terminal import render_summary, render_verdict
 
         # An interrupt can come before the folder is ours.
         partial = partial or self._claim is None
@@ -191,12 +193,14 @@ class ExtractionEvaluation:
             return f"{earlier}Run folder: {self._folder}"
 
         try:
-            text = render_summary(summary)
+            text = render_summary(summary, brief=not self._settings.verbose)
             conclusion = self._calling.conclude(
                 text, gates, answered=answered, save=None if partial else save
             )
             title = self._settings.task.name if manifest.task else None
-            return dataclasses.replace(conclusion, title=title, strict=self._settings.strict_gates)
+            return dataclasses.replace(
+                conclusion, title=title, strict=self._settings.strict_gates, verdict=render_verdict(summary)
+            )
         finally:
             if self._claim:
                 self._claim.release()

@@ -4,9 +4,14 @@ import base64
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from smoking_eval.files.plain import printable
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 def render_page(
@@ -17,20 +22,8 @@ def render_page(
     values: Mapping[str, object],
 ) -> str:
     """Beside `values`, the template gets `content_policy`, `style`, `script` and `data`, as JSON."""
-    # Here, so that a run that writes no page does not wait for the import.
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(template.parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: value if hasattr(value, "__html__") else printable(str(value)),
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
     style, script = ("".join(path.read_text(encoding="utf-8") for path in of) for of in (styles, scripts))
-    return environment.get_template(template.name).render(
+    return load_template(template).render(
         values,
         content_policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'",
@@ -38,6 +31,26 @@ def render_page(
         script=script,
         # Only `<` can end a script element or open a comment in it.
         data=json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c"),
+    )
+
+
+def load_template(path: Path) -> "jinja2.Template":
+    return _environment(path.parent).get_template(path.name)
+
+
+@cache
+def _environment(folder: Path) -> "jinja2.Environment":
+    # Here, so that a run that writes no page does not wait for the import.
+    import jinja2
+
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: value if hasattr(value, "__html__") else printable(str(value)),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
 
 

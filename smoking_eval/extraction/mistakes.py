@@ -11,9 +11,19 @@ NO_SUCH_CANDIDATE = "no such candidate"
 WRONG_CHOICE = "wrong choice"
 NORMALIZED = "changed by normalization"
 REFUSED = "refused"
+INVALID = "invalid"
 CALL_FAILED = "call failed"
 UNREADABLE = "unreadable cell"
-CAUSES = (NO_SUCH_CANDIDATE, WRONG_CHOICE, NORMALIZED, REFUSED, CALL_FAILED, UNREADABLE)
+# Each cause, and what it means.
+CAUSES = {
+    NO_SUCH_CANDIDATE: "The right value was not among the options offered, so no model could choose it.",
+    WRONG_CHOICE: "The provider could have given the right value, and gave another or none.",
+    NORMALIZED: "The raw answer was right, and making it agree with the other fields overrode it.",
+    REFUSED: "The model declined to answer.",
+    INVALID: "An answer came, but not in the form or among the values asked for.",
+    CALL_FAILED: "No answer came, or it was cut off.",
+    UNREADABLE: "A saved prediction's cell is not of the field's type.",
+}
 
 NO_ANSWER = "no answer"
 
@@ -26,6 +36,15 @@ class Mistake:
     predicted: str  # likewise, or NO_ANSWER
     cause: str  # one of CAUSES
     detail: str  # the error, or the answer before normalization; may be empty
+
+
+@dataclass(frozen=True)
+class WrongDecision:
+    record: Record
+    name: str
+    kind: str  # such as "missed", where the task tells its errors apart
+    expected: str
+    predicted: str
 
 
 def mistakes(run: ScoredRun) -> list[Mistake]:
@@ -55,7 +74,7 @@ def predicted(record: Record, field: str) -> str:
 
 def _why(record: Record, field: str, scoring: Scoring) -> tuple[str, str]:
     if record.prediction is None:
-        cause = REFUSED if record.outcome == "refused" else CALL_FAILED
+        cause = {"refused": REFUSED, "invalid": INVALID}.get(record.outcome, CALL_FAILED)
         return cause, record.error or record.outcome.replace("_", " ")
     if field in record.unreadable:
         return UNREADABLE, record.unreadable[field]

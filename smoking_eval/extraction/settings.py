@@ -134,6 +134,7 @@ class Settings:
     out: Path | None = None
     no_plots: bool = False
     private: bool = False
+    verbose: bool = False
     show_request: str | None = None
 
 
@@ -180,6 +181,7 @@ def settle_settings(
         calls,
         gates=combine(gates, _configured_gates(configuration), strict=values.get("strict_gates", False)),
         typed=frozenset(option.name for option in ALL_OPTIONS if typed.get(option.dest) is not None),
+        verbose=(typed.get("verbose") or 0) > 0,
         configured_task=same_task,
         configured_dataset=same_notes and same_key,
         **_for_task(values, task),

@@ -14,12 +14,13 @@ from smoking_eval.plugin import extraction, i2b2, internals, report, symptomchec
 from smoking_eval.plugin.cases import CASE, ROLE, AnySuite, Case, function_id, selection_of
 from smoking_eval.plugin.controller import Controller, as_usage_error
 from smoking_eval.plugin.evaluations import Evaluations
-from smoking_eval.plugin.outcome import WRONG, Verdict, make_report
+from smoking_eval.plugin.outcome import Verdict, make_report
+from smoking_eval.plugin.progress import Progress
 from smoking_eval.plugin.shared_budget import BUDGET_CHANNEL, ControllerLink, serve_budget
 from smoking_eval.plugin.single import Single
 from smoking_eval.plugin.worker import CHANNEL, Worker, serve
 from smoking_eval.run.current import enter_run, run_scope
-from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, STRICT_GATES, declare
+from smoking_eval.run.options import CALL_OPTIONS, JOB_OF, JOBS, RECORD_MODE, SEED, STRICT_GATES, declare
 from smoking_eval.run.settings import CallSettings
 from smoking_eval.run.tuning import tuned
 
@@ -38,7 +39,9 @@ _RESTORE = pytest.StashKey[ExitStack]()
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     group = parser.getgroup("smoking-eval", "smoking-eval (write --option=PATH, not --option PATH)")
-    declare(group.addoption, OPTIONS)
+    groups = {job: parser.getgroup(f"smoking-eval: {job}") for job in JOBS}
+    for option in OPTIONS:
+        declare(groups.get(JOB_OF.get(f"--{option.name}", ""), group).addoption, [option])
     if not any(map(pluginmanager.has_plugin, ("recording", "pytest_recording.plugin"))):
         group.addoption("--record-mode", metavar=RECORD_MODE.metavar, help=RECORD_MODE.help)
 
@@ -151,6 +154,7 @@ class RunHooks:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._outcome = controller.outcome
+        self._progress = Progress(controller.outcome)
         self._has_workers = False
 
     @pytest.hookimpl(optionalhook=True)
@@ -185,19 +189,21 @@ class RunHooks:
         with self._controller.around_test(item):
             return (yield)
 
+    # Before the terminal asks for the report's mark.
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._outcome.count(report)
+        self._progress.count(report)
 
     def pytest_runtest_logfinish(self) -> None:
         self._controller.messages.flush()
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_report_teststatus(self, report: pytest.TestReport) -> pytest.TestShortLogReport | None:
-        if self._outcome.excuses(report):
-            return pytest.TestShortLogReport(WRONG, "w", ("WRONG", {"yellow": True}))
-        return None
+    def pytest_report_teststatus(
+        self, report: pytest.TestReport, config: pytest.Config
+    ) -> pytest.TestShortLogReport | None:
+        return self._progress.status(report, verbose=config.option.verbose > 0)
 
-    @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         # pytest and xdist raise subclasses for -x and for errors in collection.
         if excinfo.type is KeyboardInterrupt:

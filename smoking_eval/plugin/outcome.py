@@ -64,6 +64,8 @@ def verdict_of(report: object) -> str | None:
 
 class Outcome:
     def __init__(self) -> None:
+        self.cases: set[str] = set()  # node ids
+        self.partial = False
         self.pending: set[str] = set()  # node ids of the cases that have not run
         self.gated: set[str] = set()  # node ids
         self.wrong: list[pytest.TestReport] = []
@@ -71,6 +73,7 @@ class Outcome:
         self.remarks: list[str] = []
 
     def expect(self, nodeids: Collection[str], *, gated: bool) -> None:
+        self.cases.update(nodeids)
         self.pending.update(nodeids)
         if gated:
             self.gated.update(nodeids)
@@ -89,6 +92,7 @@ class Outcome:
     ) -> None:
         self.conclusions.append((suite, conclusion))
         if partial:
+            self.partial = True
             self.gated.difference_update(nodeids)
             self.remarks.append(
                 "Partial run: only some cases ran, so no gate applies and no file is written."

@@ -1,5 +1,6 @@
 """What the plugin adds to pytest's output: lines during the run, the table, and gates in JUnit XML."""
 
+import copy
 import os
 import sys
 from collections import deque
@@ -17,7 +18,8 @@ from smoking_eval.plugin import internals
 from smoking_eval.plugin.outcome import JUNIT_PROPERTY, WRONG, Outcome, verdict_of
 from smoking_eval.run.gates import NONE_JUDGED
 
-MOST_CASES_SHOWN = 10
+# Someone who picks cases wants to read about them. After a whole run, the result must fit a screen.
+MOST_CASES_SHOWN, MOST_AFTER_WHOLE_RUN = 10, 3
 
 
 class Messages:
@@ -56,14 +58,17 @@ class Messages:
 def around_summary(reporter: pytest.TerminalReporter, outcome: Outcome) -> Iterator[None]:
     """Shows pytest only the first few of our failed cases, and prints the tables after its summary."""
     stats = reporter.stats
-    most = None if reporter.config.get_verbosity() > 0 else MOST_CASES_SHOWN
+    verbose = reporter.config.get_verbosity() > 0
+    brief = not verbose and not outcome.partial
+    most = None if verbose else MOST_AFTER_WHOLE_RUN if brief else MOST_CASES_SHOWN
     # A run that -x cut short has lost its gates since these were counted.
     counted = [*stats.pop("failed", ()), *stats.pop(WRONG, ())]
     wrong = [report for report in counted if outcome.excuses(report)]
     failed = [report for report in counted if not outcome.excuses(report)]
     ours = [report for report in failed if verdict_of(report)]
-    stats["failed"] = [report for report in failed if not verdict_of(report)] + ours[:most]
-    _show_wrong(reporter, wrong[:most])
+    shown = _without_details if brief else list
+    stats["failed"] = [report for report in failed if not verdict_of(report)] + shown(ours[:most])
+    _show_wrong(reporter, shown(wrong[:most]))
     try:
         yield
     finally:
@@ -73,6 +78,13 @@ def around_summary(reporter: pytest.TerminalReporter, outcome: Outcome) -> Itera
             reporter.line(f"... and {unshown:,} more cases; -v shows them all")
         _show_conclusions(reporter, outcome)
         internals.recolour_closing_line(reporter)
+
+
+def _without_details(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
+    copies = list(map(copy.copy, reports))
+    for report in copies:
+        report.sections = [section for section in report.sections if section[0] != "details"]
+    return copies
 
 
 def _show_wrong(reporter: pytest.TerminalReporter, reports: list[pytest.TestReport]) -> None:
@@ -97,6 +109,9 @@ def _show_conclusions(reporter: pytest.TerminalReporter, outcome: Outcome) -> No
             reporter.line(NONE_JUDGED, red=True, bold=True)
     for remark in outcome.remarks:
         reporter.line(remark, yellow=True)
+    for _, conclusion in outcome.conclusions:
+        if conclusion.verdict:
+            reporter.line(conclusion.verdict, bold=True)
 
 
 def amend_junit(written: str, outcome: Outcome) -> None:

@@ -21,6 +21,7 @@ class Conclusion:
     finished: bool
     title: str | None = None  # for a heading, where the suite's name would not fit
     strict: bool = False  # --strict-gates
+    verdict: str = ""  # the result in words, shown last
 
     @property
     def lacks_gate(self) -> bool:

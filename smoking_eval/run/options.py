@@ -12,6 +12,18 @@ from smoking_eval.run.gates import FAIL_OVER, FAIL_UNDER
 
 DEFAULT_WORKERS = 12
 MOST_WORKERS = 256
+# The headings of --help, and the options under each, in whichever command has them.
+JOBS = {
+    "choose the notes and the task": "task dataset notes gold history limit sample seed margin labelled-only",
+    "read your files": "column date-order encoding codes patients",
+    "choose the providers": "provider openai-model typesafe-model policy method trials",
+    "score": "tolerance date-precision cluster-by per-patient as-of",
+    "gate CI": "fail-under fail-over max-drop baseline strict-gates",
+    "control calls and cost": "dry-run show-request max-cost pricing batch workers call-timeout record-mode"
+    " cassettes env-file",
+    "write the results": "out to format force no-plots private verbose json",
+}
+JOB_OF = {f"--{name}": job for job, names in JOBS.items() for name in names.split()}
 
 
 @dataclass(frozen=True)

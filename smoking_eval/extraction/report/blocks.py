@@ -10,5 +10,10 @@ class Table:
     rows: Sequence[Sequence[object]]
 
 
+@dataclass(frozen=True)
+class Verbatim:
+    text: str
+
+
 # A string is a paragraph.
-Block = str | Table
+Block = str | Table | Verbatim

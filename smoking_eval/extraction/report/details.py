@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from smoking_eval.extraction.mistakes import CAUSES, Mistake
+from smoking_eval.extraction.cases import ScoredRun
+from smoking_eval.extraction.mistakes import CAUSES, Mistake, WrongDecision
 from smoking_eval.extraction.report.blocks import Block, Table
 from smoking_eval.extraction.report.cascades import threshold_tables
 from smoking_eval.extraction.report.field_tables import Providers
@@ -36,9 +37,36 @@ def details(summary: Summary, names: Names, *, brief: bool) -> dict[str, list[Bl
 
 def causes(wrong: Iterable[Mistake], names: Names) -> Iterator[Table]:
     counts = Counter((mistake.record.provider, mistake.cause) for mistake in wrong)
-    rows = [[cause, *(counts[spec, cause] for spec in names)] for cause in CAUSES]
-    if counts:
-        yield Table(["Wrong fields, by cause", *names.values()], [row for row in rows if any(row[1:])])
+    rows = [
+        [cause, *(counts[spec, cause] for spec in names), meaning]
+        for cause, meaning in CAUSES.items()
+        if any(counts[spec, cause] for spec in names)
+    ]
+    if rows:
+        yield Table(["Wrong fields, by cause", *names.values(), "Meaning"], rows)
+
+
+def wrong_decisions(run: ScoredRun, summary: Summary) -> list[WrongDecision]:
+    cases = (case for case in run.cases if not all(case.right.values()))
+    return [each for case in cases for each in summary.presentation.wrong_decisions(case)]
+
+
+def decision_table(wrong: Iterable[WrongDecision], summary: Summary, names: Names) -> Iterator[Table]:
+    ids: dict[tuple[str, str], dict[str, list[str]]] = {}
+    for each in wrong:
+        by_spec = ids.setdefault((each.name, each.kind), {})
+        by_spec.setdefault(each.record.provider, []).append(each.record.patient_id)
+    labels = summary.presentation.labels()
+    rows = [
+        [f"{labels.get(name, name)}: {kind}", *(_counted(by_spec.get(spec, [])) for spec in names)]
+        for (name, kind), by_spec in sorted(ids.items())
+    ]
+    if rows:
+        yield Table(["Wrong decisions", *names.values()], rows)
+
+
+def _counted(ids: list[str]) -> str:
+    return f"{len(ids):,} ({formats.some(list(dict.fromkeys(ids)))})" if ids else "0"
 
 
 def _subgroups(providers: Providers, most: int | None) -> Iterator[Block]:

@@ -1,6 +1,6 @@
 """The headline table as plain cells, for the terminal, Markdown and LaTeX to lay out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.calls import Cost
@@ -32,16 +32,17 @@ def total_cost(cost: Cost) -> str:
     return f"{'at least ' if cost.priced and cost.unpriced else ''}{formats.dollars(cost.usd)}"
 
 
-def headline(summary: Summary) -> list[list[Row]]:
-    """Sections of rows. A row is a label, then one cell a provider."""
+def headline(summary: Summary, only: Collection[str] | None = None) -> list[list[Row]]:
+    """Sections of rows. A row is a label, then one cell a provider. `only` names the metrics to keep."""
     sections = [
         [
             [label, *(formats.score(provider.metrics[metric]) for provider in summary.providers.values())]
             for metric, label in section.items()
+            if only is None or metric in only
         ]
         for section in summary.presentation.metric_sections()
     ]
-    return [*sections, _cost_and_time(summary)]
+    return [*filter(None, sections), _cost_and_time(summary)]
 
 
 def columns(sections: list[list[Row]], chosen: Sequence[int]) -> list[list[Row]]:

@@ -2,11 +2,12 @@
 
 import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
+from smoking_eval.extraction.report.blocks import Table
 from smoking_eval.extraction.report.headline import columns, headline, title
-from smoking_eval.extraction.report.names import legend, short_names
+from smoking_eval.extraction.report.names import full_names, legend, short_names
 from smoking_eval.extraction.report.remarks import intervals, warnings
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.run.terminal import plain
@@ -40,9 +41,13 @@ def render_latex(summary: Summary) -> str:
         *(f"{line}." for line in legend(names)),
         *warnings(summary, names),
     ]
-    heads, sections = ["", *names.values()], headline(summary)
+    heads, sections = ["", *full_names(summary.providers).values()], headline(summary)
     rows = [(number, row) for number, section in enumerate(sections) for row in section]
-    across = 2 if all(len(row[0]) <= _SHORT_LABEL for _, row in rows) else 1
+    across = (
+        2
+        if all(len(row[0]) <= _SHORT_LABEL for _, row in rows) and max(map(len, heads)) <= _SHORT_LABEL
+        else 1
+    )
     tables: list[str] = []
     for start, top in itertools.product(range(1, len(heads), across), range(0, len(rows), _MOST_ROWS)):
         chosen = [0, *range(start, min(start + across, len(heads)))]
@@ -50,20 +55,37 @@ def render_latex(summary: Summary) -> str:
             [row for _, row in each]
             for _, each in itertools.groupby(rows[top : top + _MOST_ROWS], itemgetter(0))
         ]
-        body = ["\n".join(map(_row, section)) for section in columns([[heads], *page], chosen)]
-        lines = [
-            r"\begin{table}",
-            r"\centering\footnotesize",
-            rf"\caption{{{'Continued.' if tables else escape(' '.join(caption))}}}",
-            rf"\begin{{tabular}}{{{'l' * len(chosen)}}}",
-            r"\toprule",
-            "\n\\midrule\n".join(body),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        tables.append("\n".join(lines))
+        tables.append(
+            _table("Continued." if tables else " ".join(caption), columns([[heads], *page], chosen))
+        )
+    return _document(tables)
+
+
+def render_table(table: Table, caption: str) -> str:
+    rows = [list(map(str, row)) for row in table.rows]
+    return _document(
+        _table("Continued." if top else caption, [[table.heads], rows[top : top + _MOST_ROWS]])
+        for top in range(0, len(rows), _MOST_ROWS)
+    )
+
+
+def _document(tables: Iterable[str]) -> str:
     return "% Needs \\usepackage{booktabs}\n" + "\n\n".join(tables) + "\n"
+
+
+def _table(caption: str, sections: Sequence[Sequence[Sequence[str]]]) -> str:
+    lines = [
+        r"\begin{table}",
+        r"\centering\footnotesize",
+        rf"\caption{{{escape(caption)}}}",
+        rf"\begin{{tabular}}{{{'l' * len(sections[0][0])}}}",
+        r"\toprule",
+        "\n\\midrule\n".join("\n".join(map(_row, section)) for section in sections),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines)
 
 
 def escape(text: str) -> str:

@@ -2,38 +2,41 @@
 
 from collections.abc import Iterator, Sequence
 
+from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.mistakes import Mistake
-from smoking_eval.extraction.report.blocks import Block
-from smoking_eval.extraction.report.details import causes, details
+from smoking_eval.extraction.report.blocks import Block, Verbatim
+from smoking_eval.extraction.report.details import causes, decision_table, details, wrong_decisions
 from smoking_eval.extraction.report.headline import headline, title
-from smoking_eval.extraction.report.markdown_text import bullets, escape, folded, table
+from smoking_eval.extraction.report.markdown_text import bullets, escape, fenced, folded, table
 from smoking_eval.extraction.report.method import method
-from smoking_eval.extraction.report.names import Names, legend, short_names
-from smoking_eval.extraction.report.remarks import findings, gate_lines, gate_verdict, warnings
+from smoking_eval.extraction.report.names import Names, full_names, legend, short_names
+from smoking_eval.extraction.report.paper import paper_parts
+from smoking_eval.extraction.report.remarks import caveats, findings, gate_lines, gate_verdict
+from smoking_eval.extraction.report.verdict import verdict
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.run.gates import GateResult
-from smoking_eval.run.manifest import Manifest
 
 # The longest comment that GitHub takes, in characters.
 _LONGEST = 65_536
 
 
-def render_markdown(summary: Summary, manifest: Manifest, wrong: Sequence[Mistake]) -> str:
-    names = short_names(summary.providers)
+def render_markdown(run: ScoredRun, summary: Summary, wrong: Sequence[Mistake]) -> str:
+    names, heads, manifest = short_names(summary.providers), full_names(summary.providers), run.manifest
+    lead, *more = map(escape, verdict(summary))
     opening = [
         f"# {escape(title(summary))}",
+        " ".join([f"**Verdict: {lead}**", *more]),
+        *(f"> {escape(caveat)}" for caveat in caveats(summary, manifest)),
         *_gates([*summary.gates, *summary.gates_set_aside], names),
-        *(f"> {escape(warning)}" for warning in warnings(summary, names)),
-        table(["", *names.values()], (row for section in headline(summary) for row in section)),
-        bullets([*findings(summary, names), *legend(names)]),
+        table(["", *heads.values()], (row for section in headline(summary) for row in section)),
+        folded("Notes on these scores", [bullets([*findings(summary, names), *legend(names)])]),
         "## Details",
-        *map(_block, causes(wrong, names)),
+        *map(_block, causes(wrong, heads)),
+        *map(_block, decision_table(wrong_decisions(run, summary), summary, heads)),
     ]
+    contents = details(summary, heads, brief=True) | paper_parts(run, summary.presentation)
     closing = ["## Method", bullets(method(summary, manifest))]
-    parts = {
-        heading: folded(heading, map(_block, blocks))
-        for heading, blocks in details(summary, names, brief=True).items()
-    }
+    parts = {heading: folded(heading, map(_block, blocks)) for heading, blocks in contents.items()}
     for heading in sorted(parts, key=lambda heading: -len(parts[heading])):
         if len(_joined([*opening, *parts.values(), *closing])) > _LONGEST:
             parts[heading] = f"{heading}: too long for a pull request; see report.html."
@@ -45,6 +48,8 @@ def _joined(blocks: Sequence[str]) -> str:
 
 
 def _block(block: Block) -> str:
+    if isinstance(block, Verbatim):
+        return fenced(block.text)
     return escape(block) if isinstance(block, str) else table(block.heads, block.rows)
 
 

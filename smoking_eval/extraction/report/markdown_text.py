@@ -27,6 +27,11 @@ def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {escape(line)}" for line in lines)
 
 
+def fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{printable(text.strip())}\n{fence}"
+
+
 def folded(label: str, blocks: Iterable[str]) -> str:
     """Blocks that open on a click."""
     return "\n\n".join([f"<details><summary>{label}</summary>", *blocks, "</details>"])

@@ -15,7 +15,6 @@ _OWN_ANSWERS = {
     "file": "saved predictions, with the cost and latency that their file states",
     "python": "a Python function of the note",
 }
-_POLICY_CHARACTERS = 30_000  # in all, so that report.md still fits a pull request
 
 
 def method(summary: Summary, manifest: Manifest) -> list[str]:
@@ -44,20 +43,7 @@ def method(summary: Summary, manifest: Manifest) -> list[str]:
         f"Software: smoking-eval {manifest.version}"
         + "".join(f", {name} {version}" for name, version in manifest.libraries.items())
         + ".",
-        *_policies(manifest),
     ]
-
-
-def _policies(manifest: Manifest) -> Iterator[str]:
-    """Where an arm has its own, each model's text: the difference between them is the experiment."""
-    models = {spec: each for spec, each in manifest.all_providers.items() if each.model}
-    users: dict[str, list[str]] = {}
-    for spec, each in models.items() if any(each.policy for each in models.values()) else ():
-        users.setdefault((each.policy or manifest.policy).text, []).append(spec)
-    for text, specs in users.items():
-        most = _POLICY_CHARACTERS // len(users)
-        shown = text if len(text) <= most else f"{text[:most]}... (manifest.json has the rest)"
-        yield f"Policy of {' and '.join(specs)}: {shown or 'none.'}"
 
 
 def _dataset(name: str, dataset: DatasetInfo) -> str:

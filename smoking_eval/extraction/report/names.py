@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
+from smoking_eval.extraction.summary import ProviderSummary
+from smoking_eval.run.formats import some
+
 # spec -> what to call that provider
 Names = Mapping[str, str]
 
@@ -21,6 +24,16 @@ def short_names(specs: Collection[str], longest: int = _LONGEST) -> dict[str, st
     if len(set(names.values())) == len(names):
         return names
     return {spec: f"[{number}] {name}" for number, (spec, name) in enumerate(names.items(), 1)}
+
+
+def full_names(providers: Mapping[str, ProviderSummary]) -> dict[str, str]:
+    """For tables and plots, which are read apart from the method: with the model that answered, never cut."""
+    names = short_names(providers)
+    for spec, provider in providers.items():
+        name = names[spec] if provider.kind in ("file", "python") else spec
+        models = [model for model in provider.served_models if model not in name]
+        names[spec] = f"{name} ({some(list(provider.served_models), 2)})" if models else name
+    return names
 
 
 def legend(names: Names) -> Iterator[str]:

@@ -1,13 +1,15 @@
 """How reports show a task's results. A task with words or sections of its own subclasses this."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec import UNSET, Struct, UnsetType
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.fields import DateField, ListField, NumberField, TextField
+from smoking_eval.extraction.mistakes import NO_ANSWER, WrongDecision
 from smoking_eval.extraction.own_task import FUNCTIONS, OwnTask
 from smoking_eval.extraction.report.blocks import Block
 from smoking_eval.extraction.report.field_tables import Providers, class_tables, error_table, list_table
@@ -17,11 +19,12 @@ from smoking_eval.extraction.summary import ProviderSummary, accuracy
 from smoking_eval.extraction.summary.candidates import Coverage, candidate_coverage
 from smoking_eval.extraction.summary.subgroups import AgeBands
 from smoking_eval.extraction.task import COMPLETE
-from smoking_eval.run.records import Record
+from smoking_eval.run.records import Accepted, Record, Values
 from smoking_eval.stats.deviations import NumberError
 
 # metric -> its label
 Section = dict[str, str]
+_MOST_HEADLINE_ROWS = 8
 
 
 class Presentation:
@@ -37,6 +40,8 @@ class Presentation:
     own_providers: ClassVar[Mapping[str, str]] = {}
     # What reports call a field's options, where not by the field's name.
     option_names: ClassVar[Mapping[str, str]] = {}
+    # The answer key's columns that say what else is right, each with the fields whose correction empties it.
+    accepted_from: ClassVar[Mapping[str, Sequence[str]]] = {}
 
     def __init__(self, scoring: Scoring) -> None:
         self.scoring = scoring
@@ -106,8 +111,19 @@ class Presentation:
         kept = [{name: label for name, label in each.items() if name in metrics} for each in sections]
         return [section for section in kept if section]
 
-    def plotted(self) -> Section:
+    def labels(self) -> Section:
         return {metric: label for section in self.metric_sections() for metric, label in section.items()}
+
+    def headline_metrics(self) -> Section:
+        """The few that a terminal shows without -v."""
+        labels = self.labels()
+        fields = list(labels)[:_MOST_HEADLINE_ROWS]
+        return {
+            name: label for name, label in labels.items() if name in (*fields, *self.scoring.decision_names)
+        }
+
+    def plotted(self) -> Section:
+        return self.labels()
 
     def findings(self, name: str, provider: ProviderSummary) -> Iterable[str]:
         """Further lines under the headline table."""
@@ -129,6 +145,21 @@ class Presentation:
             "Error in numbers": error_table(caption, "Provider and field", numbers, any_scale=True),
             "Items of lists": list_table(lists),
         }
+
+    def wrong_decisions(self, case: Case) -> Iterator[WrongDecision]:
+        for name in self.scoring.decision_names:
+            if case.right.get(name) is False:
+                made = self.scoring.decisions(case.record)[name]
+                right = " or ".join(made["right"])
+                yield WrongDecision(case.record, name, "wrong", right, made["predicted"] or NO_ANSWER)
+
+    def cue(self, field: str) -> str:
+        """Words near which a note speaks of this field, as a pattern that JavaScript reads too."""
+        return "|".join(rf"\b{word}" for word in re.findall(r"[A-Za-z]{3,}", field))
+
+    def accepted_cells(self, accepted: Accepted) -> Values:
+        """The columns of `accepted_from`, as an answer key writes them."""
+        return {}
 
     def caveat(self, name: str, provider: ProviderSummary, *, bundled: bool, brief: bool) -> str | None:
         """Why a provider's score must not be taken as it stands. `brief` is for a plot's caption."""

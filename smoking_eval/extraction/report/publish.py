@@ -7,7 +7,7 @@ from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.mistakes import mistakes
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.report.page import render_html
-from smoking_eval.extraction.report.plots import remove_plots, write_plots
+from smoking_eval.extraction.report.plots import remove_plots, saved_plots, write_plots
 from smoking_eval.extraction.report.text import text_reports
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.files.atomic import write_atomic
@@ -31,9 +31,12 @@ def write_reports(
     wrong = mistakes(run)
     for name, text in text_reports(run, summary, wrong).items():
         write_atomic(folder / name, text)
-    write_atomic(folder / "report.html", render_html(run, summary, wrong, questions_by_id))
-    # First, so that a failure part of the way through leaves no plot of an earlier result.
-    if not same_scores:
-        remove_plots(folder)
-    if plots:
-        write_plots(folder, summary)
+    try:
+        # First, so that a failure part of the way through leaves no plot of an earlier result.
+        if not same_scores:
+            remove_plots(folder)
+        if plots:
+            write_plots(folder, summary)
+    finally:
+        page = render_html(run, summary, wrong, questions_by_id, saved_plots(folder))
+        write_atomic(folder / "report.html", page)

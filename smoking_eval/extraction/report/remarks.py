@@ -4,9 +4,10 @@ import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from smoking_eval.extraction.labelling import provenance
 from smoking_eval.extraction.report.cascades import routing_lines
 from smoking_eval.extraction.report.headline import all_fields
-from smoking_eval.extraction.report.names import Names
+from smoking_eval.extraction.report.names import Names, short_names
 from smoking_eval.extraction.summary import ProviderSummary, Summary
 from smoking_eval.extraction.summary.accuracy import Trials
 from smoking_eval.extraction.summary.calls import Cost, Latency
@@ -17,7 +18,7 @@ from smoking_eval.files.plain import one_line
 from smoking_eval.run import formats
 from smoking_eval.run.formats import count, percent, some
 from smoking_eval.run.gates import FAILED, NOT_JUDGED, PASSED, GateResult
-from smoking_eval.run.manifest import ProviderWork
+from smoking_eval.run.manifest import Manifest, ProviderWork
 from smoking_eval.run.spending import spending
 
 _MOST_ERRORS = 3
@@ -27,20 +28,20 @@ _MOST_QUESTIONS = 6
 _FEWEST_USEFUL_CLUSTERS = 6
 
 
-def findings(summary: Summary, names: Names) -> list[str]:
-    """What adds to the table."""
+def findings(summary: Summary, names: Names, *, brief: bool = False) -> list[str]:
+    """What adds to the table. `brief` leaves out what is routine, or in the verdict."""
     providers = [(names[spec], provider) for spec, provider in summary.providers.items()]
     return [
         intervals(summary.clusters, summary.trials),
-        *_coverage(summary),
+        *_coverage(summary, brief),
         *(line for name, provider in providers for line in summary.presentation.findings(name, provider)),
         *(
             _review(name, provider.review, summary.presentation.unit)
             for name, provider in providers
-            if provider.review
+            if provider.review and not brief
         ),
         *routing_lines(summary, names),
-        *_paired(summary, names),
+        *(() if brief else _paired(summary, names)),
         *(line for name, provider in providers for line in _trials(name, provider.trials)),
         *_spend(summary.execution.providers, names),
     ]
@@ -63,6 +64,12 @@ def warnings(summary: Summary, names: Names) -> Iterator[str]:
             name, provider, bundled=bool(summary.dataset.bundled), brief=False
         ):
             yield caveat
+
+
+def caveats(summary: Summary, manifest: Manifest) -> list[str]:
+    """Those that stand beside a report's verdict. The terminal gives the answer key's before the run."""
+    of_key = (f"Caution: {each}." for each in provenance.caveats(manifest.dataset.provenance))
+    return [*warnings(summary, short_names(summary.providers)), *of_key]
 
 
 def gate_verdict(gates: list[GateResult]) -> str:
@@ -149,10 +156,10 @@ def partly_known(name: str, cost: Cost, time: Latency) -> Iterator[str]:
         yield f"Latency, {name}: known for only {time.timed:,} of {answers:,} answers."
 
 
-def _coverage(summary: Summary) -> Iterator[str]:
+def _coverage(summary: Summary, brief: bool) -> Iterator[str]:
     coverage = summary.candidate_coverage
     # Saved predictions and generated values owe nothing to the candidates.
-    if any(coverage.options.values()):
+    if any(coverage.options.values()) and (coverage.missed or not brief):
         missed = f"; missed {some(coverage.missed)}" if coverage.missed else ""
         counts = f"{coverage.covered}/{coverage.total}"
         yield f"Candidate coverage: {percent(coverage.value)} {counts}{missed}."
@@ -160,7 +167,7 @@ def _coverage(summary: Summary) -> Iterator[str]:
     if offered := [
         f"{kinds.get(question, question)} median {counts.median:g}, most {counts.max}"
         for question, counts in coverage.options.items()
-        if counts
+        if counts and not brief
     ]:
         more = "; summary.json has the rest" if len(offered) > _MOST_QUESTIONS else ""
         yield f"Options per question: {'; '.join(offered[:_MOST_QUESTIONS])}{more}."

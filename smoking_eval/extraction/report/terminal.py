@@ -3,20 +3,34 @@
 from smoking_eval.extraction.report.headline import Row, columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
 from smoking_eval.extraction.report.remarks import findings, warnings
+from smoking_eval.extraction.report.verdict import verdict
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.run.terminal import WIDTH, plain, table, wrap
 
 _GAP = 2
 
 
-def render_summary(summary: Summary) -> str:
+def render_summary(summary: Summary, *, brief: bool = False) -> str:
+    """`brief` keeps the headline scores, those that a gate names, and the notes that call for action."""
     names = short_names(summary.providers)
+    sections, notes = headline(summary), findings(summary, names, brief=brief)
+    if brief:
+        gated = (gate.metric for gate in (*summary.gates, *summary.gates_set_aside))
+        *scores, cost_and_time = headline(summary, {*summary.presentation.headline_metrics(), *gated})
+        sections = [[row for section in scores for row in section], cost_and_time]
+        notes[0] += " -v gives every row and note."
     blocks = [
         "\n".join(map(wrap, [title(summary), *legend(names)])),
-        *_panels(["", *map(plain, names.values())], headline(summary)),
-        "\n".join(map(wrap, [*warnings(summary, names), *findings(summary, names)])),
+        *_panels(["", *map(plain, names.values())], sections),
+        "\n".join(map(wrap, notes)),
     ]
     return "\n\n".join(blocks)
+
+
+def render_verdict(summary: Summary) -> str:
+    """What the terminal ends with: the caveats, then the verdict."""
+    caveats = warnings(summary, short_names(summary.providers))
+    return "\n".join(map(wrap, [*caveats, " ".join(["Verdict:", *verdict(summary)])]))
 
 
 def _panels(heads: Row, sections: list[list[Row]]) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.cases import score_run
 from smoking_eval.extraction.report.publish import write_reports
-from smoking_eval.extraction.report.terminal import render_summary
+from smoking_eval.extraction.report.terminal import render_summary, render_verdict
 from smoking_eval.extraction.saved_runs.checking import Checked, check_run
 from smoking_eval.extraction.saved_runs.rescoring import relocate, rescore
 from smoking_eval.extraction.summary import summarize
@@ -23,11 +23,13 @@ def run_folders(folder: Path) -> list[Path]:
     return [manifest.parent for manifest in inside] or [folder]
 
 
-def report_again(folder: Path, task: Task, moved: Mapping[str, Path], *, plots: bool) -> str:
+def report_again(
+    folder: Path, task: Task, moved: Mapping[str, Path], *, plots: bool, verbose: bool = False
+) -> str:
     checked = check_run(folder, task, moved)
     claim = Claim(folder)
     try:
-        return _publish(checked, checked.run, folder, plots=plots)
+        return _publish(checked, checked.run, folder, plots=plots, verbose=verbose)
     finally:
         claim.release()
 
@@ -42,6 +44,7 @@ def report_against(
     *,
     plots: bool,
     labelled_only: bool = False,
+    verbose: bool = False,
 ) -> str:
     checked = check_run(folder, task, moved, gold)
     run = rescore(checked, gold, say, labelled_only=labelled_only)
@@ -53,7 +56,7 @@ def report_against(
     claim = Claim(target)
     try:
         save_run(target, run)
-        return _publish(checked, run, target, plots=plots)
+        return _publish(checked, run, target, plots=plots, verbose=verbose)
     finally:
         claim.release()
 
@@ -65,7 +68,7 @@ def _beside(folder: Path, manifest: Manifest) -> Path:
     return parent / f"{folder.name}-rescored-{manifest.dataset.corrected_key.sha256[:8]}"
 
 
-def _publish(checked: Checked, run: Run, folder: Path, *, plots: bool) -> str:
+def _publish(checked: Checked, run: Run, folder: Path, *, plots: bool, verbose: bool) -> str:
     scored = score_run(run, checked.task)
     summary = summarize(scored)
     write_reports(
@@ -73,9 +76,10 @@ def _publish(checked: Checked, run: Run, folder: Path, *, plots: bool) -> str:
     )
     return "\n".join(
         [
-            render_summary(summary),
+            render_summary(summary, brief=not verbose),
             f"Checked: {'; '.join(checked.done)}.",
             *(f"Not checked: {check}." for check in checked.left_out),
             f"Run folder: {folder}",
+            render_verdict(summary),
         ]
     )

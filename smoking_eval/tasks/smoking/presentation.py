@@ -1,10 +1,12 @@
 """The words and sections that reports have for smoking history."""
 
+import dataclasses
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, cast
 
 from smoking_eval.extraction.cases import Case
+from smoking_eval.extraction.mistakes import NO_ANSWER, WrongDecision
 from smoking_eval.extraction.report.blocks import Block, Table
 from smoking_eval.extraction.report.field_tables import Providers, class_tables, error_table
 from smoking_eval.extraction.report.headline import all_fields, some_fields
@@ -13,9 +15,15 @@ from smoking_eval.extraction.summary import ProviderSummary
 from smoking_eval.extraction.summary.candidates import Coverage, candidate_coverage
 from smoking_eval.extraction.summary.subgroups import AgeBands
 from smoking_eval.run.formats import some
-from smoking_eval.run.records import Record
+from smoking_eval.run.records import Accepted, Record, Values
 from smoking_eval.stats.deviations import NumberError, number_error
-from smoking_eval.tasks.smoking.fields import ACCEPTED_RANGES, FIELDS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
+from smoking_eval.tasks.smoking.fields import (
+    ACCEPTED_RANGES,
+    CORE_FIELDS,
+    FIELDS,
+    PACK_YEAR_FIELDS,
+    QUIT_DATE_FIELDS,
+)
 from smoking_eval.tasks.smoking.screening import RATES, Screening, screening
 
 _GUIDELINES = {"uspstf2021": "USPSTF 2021", "acs2023": "ACS 2023"}
@@ -28,6 +36,8 @@ _PARTIAL = {
     "pack_years_smokers": "Pack-years, current and former",
     "quit_date_dated": "Quit date, former with a date",
 }
+_RANGES = {"pack_years": "pack_years", "quit_year": "quit_date"}  # name -> the field that it widens
+_DECISION_ERRORS = {"sensitivity": "missed", "ppv": "wrongly flagged"}  # by the rate that they lower
 
 
 class SmokingPresentation(Presentation):
@@ -44,6 +54,10 @@ class SmokingPresentation(Presentation):
     }
     # The three number questions share their options.
     option_names: ClassVar[Mapping[str, str]] = {"pack_years": "numbers", "quit_date": "dates"}
+    accepted_from: ClassVar[Mapping[str, Sequence[str]]] = {
+        **{f"{name}_{end}": [field] for name, field in _RANGES.items() for end in ("min", "max")},
+        **dict.fromkeys(_GUIDELINES, CORE_FIELDS),
+    }
 
     def coverage(self, records: Sequence[Record]) -> Coverage:
         """The parser reads every note, whichever providers answer."""
@@ -112,11 +126,46 @@ class SmokingPresentation(Presentation):
             metric: label for metric, label in self.metric_sections()[0].items() if metric not in _PARTIAL
         }
 
+    def headline_metrics(self) -> Section:
+        shown = {*self.plotted(), *_GUIDELINES}
+        return {name: label for name, label in self.labels().items() if name in shown}
+
+    def wrong_decisions(self, case: Case) -> Iterator[WrongDecision]:
+        """Who is missed or wrongly flagged rests on the whole answer, as the rates do."""
+        record, scoring = case.record, self.scoring
+        disagreeing = {each.name: each for each in super().wrong_decisions(case)}
+        for name in scoring.decision_names:
+            kinds = [
+                kind for rate, kind in _DECISION_ERRORS.items() if case.right.get(f"{name}_{rate}") is False
+            ]
+            if kinds:
+                made = scoring.task.derive(record.prediction, record.inputs) if record.prediction else {}
+                right = " or ".join(scoring.decisions(record)[name]["right"])
+                yield WrongDecision(record, name, kinds[0], right, made.get(name, NO_ANSWER))
+            elif name in disagreeing:
+                yield dataclasses.replace(disagreeing[name], kind="wrong in another way")
+
+    def cue(self, field: str) -> str:
+        if field in PACK_YEAR_FIELDS:
+            return r"\bpack|\bpk|\bppd|\bpy\b|cigarettes? (a|per|each) day"
+        return (
+            r"\bquit|\bstopped|\bceased|\bgave up|last cig"
+            if field in QUIT_DATE_FIELDS
+            else "smok|tobacco|cigar"
+        )
+
+    def accepted_cells(self, accepted: Accepted) -> Values:
+        cells: Values = {name: "|".join(accepted[name] or ()) for name in _GUIDELINES if name in accepted}
+        for name in (name for name in _RANGES if name in accepted):
+            cells[f"{name}_min"], cells[f"{name}_max"] = accepted[name] or (None, None)
+        return cells
+
     def findings(self, name: str, provider: ProviderSummary) -> Iterator[str]:
         parts = [
             f"{guideline} missed {result.missed:,} of {result.eligible:,} eligible, "
             f"wrongly flagged {result.wrongly_flagged:,}"
             + (f", left {result.undecided:,} undecided" if result.undecided else "")
+            + _all_wrong(result)
             for guideline, result in _screening(provider)
             if result.agreement.total
         ]
@@ -170,6 +219,11 @@ class SmokingPresentation(Presentation):
             f"The score of {name} is circular: it and the bundled cohort come from the same project, so "
             "the score says nothing about other notes."
         )
+
+
+def _all_wrong(result: Screening) -> str:
+    wrong = result.agreement.total - result.agreement.correct
+    return f", {wrong:,} wrong in all" if wrong > result.missed + result.wrongly_flagged else ""
 
 
 def _screening(provider: ProviderSummary) -> list[tuple[str, Screening]]:

@@ -1,54 +1,80 @@
 """`report.html`: one file that loads nothing."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from smoking_eval.extraction.html_page import render_page
+from smoking_eval.extraction.cases import ScoredRun
+from smoking_eval.extraction.html_page import load_template, render_page
 from smoking_eval.extraction.mistakes import Mistake
+from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.questions import Questions
-from smoking_eval.extraction.report.details import causes, details
+from smoking_eval.extraction.report.details import causes, decision_table, details, wrong_decisions
 from smoking_eval.extraction.report.headline import headline, title
 from smoking_eval.extraction.report.method import method
-from smoking_eval.extraction.report.names import Names as Names
-from smoking_eval.extraction.report.names import legend, short_names
+from smoking_eval.extraction.report.names import full_names, legend, short_names
 from smoking_eval.extraction.report.page.errors import browser_data
-from smoking_eval.extraction.report.remarks import findings, gate_lines, gate_verdict, warnings
-from smoking_eval.extraction.summary import ProviderSummary as ProviderSummary
+from smoking_eval.extraction.report.paper import paper_parts
+from smoking_eval.extraction.report.remarks import caveats, findings, gate_lines, gate_verdict
+from smoking_eval.extraction.report.verdict import verdict
 from smoking_eval.extraction.summary import Summary
-from smoking_eval.extraction.summary.calls import Cost as Cost
-from smoking_eval.extraction.summary.calls import Latency as Latency
-from smoking_eval.extraction.summary.changes import Comparison as Comparison
-from smoking_eval.extraction.summary.changes import Pair as Pair
-from smoking_eval.extraction.summary.changes import PatientChange as PatientChange
-from smoking_eval.extraction.summary.changes import Side as Side
-from smoking_eval.extraction.summary.clusters import Clusters as Clusters
-from smoking_eval.extraction.summary.pairs import PairedTest as PairedTest
-from smoking_eval.run.folder import Run
-from smoking_eval.run.gates import GateResult as GateResult
-from smoking_eval.stats.shares import Score as Score
 
 _ASSETS = Path(__file__).parent
+_EDITOR = _ASSETS.parent.parent / "labelling"
+_SCRIPTS = ("data.js", "note.js", "corrections.js", "case.js", "report.js")
+_FILES = {
+    "summary.json": "every figure",
+    "predictions.csv": "every answer",
+    "errors.csv": "every wrong field",
+    "table.tex": "the scores, for a paper",
+    "cohort.tex": "the cohort, for a paper",
+    "report.md": "this report, for a pull request",
+    "manifest.json": "the inputs and settings",
+}
+
+
+def prepare() -> None:
+    """Compile the templates now, while there is time to spare."""
+    for name in ("report.html", "parts.html"):
+        load_template(_ASSETS / name)
 
 
 def render_html(
-    run: Run, summary: Summary, wrong: Sequence[Mistake], questions_by_id: Mapping[str, Questions] | None
+    run: ScoredRun,
+    summary: Summary,
+    wrong: Sequence[Mistake],
+    questions_by_id: Mapping[str, Questions] | None,
+    plots: Mapping[str, bytes],
 ) -> str:
-    names = short_names(summary.providers)
+    names, heads, dataset = (
+        short_names(summary.providers),
+        full_names(summary.providers),
+        run.manifest.dataset,
+    )
     main, *further, cost_and_time = headline(summary)
+    decided = wrong_decisions(run, summary)
     values = {
         "title": title(summary),
-        "warnings": list(warnings(summary, names)),
-        "heads": ["Score", *names.values()],
+        "verdict": verdict(summary),
+        "warnings": caveats(summary, run.manifest),
+        "heads": ["Score", *heads.values()],
         "headline": [main, cost_and_time, *further],
         "gates": (gates := [*summary.gates, *summary.gates_set_aside]),
         "gate_verdict": gate_verdict(gates),
         "gate_lines": list(gate_lines(gates, names)),
         "findings": [*findings(summary, names), *legend(names)],
-        "details": details(summary, names, brief=False),
-        "causes": causes(wrong, names),
+        "plots": {name: base64.b64encode(svg).decode() for name, svg in plots.items()},
+        "details": details(summary, heads, brief=False),
+        "causes": [*causes(wrong, heads), *decision_table(decided, summary, heads)],
+        "private": run.manifest.private,
+        "part_of_key": bool(dataset.limit or dataset.sample),
+        "has_functions": isinstance(task := run.scoring.task, OwnTask)
+        and (task.runs_team_code or task.lacks_functions),
         "method": method(summary, run.manifest),
+        "paper": paper_parts(run, summary.presentation),
+        "files": _FILES,
     }
-    data = browser_data(run, summary, names, wrong, questions_by_id)
-    return render_page(
-        _ASSETS / "report.html", [_ASSETS / "report.css"], [_ASSETS / "report.js"], data, values
-    )
+    data = browser_data(run, summary, heads, wrong, decided, questions_by_id)
+    styles = [_ASSETS / "report.css", _EDITOR / "editor.css"]
+    scripts = [_EDITOR / "editor.js", *(_ASSETS / name for name in _SCRIPTS)]
+    return render_page(_ASSETS / "report.html", styles, scripts, data, values)

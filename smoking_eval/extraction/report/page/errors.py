@@ -1,21 +1,24 @@
 """What the error browser needs, and no more: only wrong answers, and each note and list of options once."""
 
-import itertools
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from smoking_eval.extraction.fields import show
-from smoking_eval.extraction.mistakes import CAUSES, Mistake
+from smoking_eval.extraction.mistakes import CAUSES, Mistake, WrongDecision
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions, code_of
 from smoking_eval.extraction.report.names import Names
-from smoking_eval.extraction.report.page.evidence import highlighted, quotes
+from smoking_eval.extraction.report.page.answer_key import editable_key
+from smoking_eval.extraction.report.page.evidence import cut_at, quotes
 from smoking_eval.extraction.report.presentation import Presentation
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.subgroups import groups_of
 from smoking_eval.files.plain import printable
 from smoking_eval.run.folder import Run
 from smoking_eval.run.records import Json, Record, Value
+
+_CAUSE_NUMBERS = {cause: number for number, cause in enumerate(CAUSES)}
 
 
 class _Pool(dict[Hashable, int]):
@@ -31,20 +34,47 @@ def browser_data(
     summary: Summary,
     names: Names,
     wrong: Sequence[Mistake],
+    decided: Sequence[WrongDecision],
     questions_by_id: Mapping[str, Questions] | None,
 ) -> Json:
-    """`report.js` names the parts of each list."""
-    private = run.manifest.private
-    columns = list(next(iter(summary.providers.values())).subgroups)
-    packer = _Packer(summary.presentation, columns, {} if private else questions_by_id or {}, list(names))
-    by_record = itertools.groupby(wrong, key=lambda mistake: id(mistake.record))
-    cases = [packer.case(list(mistakes)) for _, mistakes in by_record]
+    """`data.js` names the parts of each list."""
+    private, presentation = run.manifest.private, summary.presentation
+    scoring, labels = presentation.scoring, presentation.labels()
+    questions = {} if private else questions_by_id or {}
+    packer = _Packer(
+        presentation, list(next(iter(summary.providers.values())).subgroups), questions, list(names)
+    )
+    by_record: dict[int, tuple[list[Mistake], list[WrongDecision]]] = defaultdict(lambda: ([], []))
+    for mistake in wrong:
+        by_record[id(mistake.record)][0].append(mistake)
+    for decision in decided:
+        by_record[id(decision.record)][1].append(decision)
+    cases = [packer.case(*errors) for errors in by_record.values()]
+    notes = {record.patient_id: record for record in run.records}
+    groups = [
+        (labels.get(each.name, each.name), each.fields) for each in scoring.task.metrics if not each.counts
+    ]
+    groups.insert(0, ("The main fields", tuple(scoring.task.main_fields)))
     return {
+        "unit": presentation.unit,
         "providers": [printable(name) for name in names.values()],
-        "fields": packer.scoring.fields,
-        "causes": CAUSES,
+        "fields": scoring.fields,
+        "field_groups": [
+            (label, scored)
+            for label, fields in groups
+            if 1 < len(scored := [name for name in fields if name in scoring.fields]) < len(scoring.fields)
+        ],
+        "cues": [presentation.cue(name) for name in scoring.fields],
+        "decisions": [(name, labels.get(name, name)) for name in scoring.decision_names],
+        "causes": list(CAUSES.items()),
         "trials": run.manifest.trials,
         "private": private,
+        "quotes_evidence": scoring.task.quotes_evidence,
+        "ids": list(map(printable, notes)),
+        "people": list(
+            dict.fromkeys(printable(each.person) for each in notes.values() if each.person not in notes)
+        ),
+        "answer_key": editable_key(run, notes, presentation, questions) if cases and not private else None,
         "groups": list(packer.groups),
         "menus": list(packer.menus),
         "notes": packer.notes,
@@ -71,8 +101,8 @@ class _Packer:
         self._specs = specs
         self._label_menus: dict[Hashable, int] = {}
 
-    def case(self, mistakes: Sequence[Mistake]) -> tuple[Any, ...]:
-        record = mistakes[0].record
+    def case(self, mistakes: Sequence[Mistake], decided: Sequence[WrongDecision]) -> tuple[Any, ...]:
+        record = mistakes[0].record if mistakes else decided[0].record
         number = self._note_numbers[record.patient_id]
         if number == len(self.notes):
             self.notes.append(self._note(record))
@@ -83,16 +113,11 @@ class _Packer:
             record.trial,
             [answer.get(name) for name in self.scoring.fields] if answer else None,
             [self._mistake(mistake) for mistake in mistakes],
+            [(each.name, each.kind, printable(each.expected), printable(each.predicted)) for each in decided],
         )
 
     def _note(self, record: Record) -> Json:
         questions = self._questions_by_id.get(record.patient_id)
-        quoted = quotes(record.audit)
-        parts, unplaced = (
-            highlighted(questions.note.readable, quoted, questions.proposal.evidence)
-            if questions
-            else (None, quoted)
-        )
         return {
             "id": printable(record.patient_id),
             "person": printable(record.person),
@@ -105,15 +130,15 @@ class _Packer:
                 for column in self._columns
                 for name in sorted(groups_of(record, column, self._bands))
             ],
-            "parts": parts,
-            "unplaced": list(map(printable, unplaced)),
+            "pieces": cut_at(questions.note.readable, questions.proposal.evidence) if questions else None,
+            "quotes": quotes(record.audit),
         }
 
     def _mistake(self, mistake: Mistake) -> tuple[Any, ...]:
         record, field = mistake.record, mistake.field
         facts = (
             self.scoring.fields.index(field),
-            CAUSES.index(mistake.cause),
+            _CAUSE_NUMBERS[mistake.cause],
             mistake.expected,
             mistake.predicted,
             printable(mistake.detail),

@@ -1,193 +1,144 @@
-// The error browser. Everything from the run reaches the page as text nodes, never as markup.
-"use strict";
-
+// The error browser's list. The address holds its state, and the list is always drawn from the address.
 const PAGE_SIZE = 25;
-const MOST_CHIPS = 3;
-const READ = 1;
-const QUOTED = 2;
-const MARK_CLASSES = ["", "read", "quoted", "read quoted"];
+const FILTERS = ["provider", "field", "cause", "decision", "group", "search"];
+const CONTROLS = [...FILTERS, "sort"];
+const groupNames = data.groups.map((group) => group.join(": "));
+const providersWrong = new Map(data.notes.map((note) => [note, new Set()]));
+for (const { note, provider } of cases) providersWrong.get(note).add(provider);
+// Highest first. Ties stay in the order of their ids.
+const RANKS = new Map([
+  ["fields", ([, shown]) => shown.length],
+  ["decisions", ([each]) => each.decisions.length],
+  ["shared", ([each]) => providersWrong.get(each.note).size],
+  ["sure", ([, shown]) => Math.max(-1, ...shown.map(({ chances, chosen }) => chances?.[chosen] ?? -1))],
+  ["provider", ([each]) => -each.provider],
+]);
+let state = {};
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const filters = ["provider", "field", "cause", "group", "search"].map(byId);
-const cases = data.cases.map(([note, provider, trial, answer, mistakes]) => ({
-  note: data.notes[note],
-  provider,
-  trial,
-  answer,
-  mistakes: mistakes.map(([field, cause, expected, predicted, detail, menu, chosen, chances]) => (
-    { field, cause, expected, predicted, detail, options: data.menus[menu], chosen, chances }
-  )),
-}));
-let found = [];
-let page = 0;
+const isOurs = () => location.hash.startsWith("#errors?");
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children.filter(Boolean));
-  return made;
+function filtered({ provider, field, cause, decision, group, search, sort }) {
+  const sought = search.trim().toLowerCase();
+  const fields = new Map(data.field_groups).get(field) ?? [field];
+  const isShown = (one) => (!field || fields.includes(data.fields[one.field])) && (!cause || data.causes[one.cause][0] === cause);
+  const found = cases
+    .filter((each) => !provider || data.providers[each.provider] === provider)
+    .filter(({ note }) => !group || note.groups.some((index) => groupNames[index] === group))
+    .filter(({ note }) => [note.id, note.person].some((id) => id.toLowerCase().includes(sought)))
+    .filter((each) => !decision || each.decisions.some((one) => ["*", one.name, `${one.name}: ${one.kind}`].includes(decision)))
+    .map((each) => [each, each.mistakes.filter(isShown)])
+    .filter(([, shown]) => shown.length || !(field || cause));
+  const rank = RANKS.get(sort);
+  return rank ? found.sort((a, b) => rank(b) - rank(a)) : found;
 }
 
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-
-function percent(chance) {
-  if (chance === null) return "";
-  if (chance > 0 && chance < 0.001) return "<0.1%";
-  return chance > 0.999 && chance < 1 ? ">99.9%" : `${(100 * chance).toFixed(1)}%`;
-}
-
-function optionsTable({ options, chosen, chances }) {
-  const heads = ["Option offered", chances && "Probability", "Verdict"].filter(Boolean);
-  const verdict = (index, right) => [index === chosen && "chosen", right && "right"].filter(Boolean).join(", ");
-  const rows = options.map(([meaning, right], index) => element(
-    "tr",
-    index === chosen ? "chosen" : "",
-    element("th", "", meaning),
-    chances && element("td", "", percent(chances[index])),
-    element("td", right ? "good" : "bad", verdict(index, right)),
-  ));
-  const head = element("tr", "", ...heads.map((text) => element("th", "", text)));
-  return element("table", "", element("thead", "", head), element("tbody", "", ...rows));
-}
-
-function mistakeView(mistake) {
-  const { field, cause, expected, predicted, detail, options } = mistake;
-  return element(
-    "div",
-    "mistake",
-    element("h3", "", data.fields[field]),
-    element("p", "", "Expected ", element("span", "good", expected), ", got ", element("span", "bad", predicted)),
-    element("p", "muted", `Cause: ${data.causes[cause]}${detail && ` (${detail})`}`),
-    options && optionsTable(mistake),
-  );
-}
-
-function otherFields({ answer, mistakes }, shown) {
-  const wrong = new Set(mistakes.map(({ field }) => field));
-  const right = data.fields.flatMap((name, field) => (wrong.has(field) ? [] : `${name} ${answer[field]}`));
-  const hidden = mistakes.filter((each) => !shown.includes(each)).map(describe);
-  return [
-    hidden.length && element("p", "muted right", `Also wrong: ${hidden.join("; ")}.`),
-    right.length && element("p", "muted right", `Right: ${right.join("; ")}.`),
-  ];
-}
-
-function noteText(parts) {
-  const marked = ([text, marks]) => element("mark", MARK_CLASSES[marks], text);
-  const text = element("pre", "note");
-  for (const part of parts) text.append(part[1] ? marked(part) : part[0]);
-  text.tabIndex = 0;
-  const key = [[QUOTED, "quoted by the key"], [READ, "read by the parser"]]
-    .filter(([kind]) => parts.some(([, marks]) => marks & kind))
-    .flatMap(([kind, meaning]) => [marked([meaning, kind]), " \u2003"]);
-  return [text, element("p", "muted", ...(key.length ? key : ["No evidence was found in this note."]))];
-}
-
-function auditLine(groups) {
-  const columns = new Map();
-  for (const [column, name] of groups.map((group) => data.groups[group])) {
-    if (column !== "sex" && column !== "age_band") columns.set(column, [...(columns.get(column) ?? []), name]);
+function whyEmpty(search) {
+  const sought = search.trim().toLowerCase(), quoted = `“${search.trim()}”`, fits = (id) => id.toLowerCase().includes(sought);
+  if (sought && !data.ids.some(fits) && !data.people.some(fits)) {
+    return `No such patient or note in this run: ${quoted}.${data.private ? " A private run's ids are pseudonyms." : ""}`;
   }
-  return [...columns].map(([column, names]) => `${column}: ${names.join(", ")}`).join("; ");
+  if (sought && !data.notes.some(({ id, person }) => fits(id) || fits(person))) return `${quoted} is in this run, and has no errors.`;
+  return cases.length ? "No error matches these filters." : "No field is wrong.";
 }
 
-function noteView({ id, person, inputs: [age, sex, visit], groups, parts, unplaced }) {
-  const facts = [person !== id && `patient ${person}`, age && `age ${age}`, sex, visit && `seen ${visit}`];
-  const absent = data.private ? "This run is private, so it holds no note text." : "The note was not at hand.";
-  return element(
-    "div",
-    "source",
-    element("h3", "", "Note"),
-    element("p", "", facts.filter(Boolean).join(", ")),
-    ...(parts ? noteText(parts) : [element("p", "", absent)]),
-    ...unplaced.map((quote) => element("p", "", "The key's evidence: ", element("q", "", quote))),
-    element("p", "muted", auditLine(groups)),
-  );
+function counted(found) {
+  const sum = (size) => found.reduce((total, each) => total + size(each), 0);
+  const decisions = state.decision ? ` and ${count(sum(([each]) => each.decisions.length), "wrong decision")}` : "";
+  const notes = new Set(found.map(([{ note }]) => note)).size;
+  return `${count(sum(([, shown]) => shown.length), "wrong field")}${decisions} in ${count(found.length, "answer")}, on ${count(notes, data.unit)}`;
 }
 
-const describe = ({ field, expected, predicted }) => `${data.fields[field]}: ${predicted} (key: ${expected})`;
-
-function chips(answer, shown) {
-  if (!answer) return [element("span", "chip bad", data.causes[shown[0].cause])];
-  const more = shown.length - MOST_CHIPS;
-  return [
-    ...shown.slice(0, MOST_CHIPS).map((mistake) => element("span", "chip", describe(mistake))),
-    more > 0 && element("span", "muted", `+${more}`),
-  ];
-}
-
-function caseView([wrongCase, shown]) {
-  const { note, provider, trial, answer } = wrongCase;
-  const who = data.providers[provider] + (data.trials > 1 ? `, trial ${trial}` : "");
-  const line = [element("b", "", note.id), element("span", "muted", who), ...chips(answer, shown)];
-  const view = element("details", "case", element("summary", "", ...line.flatMap((part) => [part, " "])));
-  view.addEventListener("toggle", () => {
-    const fields = element("div", "", ...shown.map(mistakeView), ...otherFields(wrongCase, shown));
-    view.append(element("div", "opened", fields, noteView(note)));
-    const first = view.querySelector(".note .quoted") ?? view.querySelector(".note mark");
-    if (first) first.parentNode.scrollTop = first.offsetTop - first.parentNode.clientHeight / 3;
-  }, { once: true });
-  return view;
-}
-
-function showPage(wanted) {
-  const pages = Math.ceil(found.length / PAGE_SIZE);
-  page = wanted;
-  byId("cases").replaceChildren(...found.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE).map(caseView));
+function draw() {
+  const given = new URLSearchParams(isOurs() ? location.hash.slice("#errors?".length) : "");
+  state = { open: given.get("open") ?? "" };
+  for (const name of CONTROLS) {
+    const wanted = given.get(name) ?? "", control = byId(name);
+    if (control.value !== wanted) control.value = wanted;
+    // A link from another run may name a value that this one lacks.
+    if (control.selectedIndex < 0) control.value = "";
+    state[name] = control.value;
+  }
+  const found = filtered(state), pages = Math.max(1, Math.ceil(found.length / PAGE_SIZE));
+  const opened = found.findIndex(([each]) => each.name === state.open);
+  const page = opened < 0 ? Math.min(Math.max(parseInt(given.get("page")) || 1, 1), pages) : 1 + Math.floor(opened / PAGE_SIZE);
+  state.page = page;
+  byId("count").textContent = found.length ? counted(found) : whyEmpty(state.search);
+  byId("cases").replaceChildren(...found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(caseView));
   byId("pages").hidden = pages < 2;
-  byId("page").textContent = `Page ${(page + 1).toLocaleString("en")} of ${pages.toLocaleString("en")}`;
-  byId("previous").disabled = page === 0;
-  byId("next").disabled = page >= pages - 1;
+  Object.assign(byId("jump"), { value: page, max: pages });
+  byId("last").textContent = pages.toLocaleString("en");
+  byId("previous").disabled = page === 1;
+  byId("next").disabled = page === pages;
+  byId("clear").disabled = !FILTERS.some((name) => state[name]);
+  const view = byId("cases").children[opened < 0 ? 0 : opened % PAGE_SIZE];
+  if (view && (opened >= 0 || (page === 1 && state.open !== "none"))) Object.assign(view, { open: true }).fill();
+  return opened < 0 ? byId("browser") : view;
 }
 
-function turnPage(step) {
-  showPage(page + step);
+function remember(changes, { replace = false } = {}) {
+  Object.assign(state, changes);
+  const kept = Object.entries(state).filter(([name, value]) => value && !(name === "page" && value === 1));
+  history[replace ? "replaceState" : "pushState"](null, "", `#errors?${new URLSearchParams(kept)}`);
+}
+
+function go(changes, how) {
+  remember({ page: 1, open: "", ...changes }, how);
+  draw();
+}
+
+function turnTo(page) {
+  go({ page });
   byId("cases").querySelector("summary").focus();
 }
 
-function applyFilters() {
-  const [provider, field, cause, group] = filters.map(({ value }) => (value === "" ? null : Number(value)));
-  const sought = byId("search").value.trim().toLowerCase();
-  const fits = (chosen, value) => chosen === null || chosen === value;
-  found = cases
-    .filter((each) => fits(provider, each.provider) && (group === null || each.note.groups.includes(group)))
-    .filter(({ note }) => [note.id, note.person].some((id) => id.toLowerCase().includes(sought)))
-    .map((each) => [each, each.mistakes.filter((one) => fits(field, one.field) && fits(cause, one.cause))])
-    .filter(([, shown]) => shown.length);
-  const fields = found.reduce((sum, [, shown]) => sum + shown.length, 0);
-  const notes = new Set(found.map(([{ note }]) => note)).size;
-  byId("count").textContent = found.length
-    ? `${count(fields, "wrong field")} in ${count(found.length, "answer")}, on ${count(notes, "note")}`
-    : "No error matches these filters.";
-  showPage(0);
-  if (found.length) byId("cases").firstChild.open = true;
+function follow() {
+  const target = draw();
+  if (isOurs()) target.scrollIntoView();
 }
 
 function fillFilters() {
-  const lists = { provider: data.providers, field: data.fields, cause: data.causes };
-  for (const [id, names] of Object.entries(lists)) {
-    byId(id).append(...names.map((name, index) => new Option(name, index)));
+  const add = (id, options, label) => {
+    const made = options.map(([value, text = value]) => new Option(text, value));
+    if (made.length) byId(id).append(...(label ? [Object.assign(element("optgroup", "", ...made), { label })] : made));
+  };
+  const errors = cases.flatMap((each) => each.decisions);
+  add("provider", data.providers.map((name) => [name]));
+  add("field", data.field_groups.map(([label]) => [label]), "Groups of fields");
+  add("field", data.fields.map((name) => [name]), "Fields");
+  add("cause", data.causes.map(([name]) => [name]));
+  add("decision", [["*", "Any wrong decision"]]);
+  for (const [name, label] of data.decisions) {
+    const kinds = [...new Set(errors.filter((each) => each.name === name).map(({ kind }) => kind))].filter((kind) => kind !== "wrong");
+    add("decision", [[name, label], ...kinds.sort().map((kind) => [`${name}: ${kind}`, decisionName({ name, kind })])]);
   }
+  byId("decision").parentNode.hidden = !data.decisions.length;
   for (const label of new Set(data.groups.map(([column]) => column))) {
-    const options = data.groups
-      .flatMap(([column, name], index) => (column === label ? new Option(name, index) : []))
-      .sort((a, b) => a.text.localeCompare(b.text, "en", { numeric: true }));
-    byId("group").append(Object.assign(element("optgroup", "", ...options), { label }));
+    const options = data.groups.flatMap(([column, name], index) => (column === label ? [[groupNames[index], name]] : []));
+    add("group", options.sort((a, b) => a[1].localeCompare(b[1], "en", { numeric: true })), label);
   }
+  for (const name of cases.length ? [] : CONTROLS) byId(name).parentNode.hidden = name !== "search";
 }
 
-if (cases.length) {
-  fillFilters();
-  applyFilters();
-  byId("browser").hidden = false;
-  byId("filters").addEventListener("input", applyFilters);
-  byId("previous").addEventListener("click", () => turnPage(-1));
-  byId("next").addEventListener("click", () => turnPage(1));
-  byId("clear").addEventListener("click", () => {
-    for (const filter of filters) filter.value = "";
-    applyFilters();
-  });
-} else {
-  byId("browser").replaceWith(element("p", "", "No field is wrong."));
-}
+fillFilters();
+byId("browser").hidden = false;
+follow();
+// Typing an id makes one step of history, not one a letter.
+byId("filters").addEventListener("input", ({ target: { id, value } }) => go({ [id]: value }, { replace: id === "search" && !!state.search }));
+byId("clear").onclick = () => go(Object.fromEntries(FILTERS.map((name) => [name, ""])));
+byId("previous").onclick = () => turnTo(state.page - 1);
+byId("next").onclick = () => turnTo(state.page + 1);
+byId("jump").onchange = ({ target }) => go({ page: Number(target.value) });
+byId("cases").addEventListener("click", ({ target }) => {
+  const view = target.closest("summary")?.parentNode;
+  if (view && !view.open) remember({ open: view.dataset.name });
+  else if (view && [view.dataset.name, ""].includes(state.open)) remember({ open: "none" }, { replace: true });
+});
+// A section's link scrolls there, and keeps the filters in the address.
+document.querySelector("header nav").addEventListener("click", (event) => {
+  if (!event.target.hash || !isOurs()) return;
+  event.preventDefault();
+  document.querySelector(event.target.hash).scrollIntoView();
+});
+addEventListener("hashchange", follow);
+// After Back from another page, a browser fills in the controls by itself.
+addEventListener("pageshow", () => { for (const name of CONTROLS) byId(name).value = state[name]; });

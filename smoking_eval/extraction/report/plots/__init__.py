@@ -4,19 +4,8 @@ import contextlib
 from pathlib import Path
 
 from smoking_eval.errors import StorageError
-from smoking_eval.extraction.summary import ProviderSummary as ProviderSummary
 from smoking_eval.extraction.summary import Summary
-from smoking_eval.extraction.summary.calls import Cost as Cost
-from smoking_eval.extraction.summary.calls import Latency as Latency
-from smoking_eval.extraction.summary.changes import Comparison as Comparison
-from smoking_eval.extraction.summary.changes import Pair as Pair
-from smoking_eval.extraction.summary.changes import PatientChange as PatientChange
-from smoking_eval.extraction.summary.changes import Side as Side
-from smoking_eval.extraction.summary.clusters import Clusters as Clusters
-from smoking_eval.extraction.summary.pairs import PairedTest as PairedTest
 from smoking_eval.files.atomic import write_atomic
-from smoking_eval.run.gates import GateResult as GateResult
-from smoking_eval.stats.shares import Score as Score
 
 _FOLDER = "plots"
 _NAMES = ("accuracy", "cost", "latency", "accuracy_vs_cost", "cascade")
@@ -33,6 +22,12 @@ def write_plots(run_folder: Path, summary: Summary) -> None:
         for name, chart in zip(_NAMES, charts, strict=False):
             for kind, content in canvas.render(chart(summary), _FORMATS):
                 write_atomic(run_folder / _FOLDER / f"{name}.{kind}", content)
+
+
+def saved_plots(run_folder: Path) -> dict[str, bytes]:
+    """Name -> SVG, of those in the folder."""
+    paths = {name: run_folder / _FOLDER / f"{name}.svg" for name in _NAMES}
+    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
 
 def remove_plots(run_folder: Path) -> None:

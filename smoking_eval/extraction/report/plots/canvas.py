@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from smoking_eval.extraction.report.headline import title
-from smoking_eval.extraction.report.names import short_names
+from smoking_eval.extraction.report.names import full_names
 from smoking_eval.extraction.summary import ProviderSummary, Summary
 from smoking_eval.files.plain import printable
 from smoking_eval.run.terminal import plain
@@ -71,7 +71,7 @@ def house_style() -> AbstractContextManager[None]:
 
 
 def series_of(summary: Summary) -> list[Series]:
-    names = short_names(summary.providers, _LONGEST_NAME)
+    names = full_names(summary.providers)
     looks = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
     return [
         Series(_lines(names[spec], _LONGEST_NAME + len("[10] ")), *next(looks), figures)
@@ -82,7 +82,7 @@ def series_of(summary: Summary) -> list[Series]:
 def new_figure(summary: Summary, height: float, *remarks: str, scores: bool = False) -> Figure:
     """`height` leaves out the caption, which lets a plot be read away from its report."""
     sentences = [f"{title(summary)}.", *remarks]
-    names = short_names(summary.providers, _LONGEST_NAME)
+    names = full_names(summary.providers)
     sentences += [f"{name} is {spec}." for spec, name in names.items() if "..." in name]
     if not summary.finished:
         sentences.insert(0, "UNFINISHED RUN.")
