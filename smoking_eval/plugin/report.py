@@ -18,8 +18,10 @@ from smoking_eval.plugin import internals
 from smoking_eval.plugin.outcome import JUNIT_PROPERTY, WRONG, Outcome, verdict_of
 from smoking_eval.run.gates import NONE_JUDGED
 
-# Someone who picks cases wants to read about them. After a whole run, the result must fit a screen.
-MOST_CASES_SHOWN, MOST_AFTER_WHOLE_RUN = 10, 3
+MOST_CASES_SHOWN = 10
+# After a whole run, failed cases get the lines that the result leaves of a screen.
+_SCREEN_LINES = 50
+_OTHER_LINES = 18  # pytest's header, progress, headings and closing line
 
 
 class Messages:
@@ -60,12 +62,15 @@ def around_summary(reporter: pytest.TerminalReporter, outcome: Outcome) -> Itera
     stats = reporter.stats
     verbose = reporter.config.get_verbosity() > 0
     brief = not verbose and not outcome.partial
-    most = None if verbose else MOST_AFTER_WHOLE_RUN if brief else MOST_CASES_SHOWN
+    most = None if verbose else MOST_CASES_SHOWN
     # A run that -x cut short has lost its gates since these were counted.
     counted = [*stats.pop("failed", ()), *stats.pop(WRONG, ())]
     wrong = [report for report in counted if outcome.excuses(report)]
     failed = [report for report in counted if not outcome.excuses(report)]
     ours = [report for report in failed if verdict_of(report)]
+    if brief:
+        # pytest gives a failed case three lines, and we give a wrong one a single line.
+        most = min(max(_spare_lines(outcome) // (3 if ours else 1), 1), MOST_CASES_SHOWN)
     shown = _without_details if brief else list
     stats["failed"] = [report for report in failed if not verdict_of(report)] + shown(ours[:most])
     _show_wrong(reporter, shown(wrong[:most]))
@@ -78,6 +83,13 @@ def around_summary(reporter: pytest.TerminalReporter, outcome: Outcome) -> Itera
             reporter.line(f"... and {unshown:,} more cases; -v shows them all")
         _show_conclusions(reporter, outcome)
         internals.recolour_closing_line(reporter)
+
+
+def _spare_lines(outcome: Outcome) -> int:
+    used = (
+        len(f"{each.text}\n{each.verdict}".splitlines()) + len(each.gates) for _, each in outcome.conclusions
+    )
+    return _SCREEN_LINES - _OTHER_LINES - sum(used) - len(outcome.remarks)
 
 
 def _without_details(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:

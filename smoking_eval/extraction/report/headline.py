@@ -1,6 +1,6 @@
 """The headline table as plain cells, for the terminal, Markdown and LaTeX to lay out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.calls import Cost
@@ -9,6 +9,7 @@ from smoking_eval.run.manifest import ProviderWork
 
 Row = list[str]
 
+_COST_AND_LATENCY_ROWS = 3
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -32,17 +33,27 @@ def total_cost(cost: Cost) -> str:
     return f"{'at least ' if cost.priced and cost.unpriced else ''}{formats.dollars(cost.usd)}"
 
 
-def headline(summary: Summary, only: Collection[str] | None = None) -> list[list[Row]]:
-    """Sections of rows. A row is a label, then one cell a provider. `only` names the metrics to keep."""
-    sections = [
-        [
-            [label, *(formats.score(provider.metrics[metric]) for provider in summary.providers.values())]
-            for metric, label in section.items()
-            if only is None or metric in only
-        ]
-        for section in summary.presentation.metric_sections()
+def headline(summary: Summary) -> list[list[Row]]:
+    """Sections of rows. A row is a label, then one cell a provider."""
+    sections = summary.presentation.metric_sections()
+    return [
+        *([_score_row(summary, *each) for each in section.items()] for section in sections),
+        _cost_and_time(summary),
     ]
-    return [*filter(None, sections), _cost_and_time(summary)]
+
+
+def brief_headline(summary: Summary) -> list[list[Row]]:
+    """The main scores and those that a gate names, then cost and latency."""
+    gated = (gate.metric for gate in (*summary.gates, *summary.gates_set_aside))
+    shown = {*summary.presentation.headline_metrics(), *gated}
+    scores = [
+        _score_row(summary, *each) for each in summary.presentation.labels().items() if each[0] in shown
+    ]
+    return [scores, _cost_and_time(summary)[:_COST_AND_LATENCY_ROWS]]
+
+
+def _score_row(summary: Summary, metric: str, label: str) -> Row:
+    return [label, *(formats.score(provider.metrics[metric]) for provider in summary.providers.values())]
 
 
 def columns(sections: list[list[Row]], chosen: Sequence[int]) -> list[list[Row]]:

@@ -104,10 +104,13 @@ def test_name(test: PairedTest) -> str:
     return f"exact sign-flip test over {count(test.clusters, 'cluster')}{weak}"
 
 
-def p_clause(test: PairedTest) -> str:
+def p_is(test: PairedTest) -> str:
     p = formats.p_value(test.p_holm)
-    corrected = ", Holm-corrected" if test.p_holm != test.p else ""
-    return f"p {p.replace('<', '< ') if '<' in p else f'= {p}'} ({test_name(test)}{corrected})"
+    return f"p {p.replace('<', '< ') if '<' in p else f'= {p}'}"
+
+
+def p_clause(test: PairedTest) -> str:
+    return f"{p_is(test)} ({test_name(test)}{', Holm-corrected' if test.p_holm != test.p else ''})"
 
 
 def _missing(name: str, provider: ProviderSummary) -> Iterator[str]:

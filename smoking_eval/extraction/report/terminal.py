@@ -1,6 +1,6 @@
 """The summary as a terminal shows it."""
 
-from smoking_eval.extraction.report.headline import Row, columns, headline, title
+from smoking_eval.extraction.report.headline import Row, brief_headline, columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
 from smoking_eval.extraction.report.remarks import findings, warnings
 from smoking_eval.extraction.report.verdict import verdict
@@ -13,11 +13,8 @@ _GAP = 2
 def render_summary(summary: Summary, *, brief: bool = False) -> str:
     """`brief` keeps the headline scores, those that a gate names, and the notes that call for action."""
     names = short_names(summary.providers)
-    sections, notes = headline(summary), findings(summary, names, brief=brief)
+    sections, notes = (brief_headline if brief else headline)(summary), findings(summary, names, brief=brief)
     if brief:
-        gated = (gate.metric for gate in (*summary.gates, *summary.gates_set_aside))
-        *scores, cost_and_time = headline(summary, {*summary.presentation.headline_metrics(), *gated})
-        sections = [[row for section in scores for row in section], cost_and_time]
         notes[0] += " -v gives every row and note."
     blocks = [
         "\n".join(map(wrap, [title(summary), *legend(names)])),

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from smoking_eval.extraction.report.headline import all_fields
 from smoking_eval.extraction.report.names import short_names
+from smoking_eval.extraction.report.remarks import p_is
 from smoking_eval.extraction.summary import Summary
 from smoking_eval.extraction.summary.pairs import PairedTest
 from smoking_eval.extraction.task import COMPLETE
-from smoking_eval.run.formats import count, dollars, p_value, percent, points, some
+from smoking_eval.run.formats import count, dollars, percent, points, some
 
 _SIGNIFICANT = 0.05
-_MOST_OTHER_MEASURES = 2
 
 
 def verdict(summary: Summary) -> list[str]:
@@ -62,7 +62,7 @@ class _Judge:
                 f"{name} leads, with {self._measure} in {percent(best)} of {self._unit}s against"
                 f" {percent(self._value(second))} for {self._names[second]}."
             )
-            yield f"The lead of {self._lead(leader, second, COMPLETE)}."
+            yield f"The lead is {self._lead(leader, second, COMPLETE)}."
         behind = [spec for spec in rest if spec not in tied]
         clear = [spec for spec in behind if _is_clear(self._test(leader, spec, COMPLETE))]
         if unclear := [spec for spec in behind if spec not in clear]:
@@ -77,29 +77,27 @@ class _Judge:
         yield self._costs([leader, second, *cheapest[:1]])
 
     def _other_measures(self, leaders: Sequence[str]) -> Iterator[str]:
-        """Where `complete` hides that another provider does better."""
+        """Where `complete` hides that another provider does better: the clearest such case."""
         found = []
         for metric, label in self._summary.presentation.headline_metrics().items():
             ranked = self._ranked(metric)
             rival = next((spec for spec in ranked if spec in leaders and spec != ranked[0]), None)
             if rival and (gap := self._value(ranked[0], metric) - self._value(rival, metric)):
-                whose = f"{self._names[ranked[0]]} leads {self._names[rival]}"
-                found.append((gap, f'On "{label}" {whose}: {self._lead(ranked[0], rival, metric)}.'))
-        found.sort(key=lambda each: -each[0])
-        return (sentence for _, sentence in found[:_MOST_OTHER_MEASURES])
+                lead = f"{self._names[ranked[0]]} leads by {self._lead(ranked[0], rival, metric)}"
+                found.append((_is_clear(self._test(ranked[0], rival, metric)), gap, f'On "{label}", {lead}.'))
+        if found:
+            yield max(found)[-1]
 
     def _lead(self, ahead: str, behind: str, metric: str) -> str:
         size = f"{points(self._value(ahead, metric) - self._value(behind, metric))} points"
         test = self._test(ahead, behind, metric)
         if test.p_holm is None:
-            return f"{size} cannot be tested against chance"
-        p = p_value(test.p_holm)
-        figures = [f"p {p.replace('<', '< ') if '<' in p else f'= {p}'}"]
+            return f"{size}, which cannot be tested against chance"
         if test.ci95 and metric == COMPLETE:
             sign = 1 if (behind, ahead) in self._pairs else -1
             low, high = sorted(100 * sign * end + 0 for end in test.ci95)
-            figures.insert(0, f"95% interval {low:.1f} to {high:.1f}")
-        return f"{size} {'is unlikely to' if _is_clear(test) else 'could'} be chance ({'; '.join(figures)})"
+            size += f" (95% interval {low:.1f} to {high:.1f})"
+        return f"{size}, which {'is unlikely to' if _is_clear(test) else 'could'} be chance ({p_is(test)})"
 
     def _costs(self, specs: Sequence[str]) -> str:
         parts = []

@@ -10,7 +10,7 @@ from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.report.details import causes, decision_table, details, wrong_decisions
-from smoking_eval.extraction.report.headline import headline, title
+from smoking_eval.extraction.report.headline import brief_headline, headline, title
 from smoking_eval.extraction.report.method import method
 from smoking_eval.extraction.report.names import full_names, legend, short_names
 from smoking_eval.extraction.report.page.errors import browser_data
@@ -51,14 +51,14 @@ def render_html(
         full_names(summary.providers),
         run.manifest.dataset,
     )
-    main, *further, cost_and_time = headline(summary)
     decided = wrong_decisions(run, summary)
     values = {
         "title": title(summary),
         "verdict": verdict(summary),
         "warnings": caveats(summary, run.manifest),
         "heads": ["Score", *heads.values()],
-        "headline": [main, cost_and_time, *further],
+        "headline": brief_headline(summary),
+        "every_score": headline(summary),
         "gates": (gates := [*summary.gates, *summary.gates_set_aside]),
         "gate_verdict": gate_verdict(gates),
         "gate_lines": list(gate_lines(gates, names)),

@@ -106,7 +106,7 @@ function fillFilters() {
   add("field", data.field_groups.map(([label]) => [label]), "Groups of fields");
   add("field", data.fields.map((name) => [name]), "Fields");
   add("cause", data.causes.map(([name]) => [name]));
-  add("decision", [["*", "Any wrong decision"]]);
+  add("decision", [["*", "Any"]]);
   for (const [name, label] of data.decisions) {
     const kinds = [...new Set(errors.filter((each) => each.name === name).map(({ kind }) => kind))].filter((kind) => kind !== "wrong");
     add("decision", [[name, label], ...kinds.sort().map((kind) => [`${name}: ${kind}`, decisionName({ name, kind })])]);
