@@ -60,26 +60,27 @@ class Messages:
 def around_summary(reporter: pytest.TerminalReporter, outcome: Outcome) -> Iterator[None]:
     """Shows pytest only the first few of our failed cases, and prints the tables after its summary."""
     stats = reporter.stats
-    verbose = reporter.config.get_verbosity() > 0
-    brief = not verbose and not outcome.partial
-    most = None if verbose else MOST_CASES_SHOWN
     # A run that -x cut short has lost its gates since these were counted.
     counted = [*stats.pop("failed", ()), *stats.pop(WRONG, ())]
     wrong = [report for report in counted if outcome.excuses(report)]
     failed = [report for report in counted if not outcome.excuses(report)]
     ours = [report for report in failed if verdict_of(report)]
-    if brief:
+    if reporter.config.get_verbosity() > 0:
+        shown = [*ours, *wrong]
+    elif outcome.partial:
+        shown = [*ours[:MOST_CASES_SHOWN], *wrong[:MOST_CASES_SHOWN]]
+    else:
         # pytest gives a failed case three lines, and we give a wrong one a single line.
-        most = min(max(_spare_lines(outcome) // (3 if ours else 1), 1), MOST_CASES_SHOWN)
-    shown = _without_details if brief else list
-    stats["failed"] = [report for report in failed if not verdict_of(report)] + shown(ours[:most])
-    _show_wrong(reporter, shown(wrong[:most]))
+        shown = _fitted([*ours, *wrong], _spare_lines(outcome), 3 if ours else 1)
+    stats["failed"] = [report for report in failed if not verdict_of(report)]
+    stats["failed"] += [report for report in shown if not outcome.excuses(report)]
+    _show_wrong(reporter, [report for report in shown if outcome.excuses(report)])
     try:
         yield
     finally:
         del stats["failed"]
         stats.update({name: reports for name, reports in (("failed", failed), (WRONG, wrong)) if reports})
-        if unshown := len(wrong) + len(ours) - len(wrong[:most]) - len(ours[:most]):
+        if unshown := len(wrong) + len(ours) - len(shown):
             reporter.line(f"... and {unshown:,} more cases; -v shows them all")
         _show_conclusions(reporter, outcome)
         internals.recolour_closing_line(reporter)
@@ -92,11 +93,16 @@ def _spare_lines(outcome: Outcome) -> int:
     return _SCREEN_LINES - _OTHER_LINES - sum(used) - len(outcome.remarks)
 
 
-def _without_details(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
-    copies = list(map(copy.copy, reports))
-    for report in copies:
-        report.sections = [section for section in report.sections if section[0] != "details"]
-    return copies
+def _fitted(reports: list[pytest.TestReport], lines: int, each: int) -> list[pytest.TestReport]:
+    """At least one. Only the first keeps its details, and only if that leaves room for a second case."""
+    shown = list(map(copy.copy, reports[:MOST_CASES_SHOWN]))
+    for report in shown:
+        details = sum(len(text.splitlines()) + 1 for _, text in report.sections)
+        if report is shown[0] and details + 2 * each <= lines:
+            lines -= details
+        else:
+            report.sections = []
+    return shown[: max(lines // each, 1)]
 
 
 def _show_wrong(reporter: pytest.TerminalReporter, reports: list[pytest.TestReport]) -> None:

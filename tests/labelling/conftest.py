@@ -29,7 +29,9 @@ def visit(browser):
         page, address = context.new_page(), Path(file).resolve().as_uri()
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: events.append(str(what)))
-        page.on("request", lambda request: request.url == address or events.append(request.url))
+        page.on(
+            "request", lambda request: request.url.partition("#")[0] == address or events.append(request.url)
+        )
         page.add_init_script(script)
         page.goto(address)
         return page

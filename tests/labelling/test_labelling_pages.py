@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 from support.browsers import HOSTILE
-from support.labelling import data_of, download, go_to, keys, rows_of, select_words
+from support.labelling import correct, data_of, download, go_to, keys, rescored, rows_of, select_words
 from support.task_project import KEY
 from support.their_files import save
 
@@ -73,6 +73,18 @@ def test_smoking_is_labelled_twice_adjudicated_and_scored(smoking, visit):
     assert "1 note adjudicated by Ccc" in report
     assert "every field on 66.7%" in report
 
+    saved = [
+        list(final["001"]),
+        *(row.values() for row in (final | {"001": final["001"] | {"pack_years": 21}}).values()),
+    ]
+    smoking.run(f"--provider=file:{save('saved.csv', [list(row) for row in saved])}", "--gold=final.csv")
+    page = visit(smoking.out / "report.html")
+    correct(page, "001", pack_years="21")
+    page.reload()
+    assert page.inner_text("#corrected") == "1 note corrected"
+    assert rescored(smoking, download(page, "#download", "corrected.csv"))["complete"] == 3
+    assert "1 note adjudicated by Ccc" in Path("again/report.md").read_text("utf-8")
+
 
 def test_a_task_with_every_type_is_labelled_twice_adjudicated_and_scored(heart, visit):
     typed = {
@@ -100,6 +112,19 @@ def test_a_task_with_every_type_is_labelled_twice_adjudicated_and_scored(heart, 
     download(page, "#export", "final.csv")
     assert heart.saved(KEY, "--gold=final.csv").status == 0
     assert set(heart.right().values()) == {3}
+
+    heart.saved(
+        [KEY[0], ["MRN1", 30, *KEY[1][2:6], "Zebulon's apex is thin", KEY[1][7]], *KEY[2:]],
+        "--gold=final.csv",
+    )
+    assert heart.right()["complete"] == 2
+    page = visit(heart.out / "report.html")
+    assert "No evidence" not in page.inner_text(".source")
+    assert page.inner_text(".note .here") == "55"
+    correct(page, "MRN1", lvef="30", finding="Zebulon's apex is thin")
+    assert "Zebulon" not in page.evaluate(STORED)
+    assert "a reload loses 1 correction" in page.inner_text("#unkept")
+    assert set(rescored(heart, download(page, "#download", "corrected.csv")).values()) == {3}
 
 
 def test_keys_that_never_differ_give_the_final_one_at_once(heart, visit):

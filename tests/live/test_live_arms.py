@@ -36,8 +36,8 @@ def test_two_prompts_are_compared_in_one_run_each_with_its_own_text(arms, server
     assert manifest["providers"]["terse"]["policy"]["text"] == "Be terse about tobacco."
     assert "policy" not in manifest["providers"]["openai"]
     report = (arms.out / "report.md").read_text()
-    assert "Policy of terse: Be terse about tobacco." in report
-    assert f"Policy of openai: {manifest['policy']['text'][:12]}" in report
+    assert "Instructions to terse:\n\n```text\nBe terse about tobacco.\n```" in report
+    assert f"Instructions to openai:\n\n```text\n{manifest['policy']['text'][:12]}" in report
     assert "method generate" in report
     assert "method choose" in report
     assert (

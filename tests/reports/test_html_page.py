@@ -24,10 +24,13 @@ def show(browser, tmp_path):
     events = []
     for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda what: events.append(str(what)))
-    page.on("request", lambda request: request.url.startswith(path.as_uri()) or events.append(request.url))
+    page.on(
+        "request",
+        lambda request: request.url.startswith((path.as_uri(), "data:")) or events.append(request.url),
+    )
 
-    def opened(run, questions_by_id=None):
-        write_reports(tmp_path, run, summarize(run), questions_by_id, plots=False)
+    def opened(run, questions_by_id=None, plots=False):
+        write_reports(tmp_path, run, summarize(run), questions_by_id, plots=plots)
         page.goto(path.as_uri())
         return page
 
@@ -53,10 +56,11 @@ def test_the_headline_comes_first(show):
     page = show(varied_run())
     assert page.locator("table").first.locator("thead th").all_inner_texts() == [
         "Score",
-        "typesafe",
-        "openai",
+        "typesafe (model-0)",
+        "openai (model-1)",
     ]
-    assert page.locator("h2").all_inner_texts() == ["Details", "Errors", "Method"]
+    assert page.locator("h2").all_inner_texts() == ["Details", "Errors", "Method", "Files"]
+    assert " leads, with all ten fields right" in page.locator("main p").first.inner_text()
     assert "gate passed: typesafe/complete" in page.inner_text(".gates")
     assert {"Paired tests", "Subgroups", "Calibration"} < set(
         page.locator(".part > summary").all_inner_texts()
@@ -88,6 +92,92 @@ def test_filters_narrow_the_list_together(show):
         page.click("#clear")
     page.fill("#search", " p0002")
     assert listed(page) == ["P0002"]
+
+
+def test_reload_back_and_a_link_bring_back_the_filters_the_page_and_the_open_error(show):
+    page = show(run_of(marked("-" * 30) + marked("+" * 29 + "-", provider="b")))
+    page.select_option("#provider", "a")
+    page.click("#next")
+    page.click(".case:nth-child(3) > summary")
+    link = page.url
+
+    def seen():
+        opened = page.locator(".case[open] > summary b").all_inner_texts()
+        return page.input_value("#provider"), page.input_value("#jump"), len(listed(page)), opened
+
+    page.reload()
+    assert seen() == ("a", "2", 5, ["P0028"])
+    page.select_option("#provider", "b")
+    page.click("header a[href='#method']")
+    assert seen() == ("b", "1", 1, ["P0030"])
+    page.go_back()
+    page.wait_for_selector(".case:nth-child(5)")
+    assert seen() == ("a", "2", 5, ["P0028"])
+    page.evaluate("history.go(-3)")
+    page.wait_for_selector(".case:nth-child(25)")
+    assert seen() == ("", "1", 25, ["P0001"])
+    page.goto(link)
+    page.wait_for_selector(".case:nth-child(3)[open]")
+    assert seen() == ("a", "2", 5, ["P0028"])
+
+
+def test_wrong_decisions_groups_of_fields_and_sorting(show):
+    records = [
+        record(1, raw=values(quit_date="2016")),
+        record(2, False),
+        record(3, key=values(pack_years=10.0), raw=values()),
+        record(4, key=values(pack_years=10.0), raw=values(pack_years=None)),
+    ]
+    page = show(run_of(records))
+    assert "USPSTF 2021 decision: wrong in another way\t1 (P0004)" in page.inner_text("#errors")
+    for name, label, expected in (
+        ("decision", "Any", ["P0002", "P0003", "P0004"]),
+        ("decision", "ACS 2023 decision: missed", ["P0002"]),
+        ("decision", "USPSTF 2021 decision: wrongly flagged", ["P0003"]),
+        ("field", "All four quit-date fields", ["P0001"]),
+    ):
+        page.select_option(f"#{name}", label=label)
+        assert listed(page) == expected
+        page.click("#clear")
+    page.select_option("#sort", label="Most wrong fields")
+    assert listed(page) == ["P0004", "P0001", "P0002", "P0003"]
+
+
+def test_an_unknown_patient_is_told_from_one_with_no_errors(show):
+    page = show(run_of(marked("+-")))
+    page.fill("#search", "P0001")
+    assert "has no errors" in page.inner_text("#count")
+    page.fill("#search", "P0003")
+    assert "No such patient" in page.inner_text("#count")
+
+
+def test_a_note_opens_at_the_field_and_every_match_of_a_quote_is_marked(show):
+    filler = "No complaint.\n" * 80
+    text = f"Father: 30 pack-years. Aunt: 130 pack-years.\n{filler}She has 30\nPack-Years.\n{filler}Quit in 2015."
+    wrong = record(
+        1, raw=values(pack_years=10.0, quit_date="2001"), audit={"evidence": "30 pack-years | Quit in 2015"}
+    )
+    page = show(run_of([wrong]), {"P0001": sheet_of(text)})
+    assert page.locator(".note .quoted").all_text_contents() == [
+        "30 pack-years",
+        "30\nPack-Years",
+        "Quit in 2015",
+    ]
+    assert "occurs 2 times" in page.inner_text(".source")
+    assert page.evaluate("document.querySelector('.note').scrollTop") == 0
+    page.select_option("#field", "quit_date")
+    assert page.locator(".note .here").all_text_contents() == ["Quit in 2015"]
+    box, here = (page.locator(each).bounding_box() for each in (".note", ".note .here"))
+    assert box["y"] < here["y"] < box["y"] + box["height"]
+
+
+def test_the_plots_are_shown_and_every_link_has_its_file(show, tmp_path):
+    page = show(run_of(marked("+-")), plots=True)
+    assert page.evaluate("[...document.images].map(each => each.naturalWidth > 0)") == [True] * 4
+    links = [each.get_attribute("href") for each in page.locator("main a").all()]
+    # Only saving the run itself writes the manifest.
+    assert [name for name in links if not (tmp_path / name).is_file()] == ["manifest.json"]
+    assert "errors.csv" in links
 
 
 def test_options_show_their_derivation_the_choice_and_its_probability(show):
@@ -139,7 +229,7 @@ def test_a_missing_note_is_explained(show, private, said):
     assert "packs a day" not in page.content()
 
 
-def test_a_perfect_run_has_no_browser(show):
+def test_a_perfect_run_says_so(show):
     assert "No field is wrong." in show(run_of(marked("++"))).inner_text("#errors")
 
 
@@ -155,7 +245,11 @@ def test_the_keyboard_opens_a_case_and_turns_the_page(show):
 
 def test_ten_thousand_errors_put_one_page_in_the_document(show):
     page = show(run_of(marked("-" * 10_000)))
-    assert (page.inner_text("#page"), len(listed(page))) == ("Page 1 of 400", 25)
+    assert (page.inner_text("#last"), len(listed(page))) == ("400", 25)
+    page.fill("#jump", "300")
+    page.press("#jump", "Enter")
+    assert len(listed(page)) == 25
+    assert "P0001" not in listed(page)
     page.fill("#search", "P9999")
     assert listed(page) == ["P9999"]
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smoking_eval.extraction.report.names import short_names
-from smoking_eval.extraction.report.page.evidence import highlighted
+from smoking_eval.extraction.report.page.evidence import cut_at
 
 DEEP = "file:../saved/by/the/other/team"
 
@@ -31,8 +31,8 @@ def test_no_two_providers_share_a_name(specs):
 @given(st.text("ab \n😀", min_size=20), st.lists(st.lists(st.integers(0, 20), min_size=2, max_size=2)))
 def test_parts_make_up_the_note_and_mark_exactly_its_evidence(text, ends):
     spans = [tuple(sorted(pair)) for pair in ends]
-    parts, unplaced = highlighted(text, [text[:5]], spans)
-    assert ("".join(part for part, _ in parts), unplaced) == (text, [])
-    assert [marks for part, marks in parts for _ in part] == [
-        any(start <= index < end for start, end in spans) + 2 * (index < 5) for index in range(len(text))
+    pieces = cut_at(text, spans)
+    assert "".join(pieces) == text
+    assert [at % 2 for at, piece in enumerate(pieces) for _ in piece] == [
+        any(start <= index < end for start, end in spans) for index in range(len(text))
     ]

@@ -58,7 +58,7 @@ def test_a_right_answer_that_normalization_overrode():
         ("refused", "refused"),
         ("missing", "call failed"),
         ("cut_off", "call failed"),
-        ("invalid", "call failed"),
+        ("invalid", "invalid"),
     ],
 )
 def test_no_usable_answer(outcome, cause):

@@ -15,7 +15,7 @@ from support.smoking import READ
 from smoking_eval.extraction.dataset.predictions import load_predictions
 from smoking_eval.extraction.mistakes import mistakes
 from smoking_eval.extraction.report.markdown_text import table
-from smoking_eval.extraction.report.terminal import render_summary
+from smoking_eval.extraction.report.terminal import render_summary, render_verdict
 from smoking_eval.extraction.report.text import text_reports
 from smoking_eval.extraction.summary import summarize
 from smoking_eval.files.plain import printable
@@ -29,7 +29,8 @@ MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def terminal(run):
-    return render_summary(summarize(run))
+    summary = summarize(run)
+    return f"{render_summary(summary)}\n{render_verdict(summary)}"
 
 
 def said(run):
@@ -160,7 +161,8 @@ def test_no_report_quotes_the_evidence():
 def test_users_text_adds_no_markup():
     html = MARKDOWN.render(reports(awkward_run())["report.md"])
     ours = {"h1", "h2", "p", "ul", "li", "blockquote", "details", "summary"}
-    assert set(re.findall(r"<(\w+)", html)) <= ours | {"table", "thead", "tbody", "tr", "th", "td"}
+    assert html.count("<strong>") == 1  # the verdict
+    assert set(re.findall(r"<(\w+)", html)) <= ours | {"strong", "table", "thead", "tbody", "tr", "th", "td"}
     assert "@h" not in html
 
 
@@ -223,7 +225,7 @@ def test_predictions_csv_loads_again(tmp_path, records):
 def test_markdown_names_a_long_spec_in_full_only_in_its_legend_and_method():
     specs = [f"file:../saved/by/another/team/{name}/predictions.jsonl" for name in ("luna", "sol")]
     text = reports(varied_run(specs=specs))["report.md"]
-    assert "|  | file:luna | file:sol |" in text
+    assert "|  | file:luna (model-0) | file:sol (model-1) |" in text
     assert text.count(specs[0]) == 2
 
 

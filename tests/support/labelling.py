@@ -34,6 +34,23 @@ def download(page, button, name):
     return name
 
 
+def correct(page, name, **typed):
+    """In a report's error browser, types new values over those of a note's answer key."""
+    page.fill("#search", name)
+    page.click(".case[open] .edit")
+    for field, text in typed.items():
+        page.fill(f".correction [name={field}]", text)
+    page.click(".correction .save")
+
+
+def rescored(project, file):
+    """The only provider's right answers by metric, once the last run is scored against this answer key."""
+    done = project.command("report", f"--out={project.out}", f"--gold={file}", "--to=again", "--no-plots")
+    assert (done.status, done.err) == (0, "")
+    (provider,) = json.loads(Path("again/summary.json").read_text("utf-8"))["providers"].values()
+    return {name: metric["correct"] for name, metric in provider["metrics"].items()}
+
+
 def select_words(page, words):
     page.evaluate(
         """words => {

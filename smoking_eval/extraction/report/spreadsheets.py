@@ -8,9 +8,12 @@ from decimal import Decimal
 
 from smoking_eval.extraction import review
 from smoking_eval.extraction.fields import show
-from smoking_eval.extraction.mistakes import Mistake
+from smoking_eval.extraction.mistakes import CALL_FAILED, INVALID, Mistake
 from smoking_eval.files.plain import csv_text, printable
 from smoking_eval.run.records import Record
+
+# Scripts read errors.csv, so it keeps the first release's causes.
+_CAUSE_NAMES = {INVALID: CALL_FAILED}
 
 # An empty cell would read back as null, which may be right.
 _UNREADABLE = "(unreadable)"
@@ -48,7 +51,14 @@ def predictions_csv(records: Sequence[Record], task_fields: Iterable[str]) -> st
 def errors_csv(records: Sequence[Record], mistakes: Iterable[Mistake]) -> str:
     by_note = _several_notes(records)
     rows = (
-        [*_who(each.record, by_note), each.field, each.expected, each.predicted, each.cause, each.detail]
+        [
+            *_who(each.record, by_note),
+            each.field,
+            each.expected,
+            each.predicted,
+            _CAUSE_NAMES.get(each.cause, each.cause),
+            each.detail,
+        ]
         for each in mistakes
     )
     return csv_table([*_who_heads(by_note), "field", "expected", "predicted", "cause", "detail"], rows)
