@@ -153,7 +153,7 @@ def test_an_unknown_patient_is_told_from_one_with_no_errors(show):
 
 def test_a_note_opens_at_the_field_and_every_match_of_a_quote_is_marked(show):
     filler = "No complaint.\n" * 80
-    text = f"Father: 30 pack-years. Aunt: 130 pack-years.\n{filler}She has 30\nPack-Years.\n{filler}Quit in 2015."
+    text = filler.join(["Father: 30 pack-years. Aunt: 130 pack-years.", "30\nPack-Years.", "Quit in 2015."])
     wrong = record(
         1, raw=values(pack_years=10.0, quit_date="2001"), audit={"evidence": "30 pack-years | Quit in 2015"}
     )

@@ -190,7 +190,7 @@ def test_any_number_of_fields_with_long_names(tmp_path, count):
         project.answers(
             file, [[f"P{n}", *[1] * (count - 1), last if n == 1 else 1] for n in range(1, 5)], names
         )
-    done = project.run("--provider=file:perfect.csv")
+    done = project.run("--provider=file:perfect.csv", "-v")
     assert project.correct() == {**dict.fromkeys(names, 4), names[-1]: 3, "complete": 3}
     for text in (done.stdout, project.read("out/report.md"), project.read("out/report.html")):
         assert all(name in text for name in names)
@@ -235,7 +235,7 @@ def test_a_model_that_chose_among_candidates_is_reported_with_or_without_the_cod
     project = Echo(tmp_path, 'propose = "echo_code:propose"')
     with StandIn() as server:
         project.env |= server.env()
-        done = project.ok("run", "--task=task.toml", "--provider=openai", "--trials=2", "--out=out")
+        done = project.ok("run", "--task=task.toml", "--provider=openai", "--trials=2", "--out=out", "-v")
     assert "Candidate coverage: 0.0% 0/4" in said(done)
     assert "Options per question: lvef median 3, most 3;" in said(done)
     assert "99 (a guess)" in project.read("out/report.html")

@@ -1,8 +1,8 @@
 """`report.html`: one file that loads nothing."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.html_page import load_template, render_page
@@ -63,7 +63,8 @@ def render_html(
         "gate_verdict": gate_verdict(gates),
         "gate_lines": list(gate_lines(gates, names)),
         "findings": [*findings(summary, names), *legend(names)],
-        "plots": {name: base64.b64encode(svg).decode() for name, svg in plots.items()},
+        # Not in base64, so that a search of the page for a name also covers its plots.
+        "plots": {name: quote(svg, safe=" =,;()") for name, svg in plots.items()},
         "details": details(summary, heads, brief=False),
         "causes": [*causes(wrong, heads), *decision_table(decided, summary, heads)],
         "private": run.manifest.private,

@@ -20,7 +20,7 @@ from smoking_eval.extraction.summary.calls import Cost, Latency
 from smoking_eval.run import formats
 
 _PANELS_HEIGHT = 8  # inches, which leaves room on a page for the caption
-_FEWEST_PANELS = 4
+_FEWEST_PANELS = 2
 _LONGEST_TITLE = 40  # characters a line
 
 
