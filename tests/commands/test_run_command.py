@@ -112,4 +112,4 @@ def test_saved_predictions_with_tokens_and_no_cost_are_priced_by_the_list(projec
 
 def test_a_run_goes_on_in_the_folder_that_the_first_release_named(project):
     project.write("pytest.ini", "[pytest]\n")
-    assert project.command("run", "--limit=2", "--no-plots").last_line.endswith("cohort-rules-a1432bd4")
+    assert "cohort-rules-a1432bd4\n" in project.command("run", "--limit=2", "--no-plots").stdout

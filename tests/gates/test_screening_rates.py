@@ -32,7 +32,7 @@ def test_rates_have_their_own_denominators_gates_and_paired_intervals(project):
     smokers("gold.csv", [30, 30, 30, 5, 5, 5, 5])
     smokers("a.csv", [30, 30, None, 30, 30, 5, None])
     providers = ("--provider=file:gold.csv", "--provider=file:a.csv")
-    done = project.run(*providers, "--fail-under=acs2023_sensitivity=0.9")
+    done = project.run(*providers, "--fail-under=acs2023_sensitivity=0.9", "-v")
     rates = [f"uspstf2021_{rate}" for rate in ("sensitivity", "specificity", "ppv")]
     assert counts(project, "file:a.csv", *rates) == [(2, 3), (2, 4), (2, 4)]
     assert done.status == 1

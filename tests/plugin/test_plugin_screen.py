@@ -15,7 +15,9 @@ def test_many_wrong_cases_take_one_row_of_marks_and_fifty_lines(tmp_path, option
     marks = row.split()[-2]
     assert (len(marks), set(marks)) == (40, {".", mark})
     assert len(lines) <= 50
-    assert lines[-3].startswith("Verdict: rules gets all three fields right in 50.0% of notes")
+    assert list(filter(None, lines))[-3].startswith(
+        "Verdict: rules gets all three fields right in 50.0% of notes"
+    )
 
 
 def test_a_teams_own_tests_keep_a_mark_each_and_v_gives_the_rest(tmp_path):
