@@ -152,7 +152,7 @@ class SignIn:
         if isinstance(error, InputError):
             return str(error)
         if isinstance(error, ImportError):
-            return f"auth = {auth} needs {cloud.library}: pip install 'smoking-eval[{auth}]'"
+            return f"auth = {auth} needs a library: pip install {cloud.library}"
         cause = ", ".join([type(error).__name__, *_ERROR_CODE.findall(str(error))[:1]])
         return f"auth = {auth} could not sign in ({cause}): {cloud.how_to_sign_in}"
 

@@ -34,7 +34,7 @@ def parquet_parts(stream: IO[bytes], where: str) -> Iterator[Table]:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InputError(f"{where}: Parquet needs pyarrow: pip install 'smoking-eval[parquet]'") from None
+        raise InputError(f"{where}: Parquet needs pyarrow: pip install pyarrow") from None
     done = 0
     try:
         # With a buffer, a row group is read a page at a time.

@@ -46,4 +46,4 @@ def require_writer(form: str) -> None:
         try:
             import pyarrow  # noqa: F401
         except ImportError:
-            raise InputError("Parquet needs pyarrow: pip install 'smoking-eval[parquet]'") from None
+            raise InputError("Parquet needs pyarrow: pip install pyarrow") from None

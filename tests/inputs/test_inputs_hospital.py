@@ -161,7 +161,7 @@ def test_parquet_reads_as_csv_does(desk, monkeypatch):
     assert desk.score(notes=notes, key=parquet(KEY), predictions=parquet(KEY)).right() == 4
     assert "damaged or cut short" in desk.refusal(notes=notes[:-20])
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "smoking-eval[parquet]" in desk.refusal(notes=notes)
+    assert "pip install pyarrow" in desk.refusal(notes=notes)
 
 
 def test_codes_are_read_by_their_meanings_which_the_run_keeps(desk):

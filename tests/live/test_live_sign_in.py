@@ -71,11 +71,12 @@ def test_a_failed_renewal_stops_the_provider_and_the_next_run_buys_the_rest(run,
 @pytest.mark.parametrize(
     ("auth", "module"), [("entra", "azure.identity"), ("google", "google.auth"), ("aws", "botocore.auth")]
 )
-def test_a_missing_library_names_its_extra(run, monkeypatch, auth, module):
+def test_a_missing_library_names_what_to_install(run, monkeypatch, auth, module):
     monkeypatch.setitem(sys.modules, module, None)
     outcome = run(f"auth = {auth}")
     assert outcome.status == 4
-    assert f"pip install 'smoking-eval[{auth}]'" in outcome.text
+    library = {"entra": "azure-identity", "google": "google-auth", "aws": "botocore"}[auth]
+    assert f"pip install {library}" in outcome.text
 
 
 def test_a_replay_needs_no_credentials_and_outlives_other_auth_and_headers(run, server, clouds, monkeypatch):
