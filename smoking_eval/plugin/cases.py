@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
+from smoking_eval.plugin.network import Marks, blocking_marks
 from smoking_eval.run.evaluation import Evaluation, JobId, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import Option
@@ -52,6 +53,7 @@ class Selection(Struct, frozen=True):
     jobs: list[JobId]
     nodeids: list[str]
     whole: bool
+    blocking_marks: Marks = []
 
 
 class Role(ABC):
@@ -105,4 +107,5 @@ def selection_of(items: Sequence[pytest.Item], made: Mapping[str, int]) -> Selec
         jobs=list(dict.fromkeys(item.stash[CASE][1].job for item in items)),
         nodeids=[item.nodeid for item in items],
         whole=all(count == made.get(function) for function, count in counts.items()),
+        blocking_marks=blocking_marks(items),
     )

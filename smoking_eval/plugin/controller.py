@@ -11,6 +11,7 @@ from smoking_eval.errors import InputError
 from smoking_eval.files.plain import printable
 from smoking_eval.plugin.cases import AnySuite, Plan, Result, Role, Selection, Suite
 from smoking_eval.plugin.evaluations import Evaluations
+from smoking_eval.plugin.network import MARKS
 from smoking_eval.plugin.outcome import Outcome
 from smoking_eval.plugin.report import Messages
 from smoking_eval.run.evaluation import Conclusion, JobId
@@ -66,6 +67,7 @@ class Controller(Role):
     def select(self, selections: dict[str, Selection], alone: bool) -> None:
         # xdist sees to it that every worker collects the same cases.
         self._selections, self.alone = selections, alone
+        self._config.stash[MARKS] = [mark for each in selections.values() for mark in each.blocking_marks]
 
     def begin(self) -> None:
         """Never from collection itself, or --collect-only would spend money."""

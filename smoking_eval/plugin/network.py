@@ -2,15 +2,36 @@
 
 import ipaddress
 import re
+from collections.abc import Iterable
 
 import pytest
 
 # What pytest-recording's --allow-private-ips lets through.
 _PRIVATE_HOSTS = r"localhost$|::1$|(10\.\d+|127\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$"
+# For each of pytest-socket's marks on our cases: its name, and the hosts that it allows.
+Marks = list[tuple[str, str]]
+MARKS = pytest.StashKey[Marks]()
+
+
+def blocking_marks(items: Iterable[pytest.Item]) -> Marks:
+    """Cases share their calls, so the mark of one holds for all."""
+    found: dict[tuple[str, str], None] = {}
+    for item in items:
+        marks = {mark.name: mark for mark in reversed(list(item.iter_markers()))}
+        fixtures = getattr(item, "fixturenames", ())
+        if "enable_socket" in marks or "socket_enabled" in fixtures:
+            continue
+        if "disable_socket" in marks:
+            found["the mark disable_socket", ""] = None
+        elif "socket_disabled" in fixtures:
+            found["the fixture socket_disabled", ""] = None
+        elif "allow_hosts" in marks and (hosts := next(iter(marks["allow_hosts"].args), None)) is not None:
+            found["the mark allow_hosts", hosts if isinstance(hosts, str) else ",".join(hosts)] = None
+    return list(found)
 
 
 def blocked_by(config: pytest.Config, host: str) -> str | None:
-    """The option of pytest-recording or pytest-socket that blocks this host, if one does."""
+    """The option or mark of pytest-recording or pytest-socket that blocks this host, if one does."""
     option = config.getoption
     if option("--block-network", False):
         allowed = [pattern for pattern in (option("--allowed-hosts", None) or "").split(",") if pattern]
@@ -19,9 +40,15 @@ def blocked_by(config: pytest.Config, host: str) -> str | None:
             return "--block-network"
     if option("--force-enable-socket", False):
         return None
+    limits = list(config.stash.get(MARKS, []))
     if listed := option("--allow-hosts", None):
-        return None if any(_covers(each.strip(), host) for each in listed.split(",")) else "--allow-hosts"
-    return "--disable-socket" if option("--disable-socket", False) else None
+        limits.append(("--allow-hosts", listed))
+    elif option("--disable-socket", False):
+        limits.append(("--disable-socket", ""))
+    for name, hosts in limits:
+        if not any(_covers(each.strip(), host) for each in hosts.split(",") if each):
+            return name
+    return None
 
 
 def _covers(entry: str, host: str) -> bool:

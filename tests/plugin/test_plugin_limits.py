@@ -115,6 +115,22 @@ def test_no_note_leaves_for_a_host_that_pytest_socket_blocks(project, server, op
     assert calls or f"without {options[0].partition('=')[0]}" in done.output
 
 
+@pytest.mark.parametrize(
+    ("mark", "workers", "calls"),
+    [
+        ("disable_socket", "-n0", 0),
+        ("allow_hosts(['127.0.0.2'])", "-n1", 0),
+        ("allow_hosts('localhost')", "-n0", 2),
+    ],
+)
+def test_pytest_sockets_marks_on_our_cases_hold_for_our_calls(project, server, mark, workers, calls):
+    case = f"import pytest\n@pytest.mark.{mark}\ndef test_marked(smoking_result): pass\n"
+    project.write("cases/test_own.py", case)
+    done = project.pytest(*LIVE, "-p", "no:socket", "-Wignore", workers)
+    assert (done.returncode, len(server.requests)) == (0 if calls else 1, calls), done.output
+    assert calls or f"without the mark {mark.partition('(')[0]}" in done.output
+
+
 @pytest.mark.parametrize("way_in", ["pytest", "command"])
 def test_a_private_run_withholds_the_text_of_a_providers_warnings_and_logs(project, way_in):
     project.write("ward.py", TALKATIVE)
