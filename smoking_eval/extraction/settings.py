@@ -35,17 +35,18 @@ _COUNT = whole(1, 10**9)
 
 _BUILT_IN = "smoking"
 TASK = Option("task", "FILE", "a TOML file of your own fields (default: smoking, the built-in task)", path)
+PROVIDER = Option(
+    "provider",
+    "SPEC",
+    "rules (the default, for smoking only); openai, typesafe, anthropic, openai-decisions, compatible or"
+    " a configured name, each with an optional :MODEL; file:PATH; python:MODULE:CALLABLE. Repeat it to"
+    " compare",
+    str.strip,
+    repeats=True,
+)
 PROVIDER_OPTIONS = (
     TASK,
-    Option(
-        "provider",
-        "SPEC",
-        "rules (the default, for smoking only); openai, typesafe, anthropic, openai-decisions, compatible or"
-        " a configured name, each with an optional :MODEL; file:PATH; python:MODULE:CALLABLE. Repeat it to"
-        " compare",
-        str.strip,
-        repeats=True,
-    ),
+    PROVIDER,
     Option("openai-model", "MODEL", "the model of a bare `openai` (default chat-latest)"),
     Option("typesafe-model", "MODEL", "the model of a bare `typesafe` (default jev-latest)"),
     Option("policy", "FILE", "the extraction policy that models are given", path),

@@ -1,7 +1,7 @@
 """`python:module:callable`: loading and running a team's own code."""
 
 import functools
-import importlib
+import importlib.util
 import inspect
 import sys
 import traceback
@@ -17,6 +17,26 @@ NOT_FORESEEN = "a dry run cannot know what your own code will call, send or spen
 
 def load_function(spec: str, root: Path) -> Callable[..., object]:
     """The module may be installed, in the current folder, or in the project's `root`."""
+    module_name, attribute = _locate(spec, root)
+    try:
+        module = importlib.import_module(module_name)
+        function: object = functools.reduce(getattr, attribute.split("."), module)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{spec}: cannot be loaded: {describe_exception(error, private=False)}") from None
+    if not callable(function):
+        raise InputError(f"{spec}: {attribute} is not callable")
+    return function
+
+
+def check_exists(spec: str, root: Path) -> None:
+    """As far as can be told without importing a new package, which may be slow or need a GPU."""
+    package = _locate(spec, root)[0].partition(".")[0]
+    if not package or package in sys.modules or not importlib.util.find_spec(package):
+        load_function(spec, root)
+
+
+def _locate(spec: str, root: Path) -> tuple[str, str]:
+    """The names of the module, which can now be imported, and of its attribute."""
     _, _, target = spec.partition(":")
     module_name, _, attribute = target.partition(":")
     if not module_name or not attribute or module_name.endswith(".py") or {"/", "\\"} & set(target):
@@ -27,14 +47,7 @@ def load_function(spec: str, root: Path) -> Callable[..., object]:
     sys.path.extend(
         {str(folder.resolve()): None for folder in (Path(), root) if str(folder.resolve()) not in sys.path}
     )
-    try:
-        module = importlib.import_module(module_name)
-        function: object = functools.reduce(getattr, attribute.split("."), module)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{spec}: cannot be loaded: {describe_exception(error, private=False)}") from None
-    if not callable(function):
-        raise InputError(f"{spec}: {attribute} is not callable")
-    return function
+    return module_name, attribute
 
 
 def names_taken(function: Callable[..., object], offered: Iterable[str]) -> list[str]:

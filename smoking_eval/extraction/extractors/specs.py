@@ -4,6 +4,7 @@ import difflib
 import functools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.extractors import Extractor
@@ -15,9 +16,9 @@ from smoking_eval.extraction.extractors.saved import Saved
 from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.questions import Prompting
 from smoking_eval.extraction.selection import read_options
-from smoking_eval.extraction.settings import Settings
+from smoking_eval.extraction.settings import PROVIDER, Settings
 from smoking_eval.extraction.task import Task
-from smoking_eval.providers.function import load_function
+from smoking_eval.providers.function import check_exists, load_function
 from smoking_eval.providers.registry import WIRE_FORMATS
 from smoking_eval.run.calling import Calling
 from smoking_eval.run.configuration import Configuration, Section, refuse_unknown
@@ -102,10 +103,7 @@ def _make(
     if spec in own:
         return own[spec]()
     if kind == "file" and rest.strip():
-        file = path(rest)
-        beside_configuration = configuration.root / file
-        found = beside_configuration if not file.exists() and beside_configuration.exists() else file
-        return Saved(found, notes, read_options(settings), calling.prices)
+        return Saved(_saved_file(rest, configuration), notes, read_options(settings), calling.prices)
     if kind == "python":
         function, context = load_function(spec, configuration.root), calling.context
         return Function(spec, function, context.say, settings.calls.ledger, private=context.private)
@@ -115,10 +113,27 @@ def _make(
     raise InputError(_unknown(spec, settings))
 
 
+def _saved_file(name: str, configuration: Configuration) -> Path:
+    file = path(name)
+    beside_configuration = configuration.root / file
+    return beside_configuration if not file.exists() and beside_configuration.exists() else file
+
+
 def unknown_provider(spec: str, settings: Settings) -> str | None:
     """Why no run could have a provider of this name, if none could."""
-    kinds = (*WIRE_FORMATS, *settings.calls.configuration.providers, "file", "python")
-    known = spec in settings.task.asked.own_providers() or spec.partition(":")[0] in kinds
+    kind, _, rest = spec.partition(":")
+    configuration = settings.calls.configuration
+    # The file or module of a configured provider may be on other machines only.
+    if rest.strip() and spec not in (configuration.value(PROVIDER) or ()):
+        if kind == "file" and not _saved_file(rest, configuration).exists():
+            return f"there is no file {rest}"
+        if kind == "python":
+            try:
+                check_exists(spec, configuration.root)
+            except InputError as error:
+                return str(error)
+    kinds = (*WIRE_FORMATS, *configuration.providers, "file", "python")
+    known = spec in settings.task.asked.own_providers() or kind in kinds
     return None if known else _unknown(spec, settings)
 
 
