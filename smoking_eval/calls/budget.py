@@ -1,5 +1,6 @@
 """One spending limit for a whole run. Each call reserves its worst case before it is sent."""
 
+import math
 import threading
 
 
@@ -36,6 +37,22 @@ class Budget:
                     return amount
                 if not self._changed.wait(wait_s):
                     raise TimeoutError
+
+    @property
+    def room_usd(self) -> float:
+        """The most that could be reserved without a wait."""
+        if self.limit_usd is None:
+            return math.inf
+        with self._changed:
+            return max(0.0, self.limit_usd - self._charged - sum(self._reserved)) / self._scale
+
+    def hold(self, worst_usd: float) -> float:
+        """Reserve with or without room, as for a batch that is already sent."""
+        if self.limit_usd is None or worst_usd == 0:
+            return 0.0
+        with self._changed:
+            self._reserved.append(worst_usd * self._scale)
+            return self._reserved[-1]
 
     def settle(self, held_usd: float, cost_usd: float | None) -> float:
         """How much of the cost is past the limit. An unknown cost, None, keeps the whole reservation."""

@@ -2,11 +2,14 @@
 
 import contextlib
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from smoking_eval.calls.batches.batched import Batched
+from smoking_eval.calls.batches.journal import Journals
 from smoking_eval.calls.cassette_file import Recording
 from smoking_eval.calls.context import DISABLED, CallContext
 from smoking_eval.calls.endpoint import Endpoint, Identity, parse_reply
@@ -26,6 +29,12 @@ class Request:
     identity: Identity
     prompt: Prompt
     offered: Json = field(default_factory=dict)  # what the prompt's codes stand for; kept in the cassette
+
+
+class PlannedRequest(NamedTuple):
+    caller: "Caller"
+    identity: Identity
+    build: Callable[[], Request]
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,7 @@ class Caller:
         self._sender: Sender | None = None
         self._found: dict[str, Recording | None] = {}  # looked for in advance, and not yet used
         self._replayed = 0
+        self.batched = Batched(Journals(context.cassettes.root / endpoint.folder / "batches"))
 
     @property
     def forbidden_by(self) -> str | None:
@@ -81,6 +91,7 @@ class Caller:
             return recording
 
     def forget(self, identity: Identity) -> None:
+        """Have `recorded` look again."""
         self._found.pop(identity.fingerprint, None)
 
     def may_call(self, identity: Identity) -> bool:
@@ -105,21 +116,27 @@ class Caller:
 
     def call(self, request: Request) -> Reply:
         """Blocks for a live call. A failure is a Reply with an error, never an exception."""
-        body = self.endpoint.body(request.prompt)
+        body, fingerprint = self.endpoint.body(request.prompt), request.identity.fingerprint
         try:
             if reply := self._replay(request, body, self._take(request.identity)):
                 return reply
             if self.forbidden_by:
-                why = self.context.misses.explain(request.identity)
+                held = self.batched.journals.holding(fingerprint)
+                why = "it waits in a batch" if held else self.context.misses.explain(request.identity)
                 return Reply(error=f"not recorded: {why}; {self.forbidden_by} forbids the call")
             if reason := self.context.halt_reason or (sender := self.connect()).stopped:
                 twin = self._replay(request, body, self.context.recorded(request.identity))
                 return twin or Reply(error=f"not called: {reason}")
             path = self.context.cassettes.path(request.identity)
             with contextlib.nullcontext() if self.context.mode == DISABLED else exclusive(path, self.context):
+                # Asked first, since a batch's replies are saved before its journal goes.
+                pending = self.context.mode != DISABLED and self.batched.pending(fingerprint)
                 # A twin of this request, in this run or another, may have been bought meanwhile.
                 if reply := self._replay(request, body, self.context.recorded(request.identity)):
                     return reply
+                if pending or self.context.batch:
+                    error = pending or self.batched.failure(fingerprint)
+                    return Reply(error=error, usd=self.batched.failures_usd.get(fingerprint))
                 with self._unsaved:
                     return self._store(request, body, sender.send(type(request.prompt), body))
         except InputError as error:
@@ -137,9 +154,15 @@ class Caller:
         if (sender := self._sender) is None:
             return Totals(replayed=self._replayed)
         sender.close()
-        stopped = sender.stopped or self.context.halt_reason
-        spent_usd, over_usd = round(sender.spent_usd, 10), round(sender.over_budget_usd, 10) or None
-        return Totals(sender.calls, self._replayed, spent_usd, sender.unknown_costs, stopped, over_usd)
+        batched = self.batched
+        return Totals(
+            sender.calls + batched.calls,
+            self._replayed,
+            round(sender.spent_usd + batched.spent_usd, 10),
+            sender.unknown_costs + batched.unknown_costs,
+            sender.stopped or batched.stopped or self.context.halt_reason,
+            round(sender.over_budget_usd + batched.over_budget_usd, 10) or None,
+        )
 
     def _take(self, identity: Identity) -> Recording | None:
         recording = self.recorded(identity)
@@ -158,7 +181,8 @@ class Caller:
             cause = answer.private_cause if self.context.private else answer.cause
             raise InputError(f"{path}: the recorded reply is no answer ({cause}); delete it to call again")
         with self._lock:
-            self._replayed += 1
+            self._replayed += request.identity.fingerprint not in self.batched.bought
+            self.batched.bought.discard(request.identity.fingerprint)
         if answer.usage is None and recording.usage and recording.price and not recording.price.free:
             # Earlier releases took counts of zero for a free call.
             recording = replace(recording, usage=None, usd=recording.usd or None)

@@ -28,7 +28,7 @@ class Facts(Struct, frozen=True):
     parts: dict[str, str]
     offered: Json  # what the codes in the reply stood for
     called_at: str
-    latency_s: float
+    latency_s: float | None  # None for a reply from a batch
     retries: int
     served_model: str | None
     usage: Usage | None

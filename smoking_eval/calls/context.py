@@ -34,6 +34,7 @@ class CallContext:
     private: bool = False  # a server's message can quote the note
     blocked_by: Callable[[str], str | None] | None = None  # the option, if any, that blocks a host
     in_flight: InFlight = field(default_factory=InFlight)
+    batch: bool = False  # what is missing is bought in batches, and never live
     # When recording again, cassettes since this time were bought for this very job and are kept.
     fresh_since: str = field(default_factory=now)
     halted: threading.Event = field(default_factory=threading.Event)

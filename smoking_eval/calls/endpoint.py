@@ -138,7 +138,7 @@ class Endpoint:
         tier = service_tier(reply) or service_tier(self.parameters)
         return self.price.for_call(input_tokens, tier) if self.price else None
 
-    def worst_cost(self, body: bytes) -> float:
+    def worst_cost(self, body: bytes, *, batch: bool = False) -> float:
         """No tokenizer makes more tokens than there are bytes."""
         if self.price is None or self.price.free:
             return 0.0
@@ -146,6 +146,8 @@ class Endpoint:
         tokens = len(body) + _HIDDEN_PROMPT_TOKENS
         # A server may fall back from the tier asked for to the standard one.
         asked, standard = self.price_of_call(tokens), self.price.for_call(tokens, "")
+        if batch:
+            asked = standard = self.price.in_batch(tokens)
         if asked is None or standard is None or (cap is None and self.price.output):
             return float("inf")
         return max(price.at_most(tokens, cap or 0) for price in (asked, standard))

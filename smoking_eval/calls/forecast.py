@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from smoking_eval.calls.batches.batched import batch_api
 from smoking_eval.calls.caller import Caller
 from smoking_eval.calls.endpoint import Identity
 from smoking_eval.errors import InputError
@@ -36,12 +37,27 @@ class Forecast:
 
     @property
     def usd(self) -> float | None:
-        price = self.caller.endpoint.price_of_call(self.usage.input // (self.calls or 1))
+        return self.usd_if(batch=self.caller.context.batch)
+
+    def usd_if(self, *, batch: bool) -> float | None:
+        endpoint, tokens = self.caller.endpoint, self.usage.input // (self.calls or 1)
+        price = (
+            endpoint.price.in_batch(tokens) if batch and endpoint.price else endpoint.price_of_call(tokens)
+        )
         return price.of(self.usage) if price else None if self.calls else 0.0
 
     @property
     def cost(self) -> str:
-        return "no price known" if self.usd is None else f"estimated cost {dollars(self.usd)}"
+        if self.usd is None:
+            return "no price known"
+        return f"estimated cost {dollars(self.usd)}{' in batches' if self.caller.context.batch else ''}"
+
+    @property
+    def both_prices(self) -> str | None:
+        batch, live = self.usd_if(batch=True), self.usd_if(batch=False)
+        if not (batch and live and batch_api(self.caller.endpoint)):
+            return None
+        return f"{self.name}: about {dollars(batch)} with --batch, {dollars(live)} without"
 
     @property
     def uncapped(self) -> bool:
@@ -61,7 +77,7 @@ class Survey:
 
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
-        self.recorded = 0
+        self.recorded = self._pending = 0
         self.forecast = _forecast(caller, [])
         self._reasons: Counter[str] = Counter()  # why calls that may not be made are not recorded
 
@@ -80,6 +96,8 @@ class Survey:
                 problems.extend(error.problems)
         if problems:
             raise InputError(*problems)
+        for journal in caller.batched.journals.read() if needed else ():
+            self._pending += sum(name in journal.requests for name in needed)
         if caller.forbidden_by:
             self._reasons.update(caller.context.misses.explain(call.identity) for call in needed.values())
         old, new = self.forecast, _forecast(caller, list(needed.values()))
@@ -88,9 +106,10 @@ class Survey:
 
     def __str__(self) -> str:
         endpoint = self._caller.endpoint
+        pending = f" ({self._pending:,} of them already in a batch)" if self._pending else ""
         return (
             f"{endpoint.name}: notes go to {endpoint.host}; {self.recorded:,} calls recorded,"
-            f" {self.forecast.calls:,} needed; {self.forecast.cost}"
+            f" {self.forecast.calls:,} needed{pending}; {self.forecast.cost}"
         )
 
     def explain_misses(self) -> str:

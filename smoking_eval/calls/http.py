@@ -69,28 +69,42 @@ class Client:
         self._proxies = {} if is_loopback(url) else environment["proxies"]
 
     def post(self, body: bytes, headers: dict[str, str]) -> Response | NoResponse:
+        return self.send("POST", self._url, body, headers)
+
+    def send(
+        self,
+        method: str,
+        url: str,
+        body: bytes | None,
+        headers: dict[str, str],
+        *,
+        extra_s: float = 0,
+        most_bytes: int | None = None,
+    ) -> Response | NoResponse:
+        """To any path of the same host. A large transfer needs `extra_s` beyond the timeout."""
         if is_intercepted():
             return NoResponse.INTERCEPTED
-        request = requests.Request("POST", self._url, self._headers | headers, data=body).prepare()
-        timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s), self._timeout_s)
+        request = requests.Request(method, url, self._headers | headers, data=body).prepare()
+        # urllib3 writes the body under the first limit.
+        timeout = (min(CONNECT_TIMEOUT_S, self._timeout_s) + extra_s, self._timeout_s)
         started = time.perf_counter()
-        deadline.set(started + self._timeout_s)
+        deadline.set(started + self._timeout_s + extra_s)
         try:
             with self._adapter.send(
                 request, stream=True, timeout=timeout, verify=self._verify, proxies=self._proxies
             ) as response:
-                return self._receive(response, started)
+                return self._receive(response, started, most_bytes or MOST_REPLY_BYTES)
         except (OSError, urllib3.exceptions.HTTPError) as error:
             return _no_response(error)
 
     def close(self) -> None:
         self._adapter.close()
 
-    def _receive(self, response: requests.Response, started: float) -> Response | NoResponse:
+    def _receive(self, response: requests.Response, started: float, most_bytes: int) -> Response | NoResponse:
         content = bytearray()
         for chunk in response.iter_content(16384):
             content += chunk
-            if len(content) > MOST_REPLY_BYTES:
+            if len(content) > most_bytes:
                 return NoResponse.OVERSIZED
         latency_s = time.perf_counter() - started
         headers = {name.lower(): value for name, value in response.headers.items()}

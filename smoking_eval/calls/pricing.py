@@ -19,6 +19,7 @@ FORMAT = 1
 MOST_BYTES = 10 * 1024**2
 _PRICED_APART = ("flex", "priority", "fast", "ultrafast", "scale", "batch")
 _AZURE_WRITE_TIMES = 1.25
+_BATCH_TIMES = 0.5  # at both makers
 # A whole rate stays an int, as it is written in cassettes.
 Rate = Annotated[int, Meta(ge=0, le=sys.maxsize)] | Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 
@@ -74,6 +75,10 @@ class ListedPrice(Price):
         if (long := self.long_context) and input_tokens > long.above:
             factors = dict.fromkeys(factors, times * long.input_times) | {"output": times * long.output_times}
         return Price(**{name: round(rate * factors[name], 9) for name, rate in self.rates.items()})
+
+    def in_batch(self, input_tokens: int) -> Price | None:
+        tiers = {"batch": _BATCH_TIMES, **(self.service_tiers or {})}
+        return replace(self, service_tiers=tiers).for_call(input_tokens, "batch")
 
     def on_azure(self) -> "ListedPrice":
         """Azure bills the cache writes that it reports, though few price lists show their rate."""

@@ -9,6 +9,7 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from smoking_eval.calls.caller import PlannedRequest
 from smoking_eval.calls.context import RECORD_AGAIN
 from smoking_eval.calls.forecast import Survey
 from smoking_eval.errors import InputError
@@ -69,6 +70,16 @@ class Answering:
             elif cascade.sends_on(self.answer(first).result()):
                 yield Step(second)
 
+    def requests(self, jobs: Iterable[Job]) -> Iterator[PlannedRequest]:
+        """Those that may need a call. Each schema's go together, for the maker's prompt cache."""
+        asked = [
+            (model, self._questions_by_id[job.note_id], job.trial)
+            for job in jobs
+            if (model := self.models.get(job.provider)) and self._lane(job)
+        ]
+        for model, questions, trial in sorted(asked, key=lambda each: each[0].schema_of(each[1])):
+            yield model.for_batch(questions, trial)
+
     def preview(self, parts: Iterable[Sequence[Job]]) -> str:
         """One line a provider. Raises InputError where the real run would, except for a missing API key."""
         surveys, lines = self._foresee(parts, lambda step: True)
@@ -76,6 +87,8 @@ class Answering:
         for spec in self._answerers:
             survey = surveys.get(spec)
             local = NOT_FORESEEN if spec in self._functions else "runs on this machine; 0 calls needed"
+            if survey and (prices := survey.forecast.both_prices):
+                lines.append(prices)
             lines.append(str(survey or f"{spec}: {local}"))
             if survey and survey.forecast.calls and not survey.forecast.live:
                 lines.append(survey.explain_misses())
@@ -112,12 +125,16 @@ class Answering:
                 context.say(str(survey) if survey.forecast.live else survey.explain_misses())
         self._calling.get_ready([survey.forecast for survey in surveys.values()])
 
-    def fetch_ahead(self, jobs: Sequence[Job]) -> None:
-        if not self._last_answer:  # a cascade's first provider has been at work since `get_ready`
-            self._started = time.perf_counter()
+    def withhold_text(self) -> None:
+        """Before a team's function first runs."""
         if self._functions and self._calling.context.private and not self._fetching:
             self._withholding.enter_context(withholding_text())
         self._fetching = True
+
+    def fetch_ahead(self, jobs: Sequence[Job]) -> None:
+        if not self._last_answer:  # a cascade's first provider has been at work since `get_ready`
+            self._started = time.perf_counter()
+        self.withhold_text()
         slow: dict[str, list[Job]] = {}
         for job in dict.fromkeys(step.job for step in self.steps(jobs) if not step.depends_on):
             if self._lane(job):

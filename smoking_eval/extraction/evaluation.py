@@ -10,6 +10,7 @@ import msgspec
 from smoking_eval.calls.context import now
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
+from smoking_eval.extraction.batching import buy_missing
 from smoking_eval.extraction.cases import Case, ScoredRun, score
 from smoking_eval.extraction.extractors.arms import load_policy, refuse_scored_examples
 from smoking_eval.extraction.extractors.specs import make_extractors, unsupplied
@@ -129,6 +130,8 @@ class ExtractionEvaluation:
         for hint in comparison_hint(self._settings, self._calling):
             self._calling.context.say(hint)
         self._started = (now(), time.perf_counter())
+        if wanted:
+            buy_missing(self.answering, self._calling, lambda: [wanted])
         self.answering.fetch_ahead(wanted)
         # Loaded while the first calls are in flight, rather than before them or after the last.
         importlib.import_module("smoking_eval.extraction.report.publish")

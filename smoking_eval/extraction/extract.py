@@ -7,6 +7,7 @@ from itertools import compress
 from smoking_eval.calls.context import RECORD_AGAIN
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.answering import Answering, Job
+from smoking_eval.extraction.batching import buy_missing
 from smoking_eval.extraction.chunks import Chosen, in_chunks
 from smoking_eval.extraction.extractors.arms import load_policy
 from smoking_eval.extraction.extractors.specs import make_extractors
@@ -90,7 +91,7 @@ class Extraction:
         return self.answering.preview(self._parts())
 
     def start(self, *, resumable: bool = True) -> None:
-        """Spends nothing. An unfinished --record-mode=all goes on from where it stopped."""
+        """Spends only on batches. An unfinished --record-mode=all goes on from where it stopped."""
         if resumable and self.answering.models and self.calling.context.mode in RECORD_AGAIN:
             hashed = hashlib.sha256(self.setup.encode())
             for note, _ in self.chosen():
@@ -99,6 +100,7 @@ class Extraction:
             self.calling.resume(self.calling.context.cassettes.root / name)
         self.answering.get_ready(self._parts())
         self.calling.write_marker()
+        buy_missing(self.answering, self.calling, self._parts)
 
     def take_up(self, chunk: Iterable[Chosen]) -> list[Job]:
         """The jobs of the notes that are not skipped. They take memory until `release`."""

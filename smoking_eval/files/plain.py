@@ -31,3 +31,7 @@ def file_name(text: str, width: int = 60) -> str:
 def dollars(usd: float) -> str:
     """Something paid never shows as nothing."""
     return f"${max(usd, 0.0001):.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

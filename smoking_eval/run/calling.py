@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
+from smoking_eval.calls.batches.batched import batch_api
 from smoking_eval.calls.caller import Caller
 from smoking_eval.calls.cassettes import Cassettes, load_vcrpy
-from smoking_eval.calls.context import RECORD_AGAIN, CallContext
+from smoking_eval.calls.context import DISABLED, RECORD_AGAIN, CallContext
 from smoking_eval.calls.forecast import Forecast
 from smoking_eval.calls.misses import SUBJECT, Misses
 from smoking_eval.calls.pricing import load_prices
@@ -30,9 +31,16 @@ RECORDING_AGAIN = ".recording-again"
 
 class Calling:
     def __init__(
-        self, settings: CallSettings, say: Say, *, private: bool = False, subject: str = SUBJECT
+        self,
+        settings: CallSettings,
+        say: Say,
+        *,
+        private: bool = False,
+        subject: str = SUBJECT,
+        unbatchable: str = "",
     ) -> None:
-        """`subject` is the suite's word for what a request is about."""
+        """`subject` is the suite's word for a request's topic. `unbatchable` is why --batch fails."""
+        self._unbatchable = unbatchable
         self.settings = settings
         self.prices = load_prices(settings.pricing)
         self.scheduler = Scheduler(settings.workers, lambda reason: self.context.halt(reason))
@@ -47,6 +55,7 @@ class Calling:
             private,
             settings.blocked_by,
             settings.in_flight,
+            batch=settings.batch and not settings.nested,
         )
         run_is_private, run_began = settings.ledger.join(private, self.context.fresh_since)
         if settings.nested:
@@ -104,6 +113,7 @@ class Calling:
 
     def check_dry_run(self, forecasts: Sequence[Forecast]) -> None:
         """Raises InputError where the real run would for want of a price."""
+        self._check_batches(forecasts)
         for forecast in forecasts:
             if forecast.live:
                 forecast.caller.endpoint.require_price()
@@ -112,6 +122,7 @@ class Calling:
         """Raise InputError for whatever stands in the way of these calls. Spends nothing."""
         context, limit = self.context, self.context.budget.limit_usd
         live = [forecast for forecast in forecasts if forecast.live]
+        self._check_batches(forecasts)
         if self.scheduler.fit_open_files(len({forecast.caller for forecast in live})):
             context.workers = self.scheduler.workers
             context.say(f"the limit on open files allows only --workers={context.workers}; see `ulimit -n`")
@@ -129,6 +140,22 @@ class Calling:
             raise InputError(*dict.fromkeys(problems))
         if limit is not None and sum(forecast.usd or 0 for forecast in live) > limit:
             context.say(f"--max-cost will stop the run at {dollars(limit)}; run it again to go on")
+
+    def _check_batches(self, forecasts: Sequence[Forecast]) -> None:
+        live = [forecast.caller.endpoint for forecast in forecasts if forecast.live]
+        if not (self.settings.batch and live):
+            return
+        if self.settings.nested:
+            self.context.say("warning: --batch does not apply to smoking_eval.extract, which calls live")
+        elif self._unbatchable:
+            raise InputError(f"--batch: {self._unbatchable}; run it without --batch")
+        elif self.context.mode == DISABLED:
+            raise InputError("--batch delivers its replies to cassettes, which --disable-recording forbids")
+        elif lacking := [endpoint.name for endpoint in live if batch_api(endpoint) is None]:
+            raise InputError(
+                f"--batch: no batch API for {', '.join(lacking)}, so nothing was sent. Only OpenAI's chat"
+                " completions and Anthropic's own API have one; record the others first, without --batch"
+            )
 
     def prepare_to_store(self) -> None:
         """Once the first calls are on their way, load vcrpy while they are in flight."""

@@ -6,6 +6,7 @@ from smoking_eval.files import plain
 from smoking_eval.stats.shares import Score
 
 UNKNOWN = "n/a"
+count = plain.count
 
 
 def points(share: float) -> str:
@@ -78,10 +79,6 @@ def whole(number: int | None) -> str:
 
 def p_value(p: float | None) -> str:
     return "<0.0001" if p is not None and p < 0.0001 else decimal(p, 4)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some(names: Sequence[str], most: int = 5) -> str:

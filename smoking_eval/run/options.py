@@ -154,5 +154,6 @@ CALL_OPTIONS = (
     Option("pricing", "FILE", "prices to lay over the bundled ones", path),
     Option("env-file", "FILE", "file of keys and addresses (default .env, if there is one)", path),
     Option("call-timeout", "SECONDS", "limit on one whole call (default 120; 600 for compatible)", seconds),
+    Option("batch", None, "buy what is missing through OpenAI's or Anthropic's batch API", yes_or_no),
     Option("dry-run", None, "check the inputs and estimate the cost, with no key and no call", yes_or_no),
 )

@@ -25,6 +25,7 @@ class CallSettings:
     env_file: Path | None = None
     call_timeout: float | None = None
     dry_run: bool = False
+    batch: bool = False
     blocked_by: Callable[[str], str | None] | None = None  # the pytest option, if any, that blocks a host
     in_flight: InFlight = field(default_factory=InFlight)
     # One of each for all the suites that run with these settings.

@@ -88,6 +88,9 @@ class StandIn:
         model = self.model or request.body.get("model", "named-in-the-address")
         return Reply(200, answer_body(request, content, model, Tokens(*self.usage), ending), paid=True)
 
+    def respond_to_other(self, method, path, headers, sent):
+        """None, or the reply to a call that asks no model."""
+
     def respond(self, request):
         with self._arrival(request) as number:
             if request.format is None:
@@ -162,14 +165,18 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         length = int(self.headers.get("Content-Length", 0))
         sent = self.rfile.read(length)
-        if not length or len(sent) < length:  # the client was killed while it wrote
+        if self.command == "POST" and len(sent) < max(length, 1):  # the client was killed while it wrote
             self.close_connection = True
             return
-        reply = self.server.stand_in.respond(Request(self.path, self.headers, json.loads(sent), sent))
+        stand_in = self.server.stand_in
+        reply = stand_in.respond_to_other(self.command, self.path, self.headers, sent)
+        reply = reply or stand_in.respond(Request(self.path, self.headers, json.loads(sent or "{}"), sent))
         if reply.body is not None:
             self._send(reply)
         if reply.body is None or reply.truncated:
             self.close_connection = True
+
+    do_GET = do_DELETE = do_POST
 
     def _send(self, reply):
         data = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()

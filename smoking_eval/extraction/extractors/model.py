@@ -2,7 +2,7 @@
 
 import functools
 
-from smoking_eval.calls.caller import Caller, Request
+from smoking_eval.calls.caller import Caller, PlannedRequest, Request
 from smoking_eval.calls.endpoint import Identity
 from smoking_eval.calls.forecast import PlannedCall
 from smoking_eval.errors import InputError
@@ -64,9 +64,16 @@ class Model:
         build = functools.partial(self.prompt, questions)
         return PlannedCall(self.identity(questions, trial), build, len(questions.note.text))
 
+    def for_batch(self, questions: Questions, trial: int) -> PlannedRequest:
+        identity = self.identity(questions, trial)
+        return PlannedRequest(self.caller, identity, functools.partial(self._request, identity, questions))
+
     def request(self, questions: Questions, trial: int) -> Request:
+        return self._request(self.identity(questions, trial), questions)
+
+    def _request(self, identity: Identity, questions: Questions) -> Request:
         options = {} if self._prompting.method == GENERATE else questions.options
-        return Request(self.identity(questions, trial), self.prompt(questions), options)
+        return Request(identity, self.prompt(questions), options)
 
     def schema_of(self, questions: Questions) -> tuple[int, ...]:
         """Equal for notes whose requests begin alike. The choosing APIs put no schema before the note."""

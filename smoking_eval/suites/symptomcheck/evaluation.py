@@ -38,6 +38,8 @@ from smoking_eval.suites.symptomcheck.roles import make_speakers
 from smoking_eval.suites.symptomcheck.settings import Settings
 from smoking_eval.suites.symptomcheck.summary import AMOUNTS, SHARES, agreement, measures, summarize
 
+_UNBATCHABLE = "SymptomCheck cannot use a batch API, since each turn needs the reply to the last"
+
 
 def _unit(gate: Gate) -> str:
     """Empty where the metric's name tells it."""
@@ -52,7 +54,7 @@ class SymptomCheckEvaluation:
         self._settings = settings
         if settings.seed and not settings.num_vignettes:
             say("warning: --seed has no effect without --num_vignettes")
-        self._calling = calling = Calling(settings.calls, say, subject="vignette")
+        self._calling = calling = Calling(settings.calls, say, subject="vignette", unbatchable=_UNBATCHABLE)
         speakers = make_speakers(role_specs(settings), calling)
         self._earlier = earlier = load_run(settings.saved) if settings.saved else None
         run = judged_again(earlier, settings) if earlier else new_run(settings, calling)

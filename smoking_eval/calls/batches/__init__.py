@@ -1,0 +1,1 @@
+"""Buying through batch APIs. A batch replaces only the sending: its replies land in the cassettes."""
