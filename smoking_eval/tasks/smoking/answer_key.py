@@ -8,12 +8,11 @@ from smoking_eval.extraction.task import ColumnNames, KeyColumns
 from smoking_eval.files.cells import known, short, squeezed
 from smoking_eval.files.dates import FIRST_YEAR, LAST_YEAR
 from smoking_eval.files.numerals import parse_whole
+from smoking_eval.tasks.smoking.eligibility import DECISIONS, GUIDELINES
 from smoking_eval.tasks.smoking.fields import (
     ACCEPTED_RANGES,
     CORE_FIELDS,
-    DECISIONS,
     FIELDS,
-    GUIDELINES,
     NUMBER_FIELDS,
     TEN_FIELDS,
     at_stated_precision,

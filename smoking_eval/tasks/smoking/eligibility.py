@@ -1,8 +1,9 @@
 """Lung cancer screening eligibility under USPSTF 2021 and ACS 2023."""
 
 from smoking_eval.run.records import Values
-from smoking_eval.tasks.smoking.fields import GUIDELINES
 
+GUIDELINES = ("uspstf2021", "acs2023")
+DECISIONS = ("eligible", "not_eligible", "insufficient")
 YOUNGEST, OLDEST = 50, 80
 LEAST_PACK_YEARS = 20
 MOST_YEARS_SINCE_QUITTING = 15

@@ -137,9 +137,6 @@ NUMBER_FIELDS = tuple(field.name for field in DEFINITIONS if isinstance(field, N
 CORE_FIELDS = ("smoking_status", "pack_years", "quit_date")
 LABELS = {field.name: field.options for field in DEFINITIONS if field.options}
 
-GUIDELINES = ("uspstf2021", "acs2023")
-DECISIONS = ("eligible", "not_eligible", "insufficient")
-
 
 def precision_of(quit_date: str) -> str:
     """The precision of `YYYY`, `YYYY-MM` or `YYYY-MM-DD`."""

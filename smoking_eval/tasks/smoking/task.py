@@ -18,6 +18,7 @@ from smoking_eval.extraction.task import Candidate, KeyColumns, Metric, Proposal
 from smoking_eval.run.records import Accepted, Decision, Inputs, Options, Record, Values
 from smoking_eval.tasks.smoking import answer_key, coverage, fields, normalize, rules, screening
 from smoking_eval.tasks.smoking.departures import departures
+from smoking_eval.tasks.smoking.eligibility import GUIDELINES
 from smoking_eval.tasks.smoking.reading import read_note
 
 if TYPE_CHECKING:
@@ -191,8 +192,8 @@ SMOKING = Smoking(
         Metric("pack_years_smokers", ("pack_years",), needs=("smoking_status",), counts=_has_smoked),
         Metric("quit_date_dated", ("quit_date",), counts=_quit_on_a_date),
     ),
-    decisions=fields.GUIDELINES,
-    decision_rates=tuple(f"{name}_{rate}" for name in fields.GUIDELINES for rate in screening.RATES),
+    decisions=GUIDELINES,
+    decision_rates=tuple(f"{name}_{rate}" for name in GUIDELINES for rate in screening.RATES),
     columns=answer_key.COLUMNS,
     dataset=bundled.DATA,
     folder_formats="i2b2 XML files",

@@ -9,7 +9,7 @@ from smoking_eval.extraction.report.presentation import Presentation, Section
 from smoking_eval.extraction.summary import ProviderSummary
 from smoking_eval.extraction.summary.candidates import Coverage
 from smoking_eval.run.records import Record
-from smoking_eval.tasks.smoking.fields import GUIDELINES
+from smoking_eval.tasks.smoking.eligibility import GUIDELINES
 from smoking_eval.tasks.smoking.presentation import SmokingPresentation
 
 

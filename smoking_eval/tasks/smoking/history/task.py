@@ -16,7 +16,7 @@ from smoking_eval.extraction.per_patient import Answers, PatientTask
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.task import KeyColumns, Task
 from smoking_eval.run.records import Decision, Inputs, Prediction, Record, Values
-from smoking_eval.tasks.smoking.fields import DECISIONS, GUIDELINES
+from smoking_eval.tasks.smoking.eligibility import DECISIONS, GUIDELINES
 from smoking_eval.tasks.smoking.history.finding import finding_of
 from smoking_eval.tasks.smoking.history.row import latest_note_row, work_list_row
 from smoking_eval.tasks.smoking.rules import Rules

@@ -45,7 +45,7 @@ class Amount(NamedTuple):
         return abs(self.middle - other.middle) < 0.02
 
     def __str__(self) -> str:
-        low, high = (f"{round(end, 2):g}" for end in (self.low, self.high))
+        low, high = f"{round(self.low, 2):g}", f"{round(self.high, 2):g}"
         return low if low == high else f"{low}-{high}"
 
 

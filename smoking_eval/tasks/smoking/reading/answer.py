@@ -1,7 +1,6 @@
 """Writes a status, a total and a quit date as the ten fields."""
 
 from smoking_eval.run.records import Values
-from smoking_eval.tasks.smoking.fields import precision_of
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.times import Point
 
@@ -31,7 +30,7 @@ def _quit_values(status: str, quit_at: Point | None) -> Values:
         }
     return {
         "quit_date": str(quit_at.day),
-        "quit_date_precision": precision_of(str(quit_at.day)),
+        "quit_date_precision": quit_at.day.precision,
         "quit_date_basis": "stated" if quit_at.form == "date" else "relative",
         "quit_date_status": "documented",
     }

@@ -16,7 +16,7 @@ _BEARS_ON_SMOKING = ABOUT_SMOKING | {"QUIT", "QUANTITY", "RESTART"}
 def _bears_on_smoking(clause: Clause) -> bool:
     if clause.ours or not clause.tags.isdisjoint(_BEARS_ON_SMOKING):
         return True
-    return any(token.value == "QUIT" for token in clause.tokens)  # of something else, it seemed
+    return "QUIT" in [token.value for token in clause.tokens]  # of something else, it seemed
 
 
 def near_smoking(sentences: list[list[Clause]], widely: bool) -> list[Token]:

@@ -18,6 +18,7 @@ SUBJECTS = tag_set("PRONOUN PATIENT")
 
 _SUBSTANCES = tag_set("SMOKED SMOKING SMOKER TOBACCO CIGARETTE") | OTHER_SUBSTANCES
 _BOUNDARIES = tag_set("COMMA STOP DASH OPEN CLOSE AND BUT THEN EARLIER WHO WHICH WITH")
+_MAY_DIVIDE = _BOUNDARIES | CHANGES | SUBJECTS | tag_set("SLASH COLON NEG")
 _IN_LABEL = _SUBSTANCES | tag_set("HISTORY SECTION FAMILY QUIT START RATE_FIELD PACK_YEARS DAYS")
 _COMPLETE = tag_set("SMOKES SMOKED HAS_SMOKED SMOKER RATE TOTAL QUIT")
 _LEADS_ON = LINKS | tag_set("UNTIL REPORTS IF NEG PER FOR TO IN AT FROM THAT_TIME PLAN UNKNOWN IS WAS WORD")
@@ -161,7 +162,9 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
     clauses = [clause]
     for i, token in enumerate(tokens):
         tag = token.tag
-        if tag == "AND" and _joins_substances(tokens, i):
+        if tag not in _MAY_DIVIDE:
+            clause.tokens.append(token)
+        elif tag == "AND" and _joins_substances(tokens, i):
             clause.tokens.append(Token("OR"))
         elif tag in ("COMMA", "THEN", "DASH") and _is_within_clause(clause, tokens, i):
             continue
@@ -180,6 +183,10 @@ def split_clauses(sentence: Sentence, tokens: list[Token]) -> list[Clause]:
             clauses.append(clause := Clause(sentence, "RUN_ON", [token]))
         else:
             clause.tokens.append(token)
+    return _tagged(clauses)
+
+
+def _tagged(clauses: list[Clause]) -> list[Clause]:
     for i, clause in enumerate(clauses):
         _carry_quit(clauses[i - 1], clause)
         clause.tags = tags_of(clause.label + clause.tokens)

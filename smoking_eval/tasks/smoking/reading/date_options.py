@@ -28,8 +28,8 @@ def _near(tokens: list[Token], anchor: Anchor) -> Iterator[Point | None]:
     for link in list(_offsets(tokens))[:_MOST_LINKS]:
         yield from (shifted(point, link, anchor) for point in points[:_MOST_EVENTS])
     for i, (before, token) in enumerate(pairwise(tokens)):
-        of_a_rate = any(other.tag == "RATE" for other in tokens[max(i - 2, 0) : i + 1])
-        if token.tag == "DURATION" and before.tag in _BEFORE_TIME_SINCE and not of_a_rate:
+        since = token.tag == "DURATION" and before.tag in _BEFORE_TIME_SINCE
+        if since and all(other.tag != "RATE" for other in tokens[max(i - 2, 0) : i + 1]):
             yield anchor.before_visit(*token.value)
         elif before.tag == "RELATIVE" and (birth := birth_of(tokens[i : i + 10], anchor)):
             yield birth._replace(derivation=f"birth of the {before.text}")

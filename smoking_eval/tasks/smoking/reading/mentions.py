@@ -21,10 +21,10 @@ _PROHIBITION = tag_set("NEG SMOKING OR OTHER WORD FOR DURATION UNTIL SECTION")
 _REACH = 3  # sentences after a mention that may go on about it without naming it
 
 
-def _wanted(sentences: list[Sentence]) -> list[bool]:
+def has_trigger(text: str) -> bool:
+    """Whether simplified text has a word that makes it worth reading."""
     # Bytes split into words several times faster than a pattern finds them.
-    unrelated = lexicon().triggers.isdisjoint
-    return [not unrelated(s.text.encode("ascii", "replace").translate(_LETTERS).split()) for s in sentences]
+    return not lexicon().triggers.isdisjoint(text.encode("ascii", "replace").translate(_LETTERS).split())
 
 
 def _as_field(text: str) -> str:
@@ -55,11 +55,13 @@ def read_clauses(sentences: list[Sentence], setting: Setting) -> Iterator[list[C
     """The clauses of each sentence that was worth reading, in order."""
     anchor = setting.anchor
     scope, staleness = Scope(Subjects(setting.sex)), Staleness()
-    wanted = [*_wanted(sentences), False]
+    wanted = [has_trigger(sentence.text) for sentence in sentences] + [False]
     last_read = last_mention = -_REACH - 1
     passage = 0
     earlier: list[Clause] = []
     for i, sentence in enumerate(sentences):
+        if not (wanted[i] or wanted[i + 1] or last_read == i - 1):
+            continue
         joined = last_read == i - 1 and _is_joined(sentences[i - 1], sentence)
         follows = joined and i - last_mention <= _REACH
         leads = wanted[i + 1] and _is_joined(sentence, sentences[i + 1])

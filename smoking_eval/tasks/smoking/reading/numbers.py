@@ -79,21 +79,14 @@ def _amount(tokens: list[Token], i: int) -> tuple[Token, int] | None:
 
 
 def join_numbers(tokens: list[Token]) -> list[Token]:
-    count, tokens = len(tokens), tokens + PAD
+    padded = tokens + PAD
     joined: list[Token] = []
-    i = 0
-    while i < count:
-        found = _amount(tokens, i) if tokens[i].tag in _STARTS else None
-        if (
-            found
-            and tokens[i].text == "up to"
-            and (found[0].value.low > 1900 or tokens[found[1] + 1].tag == "AGO")
-        ):
-            found = Token("UNTIL"), i + 1  # "smoked up to 5 years ago"
-        if found:
+    done = 0
+    for i, token in enumerate(tokens):
+        if token.tag in _STARTS and i >= done and (found := _amount(padded, i)):
+            if token.text == "up to" and (found[0].value.low > 1900 or padded[found[1] + 1].tag == "AGO"):
+                found = Token("UNTIL"), i + 1  # "smoked up to 5 years ago"
+            joined += tokens[done:i]
             joined.append(found[0])
-            i = found[1]
-        else:
-            joined.append(tokens[i])
-            i += 1
-    return joined
+            done = found[1]
+    return joined + tokens[done:] if done else tokens

@@ -15,15 +15,21 @@ _STATUS_AND_TYPES = re.compile(
     r"\b(?:types?|products?|form)(?: of tobacco)?(?: used)?:\s{0,9}(?P<types>[^\n.;:]{1,80})",
     re.DOTALL,
 )
+_TYPES_LABEL = re.compile(r":(?:(?<=type:|used:)|(?<=types:)|(?<=product:)|(?<=products:)|(?<=of tobacco:))")
 _UNTICKED = re.compile(r"(?:[☐□]|\[ ?\]|\( \)) ?[a-z -]+")
 _ONLY_OTHERS = re.compile(rf"(?=\W*(?:{_OTHER_PRODUCT}))(?!.*(?<!e-)(?<!electronic )\bcig(?:arette|s?\b))")
+_compiled = cache(re.compile)  # on first use, as most notes need few
 
 
 @cache
-def _wordings() -> list[tuple[str, str, str]]:
+def _wordings() -> dict[str, list[tuple[str, str]]]:
+    """The patterns and their meanings, under their quick test."""
     lines = Path(__file__).with_name("picklists.txt").read_text(encoding="utf-8").splitlines()
     rows = (line.split(" => ") for line in lines if line and not line.startswith("#"))
-    return [(word, pattern, plain) for word, pattern, plain in rows]
+    wordings: dict[str, list[tuple[str, str]]] = {}
+    for word, pattern, plain in rows:
+        wordings.setdefault(word, []).append((pattern, plain))
+    return wordings
 
 
 def _lowered(text: str) -> str:
@@ -34,16 +40,18 @@ def reword_picklists(note: EditedText) -> None:
     text = _lowered(note.text)
     edits = [
         Edit(*match.span(), match.expand(plain))
-        for word, pattern, plain in _wordings()
+        for word, rows in _wordings().items()
         if word in text
-        for found in re.finditer(re.escape(word), text)
-        for match in re.compile(pattern).finditer(text, max(found.start() - _BEFORE, 0), found.end() + _AFTER)
+        for found in _compiled(re.escape(word)).finditer(text)
+        for pattern, plain in rows
+        for match in _compiled(pattern).finditer(text, max(found.start() - _BEFORE, 0), found.end() + _AFTER)
     ]
-    if any(label in text for label in ("type:", "types:", "used:", "of tobacco:", "product:", "products:")):
+    if _TYPES_LABEL.search(text):
         blocks = _STATUS_AND_TYPES.finditer(text)
         edits += (
             Edit(*each.span(), "Other tobacco: yes")
             for each in blocks
             if _ONLY_OTHERS.match(_UNTICKED.sub("", each["types"]).replace("[x]", ""))
         )
-    note.apply(sorted(edits, key=lambda edit: (edit.start, -edit.end)))
+    if edits:
+        note.apply(sorted(edits, key=lambda edit: (edit.start, -edit.end)))

@@ -9,7 +9,7 @@ from smoking_eval.tasks.smoking.reading.date_options import date_options
 from smoking_eval.tasks.smoking.reading.events import Events
 from smoking_eval.tasks.smoking.reading.facts import Fact, History, Link
 from smoking_eval.tasks.smoking.reading.guesses import guess_pack_years, guess_quit_dates
-from smoking_eval.tasks.smoking.reading.mentions import read_clauses
+from smoking_eval.tasks.smoking.reading.mentions import has_trigger, read_clauses
 from smoking_eval.tasks.smoking.reading.pack_year_options import pack_year_options
 from smoking_eval.tasks.smoking.reading.parsing import parse
 from smoking_eval.tasks.smoking.reading.periods import build_accounts, last_rate
@@ -39,6 +39,10 @@ def read_note(note: Note) -> Reading:
     prepared = prepare(note.readable)
     simple = simplify(prepared.text)
     anchor = Anchor(note, simple, parse)
+    if not has_trigger(simple):
+        values = ten_fields("unknown", None, None, None)
+        sure = review.confidence(values, [])
+        return Reading(values, (), (), (), False, confidence=sure, age=anchor.age, visit=anchor.visit_date)
     sentences = split(simple, prepared.text)
     setting = Setting(anchor)
     events = Events(sentences, anchor)
@@ -94,6 +98,6 @@ def read_note(note: Note) -> Reading:
         visit=anchor.visit_date,
         review_reasons=tuple(reason.value for reason in reasons),
         reader_reasons=tuple(reason.value for reason in reasons if reason is review.Reason.NOT_UNDERSTOOD),
-        confidence=review.confidence(reasons),
+        confidence=review.confidence(values, reasons),
         packs_per_day=rate.middle if rate else None,
     )

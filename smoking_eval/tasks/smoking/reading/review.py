@@ -6,7 +6,6 @@ from itertools import combinations, pairwise, takewhile
 
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking import eligibility
-from smoking_eval.tasks.smoking.fields import PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
 from smoking_eval.tasks.smoking.reading.amounts import Amount
 from smoking_eval.tasks.smoking.reading.clauses import NAMES, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.facts import Fact, History, Measure, point_of
@@ -25,7 +24,7 @@ class Reason(Enum):
     NEAR_LIMIT = "a value is too near a screening limit for its precision"
 
 
-_STATUS = ("smoking_status",)
+_GROUPS = ("smoking_status", "pack_years", "quit_date")  # how the names of their fields start
 # How often the status, the pack-years and the quit date are right. docs/extraction.md gives the method.
 _UNFLAGGED = (0.97, 0.99, 0.99)
 _FLAGGED = {
@@ -174,8 +173,8 @@ def reasons(history: History, values: Values, clauses: list[Clause], setting: Se
         yield Reason.NEAR_LIMIT
 
 
-def confidence(found: list[Reason]) -> dict[str, float]:
+def confidence(values: Values, found: list[Reason]) -> dict[str, float]:
     """Each field's chance of being right: the least that any of the reasons leaves it."""
     least = map(min, zip(_UNFLAGGED, *(_FLAGGED[reason] for reason in found), strict=True))
-    groups = zip((_STATUS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS), least, strict=True)
-    return {field: chance for fields, chance in groups for field in fields}
+    groups = zip(_GROUPS, least, strict=True)
+    return {field: chance for group, chance in groups for field in values if field.startswith(group)}

@@ -14,19 +14,15 @@ UNITS = frozenset({"DAYS", "PACKS", "PACK_YEARS", "CIGARETTE", "PER", "SLASH"})
 
 def rewrite(tokens: list[Token], rules: dict[str, Rule], anchor: Anchor) -> list[Token]:
     """Applies, left to right, the rule for each token's tag."""
-    count, tokens = len(tokens), tokens + PAD
+    padded = tokens + PAD
     result: list[Token] = []
-    i = 0
-    while i < count:
-        rule = rules.get(tokens[i].tag)
-        found = rule(tokens, i, anchor) if rule else None
-        if found:
+    done = 0
+    for i, token in enumerate(tokens):
+        if token.tag in rules and i >= done and (found := rules[token.tag](padded, i, anchor)):
+            result += tokens[done:i]
             result += found[0]
-            i = found[1]
-        else:
-            result.append(tokens[i])
-            i += 1
-    return result
+            done = found[1]
+    return result + tokens[done:] if done else tokens
 
 
 def point(value: Point) -> Token:

@@ -192,7 +192,7 @@ class _Reader:
 
     def take(self, tokens: list[Token], i: int) -> None:
         token = tokens[i]
-        if only_mentions_relapse(tokens, i):
+        if token.tag == "RESTART" and only_mentions_relapse(tokens, i):
             return
         if token.tag in CHANGES and not (self.said.stopped and token.tag == "QUIT"):
             self.cue(_STEP_OF[token.tag])
@@ -227,7 +227,7 @@ class _Reader:
                     if token.tag == "TOTAL":
                         self.total(token.value)
                 return
-            if ends_at_event(tokens, i):
+            if tokens[i].tag == "UNTIL" and ends_at_event(tokens, i):
                 self.cue("end")
                 self.date_cue(Link(tokens[i + 1 :]))
                 return
@@ -268,6 +268,8 @@ def read_facts(sentences: list[list[Clause]], anchor: Anchor) -> list[Fact]:
     readers: list[_Reader] = []
     for clauses in sentences:
         first = clauses[0]
+        if not (readers and readers[-1].waiting) and not any(clause.ours for clause in clauses):
+            continue
         # A sentence starts afresh, unless it only dates the quit before it: "That was in 2011."
         dates_quit = first.ours and "POINT" in first.tags and first.tags <= _BARE_TIME
         if not (dates_quit and readers and readers[-1].waiting):

@@ -25,7 +25,8 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("❏❑⬜▢◻◯", "☐")
     | {"⁄": "/", "：": ":", "İ": "i", "―": "—"}
 )
-_END = re.compile(r"\n|[.!][\"')\]*_]{0,3}(?=\s)|\?[\"')]{1,3}(?=\s)")
+# One set of first characters lets the search skip ahead, which alternatives would not.
+_END = re.compile(r"[\n.!?](?:(?<=\n)|(?<=[.!])[\"')\]*_]{0,3}(?=\s)|(?<=\?)[\"')]{1,3}(?=\s))")
 _LEADER = re.compile(r"\.{5,}")  # from a form's label to its value
 # Some exports turn a line break into a comma, or drop the space after a full stop.
 _LOST_BREAK = re.compile(r"\.(?: {0,2},(?=[A-Z0-9])|(?<=[a-z]{4}\.)(?=[A-Z][a-z]))")
@@ -33,9 +34,7 @@ _NOT_LETTER = re.compile(r"[^a-z]")
 _NEW_ITEM = re.compile(r"\s*(?:[-+*•#>\[|☐☑☒]+\s|[•#\[]|\d\d?[.)]\s|$)")
 _NUMBER_ALONE = re.compile(r" {0,20}[0-9]{1,4}(?:\.[0-9]{1,2})? {0,20}")
 _LABEL = re.compile(r"\s*[a-z0-9][a-z0-9/&()' -]{0,36}:")
-_UNFINISHED = re.compile(
-    r"(?:,|\b(?:a|an|the|of|for|in|to|and|or|at|since|about|per|his|her|with|not|has|is))\Z"
-)
+_UNFINISHED = frozenset(WORDS["no end of a sentence"])
 
 
 class Sentence(NamedTuple):
@@ -64,7 +63,7 @@ def _continues(line: str, following: str, width: int, in_lower_case: bool) -> bo
         return True
     if _NEW_ITEM.match(following):
         return False
-    if _UNFINISHED.search(line[-8:]) and len(line) > 20:
+    if len(line) > 20 and (line[-1] == "," or line[-8:].rpartition(" ")[2].lstrip("(") in _UNFINISHED):
         return True
     if _LABEL.match(following):
         return False
@@ -87,8 +86,12 @@ def _unwrap(simple: str, original: str) -> str:
     position = 0
     for line, following in pairwise(lines):
         position += len(line) + 1
-        joined = _continues(line.rstrip(), following, width, original[position : position + 1].islower())
-        joined = joined and not original.startswith(("He ", "She "), position)
+        joined = (
+            line
+            and following
+            and _continues(line.rstrip(), following, width, original[position].islower())
+            and not original.startswith(("He ", "She "), position)
+        )
         pieces += (line, " " if joined else "\n")
     return "".join(pieces) + lines[-1]
 

@@ -20,6 +20,7 @@ def _any_of(name: str) -> str:
 _PAST, _PRESENT, _INSTRUCTIONS, _SEVERAL = (
     re.compile(_any_of(name)) for name in ("past verbs", "present verbs", "instructions", "several patients")
 )
+_COUNTED = {phrase.split()[-1] for phrase in WORDS["several patients"]}  # a quick test for these
 _HEADING = re.compile(r"([a-z][a-z /]{2,30}):")
 _AGE = re.compile(r"\b([0-9]{1,3})(?:-1/2)?[ -]?(year|yr|month|week|day)s?[ -]old\b")
 _SEX = re.compile(r"\bold,? (?:[a-z-]+,? ){0,3}?(?:(man|male|gentleman)|woman|female|lady)\b")
@@ -69,7 +70,8 @@ class Setting:
     @property
     def has_several_patients(self) -> bool:
         text = self.anchor.text
-        if self.second_patient is not None or _SEVERAL.search(text, 0, _OPENING):
+        counted = any(noun in text[:_OPENING] for noun in _COUNTED) and _SEVERAL.search(text, 0, _OPENING)
+        if counted or self.second_patient is not None:
             return True
         return text.count("old ") > 1 and len(set(_ADULT.findall(text))) > 1
 

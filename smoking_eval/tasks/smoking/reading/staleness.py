@@ -7,14 +7,16 @@ from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 _MARKERS = tag_set("STALE WRONG")
 _STATUS_WORDS = ABOUT_SMOKING | tag_set("NEVER FORMER CURRENT QUIT")
+_CONTENT = ABOUT_SMOKING | tag_set("QUIT NEVER")
 _NOT_A_HABIT = tag_set("NEG NEVER EXPERIMENT FEW IF UNKNOWN PLAN")
 _VERDICT = tag_set("THIS IS WAS IN WRONG")
 _LONGEST_BLOCK = 1200  # characters
 
 
 def _has_content(clause: Clause) -> bool:
-    named = any(token.tag in _STATUS_WORDS for token in clause.tokens)
-    return clause.ours and named and not clause.tags.isdisjoint(ABOUT_SMOKING | {"QUIT", "NEVER"})
+    if not clause.ours or clause.tags.isdisjoint(_CONTENT):
+        return False
+    return any(token.tag in _STATUS_WORDS for token in clause.tokens)
 
 
 def _speaks_now(clause: Clause) -> bool:
@@ -62,7 +64,7 @@ def _tells_of_smoking(clause: Clause) -> bool:
     told = not clause.tags.isdisjoint({"SMOKED", "SMOKES", "HAS_SMOKED"}) and not clause.tags.isdisjoint(
         SUBJECTS
     )
-    return clause.ours and told and not clause.stale and clause.tags.isdisjoint(_NOT_A_HABIT)
+    return told and not clause.stale and clause.tags.isdisjoint(_NOT_A_HABIT)
 
 
 @dataclass
@@ -80,7 +82,7 @@ class Staleness:
     def resolve(self, clauses: list[Clause], earlier: list[Clause]) -> None:
         """`earlier` holds the clauses of the sentence before, which "That is wrong." refers to."""
         sentence = clauses[0].sentence
-        tags = set().union(*(clause.tags for clause in clauses))
+        tags = set().union(*[clause.tags for clause in clauses])
         new_section = (
             clauses[0].label and "SECTION" in clauses[0].tags and sentence.start > self.heading_end + 3
         )
@@ -105,7 +107,7 @@ class Staleness:
 
     def _overrule_fields(self, clauses: list[Clause], wrong: bool) -> None:
         """Marks a "never" field as old when the note, however far from it, corrects it."""
-        told = [clause for clause in clauses if _tells_of_smoking(clause)]
+        told = [clause for clause in clauses if clause.ours and _tells_of_smoking(clause)]
         self.never_fields += [clause for clause in clauses if clause.label and "NEVER" in clause.tags]
         self.tells_of_smoking |= bool(told)
         self.corrects |= wrong or any("FRESH" in clause.tags for clause in told)

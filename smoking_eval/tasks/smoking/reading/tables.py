@@ -7,6 +7,7 @@ from smoking_eval.tasks.smoking.reading.editing import Edit, EditedText
 
 _LINE = re.compile(r"[^\r\n]+")
 _SPACED_CELL = re.compile(r"\S+(?: \S+)*")
+_BARE_COMMA = re.compile(r",\S")
 _RULE = re.compile(r"[\s|:=+_-]+")
 _NO_VALUES = re.compile(r"[^0-9:]+")  # as in a header
 _SUBJECT = re.compile(
@@ -44,6 +45,10 @@ _EPIC_ROW = re.compile(
     r"(?:(?P<rate>[0-5](?:\.[0-9]{1,2})?)\s{1,40}(?P<years>[0-9]{1,2}(?:\.[0-9]{1,2})?)(?![\w/]) {0,40})?"
     r"(?P<dates>(?:[0-9/]{4,10} ?- ?[0-9/]{4,10})?)(?<=[\w ])"
 )
+
+
+def _has_cells(text: str) -> bool:
+    return "\t" in text or "|" in text or "  " in text or _BARE_COMMA.search(text) is not None
 
 
 def _cells(line: str) -> list[tuple[int, str]]:
@@ -109,7 +114,9 @@ def _table_edits(text: str) -> Iterator[Edit]:
     header: list[tuple[int, str]] = []
     heading: Edit | None = None
     for line in _LINE.finditer(text):
-        if _RULE.fullmatch(line[0]) or not (header or _NO_VALUES.fullmatch(line[0])):
+        if not (header or (_has_cells(line[0]) and _NO_VALUES.fullmatch(line[0]))) or _RULE.fullmatch(
+            line[0]
+        ):
             continue
         cells = _cells(line[0]) if len(line[0]) < 400 else []
         names = [(column, cell.lower().replace("_", " ")) for column, cell in cells]
@@ -135,7 +142,7 @@ def _epic_fields(match: re.Match[str]) -> str:
 
 def rewrite_tables(note: EditedText) -> None:
     text = note.text
-    if "\n" in text and ("\t" in text or "|" in text or "  " in text or "," in text):
+    if "\n" in text and _has_cells(text):
         note.apply(_table_edits(text))
     if "/Day" in note.text and (header := _EPIC_HEADER.search(note.text)):
         end = note.text.find("Smokeless", header.end(), header.end() + 200)

@@ -31,7 +31,11 @@ class Day(NamedTuple):
     day: int | None = None
 
     def __str__(self) -> str:
-        return "-".join(f"{part:02}" for part in self if part)
+        return "-".join([f"{part:02}" for part in self if part])
+
+    @property
+    def precision(self) -> str:
+        return "day" if self.day else "month" if self.month else "year"
 
     @property
     def order(self) -> tuple[int, int, int]:

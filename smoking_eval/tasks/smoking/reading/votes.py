@@ -18,8 +18,10 @@ def _rule(needs: str, vote: Vote | None, unless: str = "") -> Rule:
 
 
 def first_vote(rules: tuple[Rule, ...], tags: set[str]) -> Vote | None:
-    fits = (r for r in rules if r.unless.isdisjoint(tags) and not any(map(tags.isdisjoint, r.needs)))
-    return next((rule.vote for rule in fits), None)
+    for needs, unless, vote in rules:
+        if not any(map(tags.isdisjoint, needs)) and unless.isdisjoint(tags):
+            return vote
+    return None
 
 
 _ANOTHER_TIME = "WHEN|AGO|UNTIL|BEFORE|POINT|FORMER|IN"

@@ -34,7 +34,7 @@ def times_the_quit(before: list[str], after: list[str]) -> bool:
 
 def ends_at_event(tokens: list[Token], i: int) -> bool:
     """As in "smoked until his stroke"."""
-    if tokens[i].tag != "UNTIL" or "QUIT" in tags_of(tokens):
+    if "QUIT" in tags_of(tokens):
         return False
     return any(named_events(tokens[i + 1 : i + 6])) and tokens[i + 1].tag != "POINT"
 
