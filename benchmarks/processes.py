@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,8 +39,13 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in kept.items() if not name.lower().endswith("_proxy")}
 
 
-def timed(command: Sequence[str | Path], folder: Path, variables: Mapping[str, str]) -> Timing:
-    """Raises NotDoneError unless it exits 0.
+def timed(
+    command: Sequence[str | Path],
+    folder: Path,
+    variables: Mapping[str, str],
+    watch: Callable[[int], None] | None = None,
+) -> Timing:
+    """Raises NotDoneError unless it exits 0. `watch` is given its process id twice a second.
 
     A child's peak memory starts from its parent's, so this process must hold no dataset.
     """
@@ -57,7 +62,11 @@ def timed(command: Sequence[str | Path], folder: Path, variables: Mapping[str, s
             watchdog = threading.Timer(_PATIENCE_S, process.kill)
             watchdog.daemon = True
             watchdog.start()
+            ended = threading.Event()
+            if watch:
+                threading.Thread(target=_watch, args=(watch, process.pid, ended), daemon=True).start()
             _, status, usage = os.wait4(process.pid, 0)
+            ended.set()
             watchdog.cancel()
             wall_s = time.perf_counter() - clock
         log.seek(0)
@@ -68,6 +77,11 @@ def timed(command: Sequence[str | Path], folder: Path, variables: Mapping[str, s
         raise NotDoneError(f"exit status {code} from {' '.join(map(str, command))}\n{output[-2000:]}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     return Timing(started, wall_s, usage.ru_utime + usage.ru_stime, megabytes, output)
+
+
+def _watch(watch: Callable[[int], None], pid: int, ended: threading.Event) -> None:
+    while not ended.wait(0.5):
+        watch(pid)
 
 
 def middle(timings: Sequence[Timing]) -> Timing:

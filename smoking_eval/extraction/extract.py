@@ -116,20 +116,25 @@ class Extraction:
         for job in jobs:
             del self._questions_by_id[job.note_id]
 
-    def ask_one(self) -> tuple[Questions, Prediction]:
-        """For `smoking_eval.extract`, whose cost goes to the ledger of the run that it is called in."""
+    def ask_all(self) -> list[tuple[Questions, Prediction]]:
+        """For notes that are in memory already. The cost goes to the ledger of the run that this is in."""
         self.start(resumable=False)
-        (job,) = self.take_up(self.chosen())
+        jobs = self.take_up(self.chosen())
+        answers: list[tuple[Questions, Prediction]] = []
         try:
-            self.answering.fetch_ahead([job])
-            return self.wait(job)
+            self.answering.fetch_ahead(jobs)
+            answers += map(self.wait, jobs)
+        except KeyboardInterrupt:
+            self.calling.context.halt("interrupted")
+            raise
         finally:
-            used = {
-                spec: work for spec, work in self.answering.close().items() if work.calls or work.replayed
-            }
-            for index, (spec, work) in enumerate(used.items()):
+            work = self.answering.close()
+            costs = [prediction.usd for _, prediction in answers]
+            usd = None if None in costs else sum(filter(None, costs))
+            for index, spec in enumerate(spec for spec in work if work[spec].calls or work[spec].replayed):
                 # A cascade's answer has one cost, however many models it asked.
-                self.calling.settings.ledger.add(spec, amounts(work), 0 if index else self.wait(job)[1].usd)
+                self.calling.settings.ledger.add(spec, amounts(work[spec]), 0 if index else usd)
+        return answers
 
     def _keeps(self, note: Note) -> bool:
         self.several_notes |= note.id != note.patient_id

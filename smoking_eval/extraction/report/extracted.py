@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from smoking_eval.extraction.dataset.columns import IDS
-from smoking_eval.extraction.fields import BooleanField, IntegerField, NumberField, show
+from smoking_eval.extraction.fields import BooleanField, Field, IntegerField, NumberField, show
 from smoking_eval.extraction.report.spreadsheets import csv_cells
 from smoking_eval.extraction.task import Task
 from smoking_eval.files.plain import printable
@@ -29,12 +29,16 @@ def column_types(task: Task) -> dict[str, str]:
         "age": "int64",
         "sex": "string",
         "encounter_date": "string",
-        **{name: _TYPES.get(type(field), "string") for name, field in task.fields.items()},
+        **{name: _type_of(field) for name, field in task.fields.items()},
         **dict.fromkeys((*task.decisions, "evidence", "error"), "string"),
         "needs_review": "bool",
         "review_reasons": "string",
         "skipped": "string",
     }
+
+
+def _type_of(field: Field) -> str:
+    return next((name for kind, name in _TYPES.items() if isinstance(field, kind)), "string")
 
 
 def typed(row: Values, types: dict[str, str]) -> Values:

@@ -91,11 +91,13 @@ def csv_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def csv_cells(row: Iterable[object]) -> list[object]:
-    return [_cell(show(each) if isinstance(each, (list, bool)) else each) for each in row]
+    return [_cell(show(each)) if type(each) is list else _cell(each) for each in row]
 
 
 @functools.lru_cache(maxsize=1024, typed=True)
 def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return show(value)
     if isinstance(value, float):
         # Every digit, so that it reads back as the same number, and with no exponent.
         return format(Decimal(repr(value)).normalize(), "f")
