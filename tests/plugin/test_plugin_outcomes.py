@@ -115,8 +115,9 @@ def test_hundreds_of_wrong_fields_do_not_bury_the_table(tmp_path, gate):
     project = Project(tmp_path, patients=300, wrong=300)
     done = project.pytest(*gate)
     assert "300" in done.last_line
-    assert "290 more" in done.stdout
-    assert len(done.stdout.splitlines()) < 140
+    shown = sum(line.startswith(("FAILED ", "test_field[")) for line in done.stdout.splitlines())
+    assert f"{300 - shown} more" in done.stdout
+    assert len(done.stdout.splitlines()) <= 50
     assert "Smoking status" in "\n".join(done.stdout.splitlines()[-40:])
 
 

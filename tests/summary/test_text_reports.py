@@ -13,7 +13,7 @@ from support.made_runs import marked, record, run_of, values, varied_run
 from support.smoking import READ
 
 from smoking_eval.extraction.dataset.predictions import load_predictions
-from smoking_eval.extraction.mistakes import mistakes
+from smoking_eval.extraction.report.contents import Contents
 from smoking_eval.extraction.report.markdown_text import table
 from smoking_eval.extraction.report.terminal import render_summary, render_verdict
 from smoking_eval.extraction.report.text import text_reports
@@ -38,7 +38,8 @@ def said(run):
 
 
 def reports(run):
-    return text_reports(run, summarize(run), list(mistakes(run)))
+    summary = summarize(run)
+    return text_reports(run, summary, Contents.of(run, summary))
 
 
 def awkward_run():

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.mistakes import CAUSES, Mistake, WrongDecision
 from smoking_eval.extraction.report.blocks import Block, Table
 from smoking_eval.extraction.report.cascades import threshold_tables
@@ -44,11 +43,6 @@ def causes(wrong: Iterable[Mistake], names: Names) -> Iterator[Table]:
     ]
     if rows:
         yield Table(["Wrong fields, by cause", *names.values(), "Meaning"], rows)
-
-
-def wrong_decisions(run: ScoredRun, summary: Summary) -> list[WrongDecision]:
-    cases = (case for case in run.cases if not all(case.right.values()))
-    return [each for case in cases for each in summary.presentation.wrong_decisions(case)]
 
 
 def decision_table(wrong: Iterable[WrongDecision], summary: Summary, names: Names) -> Iterator[Table]:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from smoking_eval.extraction.cases import ScoredRun
-from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.extraction.report.blocks import Block, Verbatim
-from smoking_eval.extraction.report.details import causes, decision_table, details, wrong_decisions
+from smoking_eval.extraction.report.contents import Contents
+from smoking_eval.extraction.report.details import causes, decision_table, details
 from smoking_eval.extraction.report.headline import headline, title
 from smoking_eval.extraction.report.markdown_text import bullets, escape, fenced, folded, table
 from smoking_eval.extraction.report.method import method
 from smoking_eval.extraction.report.names import Names, full_names, legend, short_names
-from smoking_eval.extraction.report.paper import paper_parts
 from smoking_eval.extraction.report.remarks import caveats, findings, gate_lines, gate_verdict
 from smoking_eval.extraction.report.verdict import verdict
 from smoking_eval.extraction.summary import Summary
@@ -20,7 +19,7 @@ from smoking_eval.run.gates import GateResult
 _LONGEST = 65_536
 
 
-def render_markdown(run: ScoredRun, summary: Summary, wrong: Sequence[Mistake]) -> str:
+def render_markdown(run: ScoredRun, summary: Summary, contents: Contents) -> str:
     names, heads, manifest = short_names(summary.providers), full_names(summary.providers), run.manifest
     lead, *more = map(escape, verdict(summary))
     opening = [
@@ -31,12 +30,12 @@ def render_markdown(run: ScoredRun, summary: Summary, wrong: Sequence[Mistake]) 
         table(["", *heads.values()], (row for section in headline(summary) for row in section)),
         folded("Notes on these scores", [bullets([*findings(summary, names), *legend(names)])]),
         "## Details",
-        *map(_block, causes(wrong, heads)),
-        *map(_block, decision_table(wrong_decisions(run, summary), summary, heads)),
+        *map(_block, causes(contents.wrong, heads)),
+        *map(_block, decision_table(contents.decided, summary, heads)),
     ]
-    contents = details(summary, heads, brief=True) | paper_parts(run, summary.presentation)
+    headed = details(summary, heads, brief=True) | contents.for_paper
     closing = ["## Method", bullets(method(summary, manifest))]
-    parts = {heading: folded(heading, map(_block, blocks)) for heading, blocks in contents.items()}
+    parts = {heading: folded(heading, map(_block, blocks)) for heading, blocks in headed.items()}
     for heading in sorted(parts, key=lambda heading: -len(parts[heading])):
         if len(_joined([*opening, *parts.values(), *closing])) > _LONGEST:
             parts[heading] = f"{heading}: too long for a pull request; see report.html."

@@ -15,15 +15,6 @@ _MOST_VALUES = 12
 _ABSENT = "not given"
 
 
-def paper_parts(run: Run, presentation: Presentation) -> dict[str, list[Block]]:
-    """Heading -> blocks."""
-    parts: dict[str, list[Block]] = {
-        "Cohort": [cohort(run, presentation)],
-        "Prompt": list(_prompts(run.manifest, presentation)),
-    }
-    return {heading: blocks for heading, blocks in parts.items() if blocks}
-
-
 def cohort(run: Run, presentation: Presentation) -> Table:
     notes = list({record.patient_id: record for record in run.records}.values())
     total, unit = len(notes), presentation.unit
@@ -68,7 +59,7 @@ def _spread(label: str, values: Sequence[float], total: int) -> list[list[str]]:
     return rows + [[f"{label}: {_ABSENT}", _share(total - len(values), total)]] * (len(values) < total)
 
 
-def _prompts(manifest: Manifest, presentation: Presentation) -> Iterator[Block]:
+def prompts(manifest: Manifest, presentation: Presentation) -> Iterator[Block]:
     task = presentation.scoring.task.asked
     users: dict[str, list[str]] = {}
     for spec, each in manifest.all_providers.items():

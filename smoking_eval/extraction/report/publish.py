@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from smoking_eval.extraction.cases import ScoredRun
-from smoking_eval.extraction.mistakes import mistakes
 from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.report.contents import Contents
 from smoking_eval.extraction.report.page import render_html
 from smoking_eval.extraction.report.plots import remove_plots, saved_plots, write_plots
 from smoking_eval.extraction.report.text import text_reports
@@ -28,8 +28,8 @@ def write_reports(
     `same_scores` says that any plots already in the folder still show this run.
     """
     write_json(folder / SUMMARY, summary.as_json())
-    wrong = mistakes(run)
-    for name, text in text_reports(run, summary, wrong).items():
+    contents = Contents.of(run, summary)
+    for name, text in text_reports(run, summary, contents).items():
         write_atomic(folder / name, text)
     try:
         # First, so that a failure part of the way through leaves no plot of an earlier result.
@@ -38,5 +38,5 @@ def write_reports(
         if plots:
             write_plots(folder, summary)
     finally:
-        page = render_html(run, summary, wrong, questions_by_id, saved_plots(folder))
+        page = render_html(run, summary, contents, questions_by_id, saved_plots(folder))
         write_atomic(folder / "report.html", page)

@@ -1,22 +1,19 @@
 """Every text report of a run. They are made from the archive alone, and hold no note text."""
 
-from collections.abc import Sequence
-
 from smoking_eval.extraction.cases import ScoredRun
-from smoking_eval.extraction.mistakes import Mistake
+from smoking_eval.extraction.report.contents import Contents
 from smoking_eval.extraction.report.latex import render_latex, render_table
 from smoking_eval.extraction.report.markdown import render_markdown
-from smoking_eval.extraction.report.paper import cohort
 from smoking_eval.extraction.report.spreadsheets import errors_csv, predictions_csv
 from smoking_eval.extraction.summary import Summary
 
 
-def text_reports(run: ScoredRun, summary: Summary, wrong: Sequence[Mistake]) -> dict[str, str]:
+def text_reports(run: ScoredRun, summary: Summary, contents: Contents) -> dict[str, str]:
     """File name -> content."""
     return {
-        "report.md": render_markdown(run, summary, wrong),
+        "report.md": render_markdown(run, summary, contents),
         "table.tex": render_latex(summary),
-        "cohort.tex": render_table(cohort(run, summary.presentation), f"{summary.dataset.name}: the cohort."),
+        "cohort.tex": render_table(contents.cohort, f"{summary.dataset.name}: the cohort."),
         "predictions.csv": predictions_csv(run.records, summary.presentation.scoring.task.fields),
-        "errors.csv": errors_csv(run.records, wrong),
+        "errors.csv": errors_csv(run.records, contents.wrong),
     }

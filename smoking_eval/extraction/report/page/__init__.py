@@ -1,20 +1,20 @@
 """`report.html`: one file that loads nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
 from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.html_page import load_template, render_page
-from smoking_eval.extraction.mistakes import Mistake
+from smoking_eval.extraction.mistakes import Mistake as Mistake
 from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.questions import Questions
-from smoking_eval.extraction.report.details import causes, decision_table, details, wrong_decisions
+from smoking_eval.extraction.report.contents import Contents
+from smoking_eval.extraction.report.details import causes, decision_table, details
 from smoking_eval.extraction.report.headline import brief_headline, headline, title
 from smoking_eval.extraction.report.method import method
 from smoking_eval.extraction.report.names import full_names, legend, short_names
 from smoking_eval.extraction.report.page.errors import browser_data
-from smoking_eval.extraction.report.paper import paper_parts
 from smoking_eval.extraction.report.remarks import caveats, findings, gate_lines, gate_verdict
 from smoking_eval.extraction.report.verdict import verdict
 from smoking_eval.extraction.summary import Summary
@@ -42,7 +42,7 @@ def prepare() -> None:
 def render_html(
     run: ScoredRun,
     summary: Summary,
-    wrong: Sequence[Mistake],
+    contents: Contents,
     questions_by_id: Mapping[str, Questions] | None,
     plots: Mapping[str, bytes],
 ) -> str:
@@ -51,7 +51,7 @@ def render_html(
         full_names(summary.providers),
         run.manifest.dataset,
     )
-    decided = wrong_decisions(run, summary)
+    wrong, decided = contents.wrong, contents.decided
     values = {
         "title": title(summary),
         "verdict": verdict(summary),
@@ -72,7 +72,7 @@ def render_html(
         "has_functions": isinstance(task := run.scoring.task, OwnTask)
         and (task.runs_team_code or task.lacks_functions),
         "method": method(summary, run.manifest),
-        "paper": paper_parts(run, summary.presentation),
+        "paper": contents.for_paper,
         "files": _FILES,
     }
     data = browser_data(run, summary, heads, wrong, decided, questions_by_id)

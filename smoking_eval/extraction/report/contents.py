@@ -1,0 +1,29 @@
+"""What several reports take from the records, worked out once."""
+
+from dataclasses import dataclass
+
+from smoking_eval.extraction.cases import ScoredRun
+from smoking_eval.extraction.mistakes import Mistake, WrongDecision, mistakes
+from smoking_eval.extraction.report.blocks import Block, Table
+from smoking_eval.extraction.report.paper import cohort, prompts
+from smoking_eval.extraction.summary import Summary
+
+
+@dataclass(frozen=True)
+class Contents:
+    wrong: list[Mistake]
+    decided: list[WrongDecision]
+    cohort: Table
+    prompts: list[Block]
+
+    @classmethod
+    def of(cls, run: ScoredRun, summary: Summary) -> "Contents":
+        shown = summary.presentation
+        cases = (case for case in run.cases if not all(case.right.values()))
+        decided = [each for case in cases for each in shown.wrong_decisions(case)]
+        return cls(mistakes(run), decided, cohort(run, shown), list(prompts(run.manifest, shown)))
+
+    @property
+    def for_paper(self) -> dict[str, list[Block]]:
+        """Heading -> blocks."""
+        return {"Cohort": [self.cohort], **({"Prompt": self.prompts} if self.prompts else {})}
