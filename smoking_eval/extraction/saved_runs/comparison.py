@@ -196,7 +196,8 @@ def _changed_providers(before: Run, after: Run, pairs: Iterable[tuple[str, str]]
         f"the {part} of {spec}"
         for earlier, spec in pairs
         for part, value in after.manifest.providers[spec].identity.items()
-        if (earlier == spec or part in ARM_PARTS) and before.manifest.providers[spec].identity[part] != value
+        if (earlier == spec or part in ARM_PARTS)
+        and before.manifest.providers[earlier].identity[part] != value
     ]
 
 
