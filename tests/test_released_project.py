@@ -157,12 +157,24 @@ def assert_kept(old, new, varies=None, name="output"):
     assert not found, f"{name}: {len(found)} differences\n" + "\n".join(found[:30])
 
 
+def correct_causes(errors, predictions):
+    """That release gave an invalid answer the cause `call failed`."""
+    answer = ("provider", "trial", "patient_id", "note_id")
+    invalid = {tuple(map(row.get, answer)) for row in predictions if row["outcome"] == "invalid"}
+    for row in errors:
+        if tuple(map(row.get, answer)) in invalid:
+            row["cause"] = "invalid"
+
+
 def assert_same_run(stored, folder, varies=VARIES):
     names = {path.name.removesuffix(".gz"): path for path in stored.iterdir()}
     assert {"manifest.json", "records.jsonl", "summary.json", "predictions.csv", "errors.csv"} <= set(names)
     for name, path in names.items():
         new = folder / (path.name if name == "records.jsonl" else name)
-        assert_kept(read(path), read(new), varies, f"{stored.name}/{name}")
+        old = read(path)
+        if name == "errors.csv":
+            correct_causes(old, read(names["predictions.csv"]))
+        assert_kept(old, read(new), varies, f"{stored.name}/{name}")
     for name in ("report.md", "report.html", "table.tex"):
         assert (folder / name).stat().st_size
 

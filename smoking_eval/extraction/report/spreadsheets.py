@@ -8,12 +8,9 @@ from decimal import Decimal
 
 from smoking_eval.extraction import review
 from smoking_eval.extraction.fields import show
-from smoking_eval.extraction.mistakes import CALL_FAILED, INVALID, Mistake
+from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.files.plain import csv_text, printable
 from smoking_eval.run.records import Record
-
-# Scripts read errors.csv, so it keeps the first release's causes.
-_CAUSE_NAMES = {INVALID: CALL_FAILED}
 
 # An empty cell would read back as null, which may be right.
 _UNREADABLE = "(unreadable)"
@@ -56,7 +53,7 @@ def errors_csv(records: Sequence[Record], mistakes: Iterable[Mistake]) -> str:
             each.field,
             each.expected,
             each.predicted,
-            _CAUSE_NAMES.get(each.cause, each.cause),
+            each.cause,
             each.detail,
         ]
         for each in mistakes
