@@ -8,6 +8,7 @@ from smoking_eval.errors import Exit, InputError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.plain import printable
+from smoking_eval.tasks.smoking.cohort.hard.tables import hard_files
 from smoking_eval.tasks.smoking.cohort.tables import (
     DEFAULT_PATIENTS,
     DEFAULT_SEED,
@@ -15,6 +16,12 @@ from smoking_eval.tasks.smoking.cohort.tables import (
     cohort_files,
 )
 from smoking_eval.tasks.smoking.cohort.timelines import AS_OF, timeline_files
+
+_COHORTS = {
+    "default": ("data", cohort_files),
+    "hard": ("hard-cohort", hard_files),
+    "timelines": ("timelines", timeline_files),
+}
 
 
 def main(argv: Sequence[str]) -> int:
@@ -27,9 +34,11 @@ def main(argv: Sequence[str]) -> int:
         parser.error(f"--seed must be 0 or more, not {options.seed}")
     if options.out and options.out.is_file():
         parser.error(f"--out {options.out} is not a folder")
-    if options.out is None:
-        options.out = Path("timelines" if options.timelines else "data")
-    files = (timeline_files if options.timelines else cohort_files)(options.seed, options.patients)
+    if options.timelines and options.difficulty == "hard":
+        parser.error("give --timelines or --difficulty hard, not both")
+    folder, make_files = _COHORTS["timelines" if options.timelines else options.difficulty]
+    options.out = options.out or Path(folder)
+    files = make_files(options.seed, options.patients)
     files["SHA256SUMS"] = "".join(f"{digest(text)}  {name}\n" for name, text in files.items())
     contents = {options.out / name: text.encode("utf-8") for name, text in files.items()}
     changed = [path for path, content in contents.items() if not _holds(path, content)]
@@ -75,7 +84,10 @@ def _parser() -> Parser:
         metavar="N",
         help=f"1 to {MOST_PATIENTS:,} (default: %(default)s)",
     )
+    add(
+        "--difficulty", choices=("default", "hard"), default="default", help="hard: long notes with conflicts"
+    )
     add("--timelines", action="store_true", help="years of notes a patient, and a work list's answer key")
-    add("--out", type=Path, metavar="DIR", help="the folder (default: data, or timelines)")
+    add("--out", type=Path, metavar="DIR", help="the folder (default: data, hard-cohort or timelines)")
     add("--force", action="store_true", help="overwrite files whose content differs")
     return parser

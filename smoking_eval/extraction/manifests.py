@@ -14,7 +14,7 @@ from smoking_eval.extraction.labelling.provenance import read_provenance
 from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.privacy import dataset_name
 from smoking_eval.extraction.selection import Selection
-from smoking_eval.extraction.settings import Settings
+from smoking_eval.extraction.settings import HARD, Settings
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
 from smoking_eval.run.claim import identity
@@ -47,6 +47,7 @@ def describe_run(
             sample=settings.sample,
             seed=settings.seed if settings.sample else None,
             as_of=settings.as_of or msgspec.UNSET,
+            difficulty=HARD if settings.difficulty == HARD else msgspec.UNSET,
             columns=list(settings.column),
             date_order=settings.date_order,
             encoding=settings.encoding,

@@ -14,11 +14,11 @@ from smoking_eval.extraction.task import Task, TaskError
 from smoking_eval.run.records import MISSING, Prediction, Record, Values
 
 
-def normalized(task: Task, prediction: Prediction) -> Values | None:
+def normalized(task: Task, prediction: Prediction, revision: int | None = None) -> Values | None:
     """A cell that could not be read stays wrong, even where the other answers imply its value."""
     if prediction.raw is None:
         return None
-    values = task.normalize(prediction.raw)
+    values = task.normalize_as_of(revision or task.normalization, prediction.raw)
     return {name: value for name, value in values.items() if name not in prediction.unreadable}
 
 

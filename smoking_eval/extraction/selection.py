@@ -1,8 +1,10 @@
 """The notes of one run: loaded, cut down by --limit or --sample, and disguised under --private."""
 
 import dataclasses
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import (
@@ -20,8 +22,9 @@ from smoking_eval.extraction.notes import Dataset, LabelledNote, Note
 from smoking_eval.extraction.per_patient import PatientTask
 from smoking_eval.extraction.privacy import disguise, pseudonym
 from smoking_eval.extraction.questions import Questions
-from smoking_eval.extraction.settings import Settings
+from smoking_eval.extraction.settings import HARD, Settings
 from smoking_eval.extraction.task import Task
+from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.text import read_text
 
@@ -122,6 +125,12 @@ def _load(settings: Settings) -> Dataset:
     options, task = read_options(settings), settings.task
     if settings.dataset and (settings.notes or settings.gold):
         raise InputError("give --dataset, or --notes and --gold, not both")
+    if settings.difficulty and (settings.dataset or settings.notes or settings.per_patient):
+        raise InputError(
+            "--difficulty chooses a bundled cohort, so it cannot go with --dataset, --notes or --per-patient"
+        )
+    if settings.difficulty == HARD:
+        return _load_hard(settings.gold, options)
     if isinstance(task, PatientTask):
         notes, gold = find_files(settings.dataset) if settings.dataset else (settings.notes, settings.gold)
         if not notes or not gold:
@@ -148,8 +157,31 @@ def _load(settings: Settings) -> Dataset:
     return dataclasses.replace(dataset, warnings=(*dataset.warnings, edited))
 
 
+def _load_hard(gold: Path | None, options: ReadOptions) -> Dataset:
+    """It is made afresh, and read as any other dataset is."""
+    if not (cohort := options.task.hard_cohort):
+        raise InputError(f"--difficulty: {options.task.place} has no hard cohort")
+    files = cohort.make_files()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for file, text in files.items():
+            write_atomic(folder / file, text.encode("utf-8"))
+        dataset = (
+            load_files(find_files(folder)[0] or folder, gold, options)
+            if gold
+            else load_folder(folder, options)
+        )
+    sources = tuple(dataclasses.replace(each, path=each.path.replace(name, HARD)) for each in dataset.sources)
+    dataset = dataclasses.replace(dataset, name="hard cohort", sources=sources)
+    if set(map(digest, files.values())) == set(cohort.hashes):
+        return dataset
+    edited = "the hard cohort does not match its recorded hashes: its generator or wordings were edited"
+    return dataclasses.replace(dataset, warnings=(*dataset.warnings, edited))
+
+
 def _is_bundled(dataset: Dataset, task: Task) -> bool:
     shipped = read_text(task.dataset / "SHA256SUMS").split() if task.dataset else []
+    shipped += task.hard_cohort.hashes if task.hard_cohort else ()
     return all(source.sha256 in shipped for source in dataset.sources)
 
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from smoking_eval.extraction.task import Task
 
 MOST_TRIALS = 100
+HARD = "hard"
 _COUNT = whole(1, 10**9)
 
 _BUILT_IN = "smoking"
@@ -38,9 +39,9 @@ TASK = Option("task", "FILE", "a TOML file of your own fields (default: smoking,
 PROVIDER = Option(
     "provider",
     "SPEC",
-    "rules (the default, for smoking only); openai, typesafe, anthropic, openai-decisions, compatible or"
-    " a configured name, each with an optional :MODEL; file:PATH; python:MODULE:CALLABLE. Repeat it to"
-    " compare",
+    "rules (the default) or blind (a control), for smoking only; openai, typesafe, anthropic,"
+    " openai-decisions, compatible or a configured name, each with an optional :MODEL; file:PATH;"
+    " python:MODULE:CALLABLE. Repeat it to compare",
     str.strip,
     repeats=True,
 )
@@ -68,6 +69,7 @@ SOURCE_OPTIONS = (
     Option("dataset", "DIR", "a folder of notes and their key (default: the bundled cohort)", path),
     Option("notes", "FILE", "the notes, as a table or a folder of .txt files", path),
     Option("gold", "FILE", "the answer key", path),
+    Option("difficulty", "LEVEL", "of the bundled cohort: default, or hard", one_of("default", HARD)),
 )
 _SIZE_OPTIONS = (
     Option("limit", "N", "only the first N patients", _COUNT),
@@ -116,6 +118,7 @@ class Settings:
     dataset: Path | None = None
     notes: Path | None = None
     gold: Path | None = None
+    difficulty: str | None = None
     column: Sequence[str] = ()
     date_order: Any = None
     encoding: str | None = None
@@ -223,17 +226,24 @@ def _sources(
         return asked, True, True  # the settings were written for whichever notes are typed
     notes, gold = _source_files(bundled, **configured)
     if configured and notes and set(asked) == {"gold"}:
-        asked["notes"] = notes  # another answer key for the same notes
+        # Another answer key for the same notes.
+        asked |= {"difficulty": HARD} if configured.get("difficulty") == HARD else {"notes": notes}
     asked_notes, asked_gold = _source_files(bundled, **asked)
     return asked, _same(asked_notes, notes), _same(asked_gold, gold)
 
 
 def _source_files(
-    bundled: Path | None, dataset: Path | None = None, notes: Path | None = None, gold: Path | None = None
+    bundled: Path | None,
+    dataset: Path | None = None,
+    notes: Path | None = None,
+    gold: Path | None = None,
+    difficulty: str | None = None,
 ) -> tuple[Path | None, Path | None]:
     """The same for a dataset whether it is named by its folder or by its two files."""
     from smoking_eval.extraction.dataset.datasets import find_files
 
+    if difficulty == HARD and bundled:
+        return bundled / HARD, gold or bundled / HARD  # no such files: they are made when needed
     # `extract` takes a dataset's folder as its notes.
     folder = dataset or (notes if notes and notes.is_dir() and not gold else bundled)
     found_notes, found_gold = find_files(folder) if folder and folder.is_dir() else (None, None)

@@ -1,6 +1,6 @@
 """What is extracted, and how it is scored. A task adds to the harness by overriding these methods."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -82,6 +82,14 @@ class ColumnNames:
     accepted: tuple[str, ...] = ()  # the answer key's columns that say what else is right
 
 
+@dataclass(frozen=True)
+class GeneratedCohort:
+    """A dataset folder that is made when needed."""
+
+    make_files: Callable[[], Mapping[str, str]]  # each one's name and text
+    hashes: Collection[str]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Task:
     name: str
@@ -92,9 +100,10 @@ class Task:
     decision_rates: tuple[str, ...] = ()  # further metrics of `score_decisions`, each named DECISION_RATE
     columns: ColumnNames = ColumnNames()
     dataset: Path | None = None  # the folder that is scored when no other is named, with its SHA256SUMS
+    hard_cohort: GeneratedCohort | None = None  # what --difficulty=hard scores
     folder_formats: str = ""  # what `load_folder` reads, for a message
 
-    # Raised with any change in `normalize`, so that `report` does not take an older run for an edited one.
+    # Raised with any change in `normalize`, so that `report` checks an older run by `normalize_as_of`.
     normalization: ClassVar[int] = 1
     quotes_evidence: ClassVar[bool] = False  # whether its proposals point at the words behind them
 
@@ -178,6 +187,10 @@ class Task:
     def normalize(self, raw: Values) -> Values:
         """Independent answers made consistent with each other."""
         return raw
+
+    def normalize_as_of(self, revision: int, raw: Values) -> Values:
+        """As `normalize` did at this or an earlier `normalization`."""
+        return self.normalize(raw)
 
     def derive(self, values: Values, inputs: Inputs) -> dict[str, str]:
         """Each decision that these values lead to."""

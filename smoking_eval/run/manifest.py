@@ -56,6 +56,7 @@ class DatasetInfo(Struct):
     locations: dict[str, str] = {}  # dataset, or notes and gold -> the way from the run folder
     corrected_key: InputFile | UnsetType = UNSET
     as_of: date | UnsetType = UNSET  # under --per-patient, where `notes` counts patients
+    difficulty: str | UnsetType = UNSET  # of a bundled cohort that is made on demand
     provenance: Provenance | UnsetType = UNSET
     unlabelled: int | UnsetType = UNSET  # under --labelled-only, the notes that it left out
 

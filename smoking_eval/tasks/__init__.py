@@ -1,5 +1,6 @@
 """The tasks that come with the package, and the choice between them and a team's own."""
 
+import functools
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,12 +13,27 @@ if TYPE_CHECKING:
 def find_task(file: Path | None, *, private: bool = False) -> "Task":
     """The task of a file, or smoking history for None. Only the one that is asked for is imported."""
     if file is None:
-        from smoking_eval.tasks.smoking.task import SMOKING
-
-        return SMOKING
+        return _smoking()
     from smoking_eval.extraction.task_file import load_task
 
     return load_task(file, private=private)
+
+
+@functools.cache
+def _smoking() -> "Task":
+    """The generator joins the task only here, so that the rules which it tests cannot import it."""
+    import dataclasses
+
+    from smoking_eval.extraction.task import GeneratedCohort
+    from smoking_eval.tasks.smoking.cohort.hard import SHA256SUMS
+    from smoking_eval.tasks.smoking.task import SMOKING
+
+    def make_files() -> dict[str, str]:
+        from smoking_eval.tasks.smoking.cohort.hard.tables import hard_files
+
+        return hard_files()
+
+    return dataclasses.replace(SMOKING, hard_cohort=GeneratedCohort(make_files, tuple(SHA256SUMS.values())))
 
 
 def task_of_run(folder: Path, file: Path | None = None) -> "Task":

@@ -7,6 +7,7 @@ from support.projects import ROOT, Project
 from support.standin import StandIn
 
 from smoking_eval.run.folder import load_run, save_run
+from smoking_eval.tasks.smoking.normalize import normalize
 
 REPORTS = ("summary.json", "report.md", "table.tex", "predictions.csv", "errors.csv", "report.html")
 
@@ -168,3 +169,32 @@ def test_a_corrected_key_may_not_change_what_providers_were_told(project):
     project.table("corrected.csv", ["patient_id", "smoking_status", "age"], rows)
     done = report(project, "--gold", "corrected.csv")
     assert (done.returncode, done.stderr.count("the age of")) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    ("revision", "total", "status"), [(1, 0.0, 0), (1, 96.0, 4), (2, 96.0, 0), (2, 0.0, 4)]
+)
+def test_a_run_is_checked_by_the_normalization_that_made_it(project, revision, total, status):
+    run = load_run(project.folder / "out")
+    run.manifest.normalization = revision
+    for each in run.records:
+        each.prediction = normalize(each.raw, revision)
+    save_run(project.folder / "out", run)
+    index, record = next(
+        (index, each)
+        for index, each in enumerate(run.records)
+        if each.provider == "rules" and each.raw["pack_years_basis"] == "stated"
+    )
+    unbounded = {"pack_years_lower": None, "pack_years_upper": None, "pack_years_kind": "exact"}
+    muddled = {
+        "pack_years": 96.0,
+        "pack_years_lower": 0.0,
+        "pack_years_upper": 0.0,
+        "pack_years_kind": "range",
+    }
+    prediction = {**record.prediction, **unbounded, "pack_years": total}
+    rewrite_record(project, index, raw={**record.raw, **muddled}, choices={}, prediction=prediction)
+    done = report(project)
+    assert done.returncode == status
+    assert ("does not follow from its raw values" in done.stderr) == bool(status)
+    assert "Not checked" not in done.stdout

@@ -24,10 +24,11 @@ OPTIONS = {
 CHOICES = {name: st.sampled_from(values) for name, values in OPTIONS.items()}
 whole_answers = st.fixed_dictionaries(CHOICES)
 partial_answers = st.fixed_dictionaries({}, optional=CHOICES)
+NO_TOTAL = (None, None, None, "unknown", "not_documented")
 
 
-def group(fields, status, *values):
-    result = normalize({"smoking_status": status, **dict(zip(fields, values, strict=True))})
+def group(fields, status, *values, revision=REVISION):
+    result = normalize({"smoking_status": status, **dict(zip(fields, values, strict=True))}, revision)
     return tuple(result[name] for name in fields)
 
 
@@ -36,8 +37,9 @@ def group(fields, status, *values):
     [
         ("never", (30, 10, 50, "range", "stated"), (0, None, None, "exact", "never_smoker")),
         ("unknown", (30, None, None, "exact", "stated"), (30, None, None, "exact", "stated")),
-        ("former", (30, 10, 50, "unknown", "stated"), (None, None, None, "unknown", "not_documented")),
-        ("former", (None, 10, 50, "exact", "stated"), (None, None, None, "unknown", "not_documented")),
+        ("former", (30, 10, 50, "unknown", "not_documented"), NO_TOTAL),
+        ("former", (None, 10, 50, "unknown", "stated"), NO_TOTAL),
+        ("former", (None, 10, 50, "exact", "not_documented"), NO_TOTAL),
         ("former", (30, 10, 50, "approximate", "calculated"), (30, None, None, "approximate", "calculated")),
         ("former", (10, 30, 20, "range", "stated"), (25, 20, 30, "range", "stated")),
         ("former", (10, 20, 20, "range", "stated"), (20, None, None, "exact", "stated")),
@@ -55,6 +57,37 @@ def group(fields, status, *values):
 )
 def test_the_pack_year_table(status, raw, expected):
     assert group(PACK_YEAR_FIELDS, status, *raw) == expected
+
+
+@pytest.mark.parametrize(
+    ("raw", "expected"),
+    [
+        ((96, 0, 0, "range"), (96, None, None, "exact")),
+        ((96, 0, 96, "range"), (96, None, None, "approximate")),
+        ((96, 96, 0, "range"), (96, None, None, "approximate")),
+        ((96, 0, 20, "range"), (96, None, None, "approximate")),
+        ((None, 20, 0, "range"), (20, 20, None, "lower_bound")),
+        ((5, 0, 10, "range"), (5, 0, 10, "range")),
+        ((96, None, None, "unknown"), (96, None, None, "exact")),
+        ((30, 10, 50, "unknown"), (30, 10, 50, "range")),
+        ((30, 30, 0, "unknown"), (30, 30, None, "lower_bound")),
+        ((30, 0, None, "lower_bound"), (30, 30, None, "lower_bound")),
+        ((30, 10, None, "lower_bound"), (30, 30, None, "lower_bound")),
+        ((30, 10, 10, "lower_bound"), (10, 10, None, "lower_bound")),
+        ((30, None, 10, "upper_bound"), (30, None, 30, "upper_bound")),
+        ((None, None, 30, "lower_bound"), (30, 30, None, "lower_bound")),
+        ((None, 10, 50, "exact"), (30, 10, 50, "range")),
+        ((0, 30, 30, "approximate"), (30, None, None, "approximate")),
+    ],
+)
+def test_choices_that_contradict_each_other_keep_the_best_supported_total(raw, expected):
+    assert group(PACK_YEAR_FIELDS, "current", *raw, "stated") == (*expected, "stated")
+
+
+@given(whole_answers)
+def test_a_total_with_a_basis_never_becomes_zero_or_none(raw):
+    if raw["pack_years"] and raw["smoking_status"] != "never":
+        assert normalize({**raw, "pack_years_basis": "calculated"})["pack_years"]
 
 
 @pytest.mark.parametrize(
@@ -109,12 +142,13 @@ def test_whatever_the_options_can_make_is_covered(raw):
         assert not covered(scoring, {**OPTIONS, "quit_date": (None, "1999")}, key, {})
 
 
-def test_a_change_of_result_raises_the_revision():
-    """`report` checks an archived prediction against its raw values only under the same revision."""
+@pytest.mark.parametrize(("revision", "results"), [(1, "6cbd49c75c93"), (REVISION, "2958d6a79895")])
+def test_a_change_of_result_raises_the_revision(revision, results):
+    """`report` checks an archived prediction against its raw values by the revision that made it."""
     table = [
-        group(fields, status, *values)
+        group(fields, status, *values, revision=revision)
         for status in LABELS["smoking_status"]
         for fields in (PACK_YEAR_FIELDS, QUIT_DATE_FIELDS)
         for values in itertools.product(*(OPTIONS[name] for name in fields))
     ]
-    assert (REVISION, digest_json(table)[:12]) == (1, "6cbd49c75c93")
+    assert digest_json(table)[:12] == results

@@ -100,7 +100,8 @@ def _make(
     kind, _, rest = spec.partition(":")
     configuration = settings.calls.configuration
     own = settings.task.own_providers()
-    if spec in own:
+    # A team may have given its model a name that a later release took for a provider of the task's own.
+    if spec in own and (spec not in configuration.providers or spec == next(iter(own))):
         return own[spec]()
     if kind == "file" and rest.strip():
         return Saved(_saved_file(rest, configuration), notes, read_options(settings), calling.prices)

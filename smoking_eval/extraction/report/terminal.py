@@ -1,5 +1,6 @@
 """The summary as a terminal shows it."""
 
+from smoking_eval.extraction.report.difficulty import by_difficulty
 from smoking_eval.extraction.report.headline import Row, brief_headline, columns, headline, title
 from smoking_eval.extraction.report.names import legend, short_names
 from smoking_eval.extraction.report.remarks import findings, warnings
@@ -16,9 +17,11 @@ def render_summary(summary: Summary, *, brief: bool = False) -> str:
     sections, notes = (brief_headline if brief else headline)(summary), findings(summary, names, brief=brief)
     if brief:
         notes[0] += " -v gives every row and note."
+    kinds = by_difficulty(summary)
     blocks = [
         "\n".join(map(wrap, [title(summary), *legend(names)])),
         *_panels(["", *map(plain, names.values())], sections),
+        *(_panels(["All right, by difficulty", *map(plain, names.values())], [kinds]) if kinds else ()),
         "\n".join(map(wrap, notes)),
     ]
     return "\n\n".join(blocks)

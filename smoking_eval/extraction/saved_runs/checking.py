@@ -108,6 +108,7 @@ def _reading_settings(run: Run, task: Task, locations: Mapping[str, Path]) -> Se
         dataset=locations.get("dataset"),
         notes=locations.get("notes"),
         gold=locations.get("gold"),
+        difficulty=None if locations.keys() & {"dataset", "notes"} else described.difficulty or None,
         column=described.columns,
         date_order=described.date_order,
         encoding=described.encoding,
@@ -133,9 +134,9 @@ def _check_saved_predictions(checked: Checked) -> Iterator[str]:
 
 
 def _check_predictions(checked: Checked) -> Iterator[str]:
-    obstacle = None
-    if checked.run.manifest.normalization != checked.task.normalization:
-        obstacle = "another release normalized them"
+    obstacle, revision = None, checked.run.manifest.normalization
+    if revision > checked.task.normalization:
+        obstacle = "a later release normalized them"
     elif checked.lacks_functions:
         obstacle = "the task's functions run only with --task=FILE"
     elif checked.hides_text and checked.task.runs_team_code:
@@ -143,7 +144,7 @@ def _check_predictions(checked: Checked) -> Iterator[str]:
     for record in checked.run.records:
         if record.choices and _chosen(record) != record.raw:
             yield _fault(checked, record, "its raw values are not the options that it chose")
-        elif not obstacle and record.prediction != normalized(checked.task, record):
+        elif not obstacle and record.prediction != normalized(checked.task, record, revision):
             yield _fault(checked, record, "its prediction does not follow from its raw values")
     if obstacle:
         checked.left_out.append(f"the predictions against their raw values: {obstacle}")

@@ -183,6 +183,7 @@ def _changed_settings(before: Run, after: Run) -> list[str]:
             "prices": manifest.pricing.sha256,
             "method": manifest.method,
             "trials": manifest.trials,
+            "normalization": manifest.normalization,
             "version": manifest.version,
         }
 

@@ -9,7 +9,8 @@ from smoking_eval.run.records import Accepted, Options, Record, Value, Values
 from smoking_eval.tasks.smoking.fields import LABELS, PACK_YEAR_FIELDS, QUIT_DATE_FIELDS
 from smoking_eval.tasks.smoking.normalize import normalize
 
-# The numbers that each kind takes its value from.
+# The numbers that each kind takes its value from when the others are null. Answers that contradict each other
+# normalize to what consistent ones could, so they need not be tried.
 _GOVERNED = {
     "exact": ("pack_years",),
     "approximate": ("pack_years",),

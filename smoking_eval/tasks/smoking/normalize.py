@@ -2,9 +2,10 @@
 
 from smoking_eval.run.records import Value, Values
 from smoking_eval.tasks.smoking.fields import FIELDS, precision_of
+from smoking_eval.tasks.smoking.reconcile import reconcile
 
-# Raise it with any change of result, so that `report` does not take an older run for an edited one.
-REVISION = 1
+# Raise it with any change of result, and keep the earlier rules: `report` checks a run by those that made it.
+REVISION = 2
 
 _NEVER_SMOKED: Values = {
     "pack_years": 0.0,
@@ -23,9 +24,11 @@ _NO_PACK_YEARS: Values = {
 _NO_DATE: Values = {"quit_date": None, "quit_date_precision": None, "quit_date_basis": None}
 
 
-def normalize(raw: Values) -> Values:
+def normalize(raw: Values, revision: int = REVISION) -> Values:
     """A field absent from `raw` overrides nothing, and stays absent unless other answers entail it."""
     status = raw.get("smoking_status")
+    if revision >= 2:
+        raw = {**raw, **reconcile(raw)}
     values = {**raw, **_pack_years(status, raw), **_quit_date(status, raw)}
     return {name: values[name] for name in FIELDS if name in values}
 

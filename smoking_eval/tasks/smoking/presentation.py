@@ -50,7 +50,8 @@ class SmokingPresentation(Presentation):
         "over 80": math.inf,
     }
     own_providers: ClassVar[Mapping[str, str]] = {
-        "rules": "the shared parser's own answers, which use neither a model nor the policy"
+        "rules": "the shared parser's own answers, which use neither a model nor the policy",
+        "blind": "guesses from the options alone, without the note: the floor that a model must beat",
     }
     # The three number questions share their options.
     option_names: ClassVar[Mapping[str, str]] = {"pack_years": "numbers", "quit_date": "dates"}

@@ -16,7 +16,7 @@ from smoking_eval.extraction.notes import Dataset, Note
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.task import Candidate, KeyColumns, Metric, Proposal, Task
 from smoking_eval.run.records import Accepted, Decision, Inputs, Options, Record, Values
-from smoking_eval.tasks.smoking import answer_key, coverage, fields, normalize, rules, screening
+from smoking_eval.tasks.smoking import answer_key, blind, coverage, fields, normalize, rules, screening
 from smoking_eval.tasks.smoking.departures import departures
 from smoking_eval.tasks.smoking.eligibility import GUIDELINES
 from smoking_eval.tasks.smoking.reading import read_note
@@ -85,13 +85,16 @@ class Smoking(Task):
         return bool(_TOBACCO.search(note.text) or _TOBACCO.search(note.readable) or read_note(note).evidence)
 
     def own_providers(self) -> Mapping[str, Callable[[], Extractor]]:
-        return {"rules": rules.Rules}
+        return {"rules": rules.Rules, "blind": blind.Blind}
 
     def is_own_policy(self, sha256: str) -> bool:
         return sha256 == rules.POLICY_SHA256
 
     def normalize(self, raw: Values) -> Values:
         return normalize.normalize(raw)
+
+    def normalize_as_of(self, revision: int, raw: Values) -> Values:
+        return normalize.normalize(raw, revision)
 
     def derive(self, values: Values, inputs: Inputs) -> dict[str, str]:
         return screening.decide_at_visit(values, inputs)

@@ -71,7 +71,7 @@ def describe_visit(writer: Writer, person: Person, history: History, name: str) 
             part: _abbreviated(text) if isinstance(text, str) else [_abbreviated(item) for item in text]
             for part, text in parts.items()
         }
-    return {**parts, **_vitals(writer, person, context)}
+    return {**parts, **vitals(writer, person, context)}
 
 
 def _story(writer: Writer, items: list[str]) -> list[str]:
@@ -95,7 +95,7 @@ def _other_problems(dice: Dice, context: dict[str, list[str]]) -> list[dict[str,
     return [problems[name] for name in chosen]
 
 
-def _vitals(writer: Writer, person: Person, context: dict[str, list[str]]) -> dict[str, str]:
+def vitals(writer: Writer, person: Person, context: dict[str, list[str]]) -> dict[str, str]:
     inches = writer.dice.between(*((60, 68) if person.sex == "female" else (65, 74)))
     pounds = writer.dice.between(215, 345) * inches * inches // 7030
     tenths = pounds * 7030 // (inches * inches)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from smoking_eval.tasks.smoking.cohort.facts import Quantity, Rate
 from smoking_eval.tasks.smoking.cohort.phrasebook import Writer, table
 
-_SPOKEN_VOICES = ("prose", "interview")
+_SPOKEN_VOICES = ("prose", "interview", "hard_prose")
 
 
 def number(writer: Writer, value: Fraction | int) -> str:

@@ -22,7 +22,7 @@ MOST_PATIENTS = 100_000
 _NOTE_LENGTHS = range(900, 2001)
 # In case a history cannot be told at that length in its family's layout.
 _MOST_ATTEMPTS_TO_FIT = 200
-_INPUT_COLUMNS = ("patient_id", "age", "sex", "encounter_date", "progress_note")
+INPUT_COLUMNS = ("patient_id", "age", "sex", "encounter_date", "progress_note")
 _KEY_COLUMNS = ("patient_id", *FIELDS, "format_family", "context", "scenario_tags", "evidence")
 
 
@@ -30,7 +30,7 @@ def cohort_files(seed: int = DEFAULT_SEED, patients: int = DEFAULT_PATIENTS) -> 
     """Each file's name and content."""
     inputs, keys = zip(*_rows(Dice(seed), patients), strict=True)
     return {
-        "model_inputs.csv": csv_file([_INPUT_COLUMNS, *inputs]),
+        "model_inputs.csv": csv_file([INPUT_COLUMNS, *inputs]),
         "patient_profiles.csv": csv_file([_KEY_COLUMNS, *keys]),
     }
 
