@@ -12,7 +12,7 @@ from benchmarks.server import Tally
 from benchmarks.table import SKIPPED, Row, ratio_row
 
 CALL_S = 0.4
-MOST_OF_IDEAL = {COMMAND: 1.06, PYTEST: 1.15}
+MOST_OF_IDEAL = {COMMAND: 1.04, PYTEST: 1.10}
 # Past this, the stand-in or the machine is too slow for the other live rows to mean much.
 MOST_FOR_THREADS = 1.03
 

@@ -49,8 +49,9 @@ def scale(project: Project, notes: int, rounds: int) -> Iterator[Row]:
         yield ratio_row(work, timing, middle(few).wall_s, f"{notes:,} notes", MOST_GROWTH)
         if entry == COMMAND:
             peaks.append(timing.megabytes)
-    work, peak = f"`{COMMAND}`, memory, {many:,} notes", max(peaks)
-    yield Row(work, None, f"{peak:.0f} MB", f"under {MOST_MEGABYTES}", verdict(peak < MOST_MEGABYTES))
+    for providers, peak in (("", max(peaks)), (", two models", project.two_models(many).megabytes)):
+        work = f"`{COMMAND}`, memory, {many:,} notes{providers}"
+        yield Row(work, None, f"{peak:.0f} MB", f"under {MOST_MEGABYTES}", verdict(peak < MOST_MEGABYTES))
 
 
 def help_pages(project: Project, rounds: int) -> Iterator[Row]:

@@ -89,6 +89,14 @@ class Project:
         finally:
             conftest.unlink()
 
+    def two_models(self, notes: int) -> Timing:
+        """Replays one model, and calls a second for every note."""
+        self.server.reset(0.0)
+        options = (f"--cassettes={self._recorded[notes][0]}", "--provider=typesafe")
+        timing, _ = self._evaluate(COMMAND, notes, MODEL, *options)
+        expect("calls", self.server.reset().calls, notes)
+        return timing
+
     def offline(self, entry: str, notes: int, provider: str) -> Timing:
         """Runs `rules`, or replays the model."""
         if entry not in self._warm:

@@ -1,7 +1,8 @@
-"""Records with their verdicts. Each is scored once, and all that follows reads the result."""
+"""Records with their verdicts. Each is scored once, as it arrives, and all that follows reads the result."""
 
 from dataclasses import dataclass
 
+from smoking_eval.extraction.mistakes import Mistake, explain
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.task import Task
 from smoking_eval.run.folder import Run
@@ -13,6 +14,8 @@ class Case:
     record: Record
     cluster: str
     right: dict[str, bool]  # for each metric whose denominator holds the record
+    right_raw: dict[str, bool]  # the same, before normalization
+    mistakes: list[Mistake]  # one for each wrong field
 
 
 @dataclass(frozen=True)
@@ -20,11 +23,22 @@ class ScoredRun(Run):
     scoring: Scoring
     cases: list[Case]  # one for each record
 
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return [mistake for case in self.cases for mistake in case.mistakes]
+
 
 def score(record: Record, scoring: Scoring, cluster_by: str | None) -> Case:
     """A note with no value in the `cluster_by` column stands with its person's other notes."""
     group = record.audit.get(cluster_by, "").strip() if cluster_by else ""
-    return Case(record, f"group {group}" if group else f"person {record.person}", scoring.outcomes(record))
+    right = scoring.outcomes(record)
+    return Case(
+        record,
+        f"group {group}" if group else f"person {record.person}",
+        right,
+        right if record.raw == record.prediction else scoring.outcomes(record, raw=True),
+        [explain(record, name, scoring) for name in scoring.fields if not right[name]],
+    )
 
 
 def score_run(run: Run, task: Task) -> ScoredRun:

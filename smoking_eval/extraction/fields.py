@@ -296,7 +296,7 @@ def show(value: Value) -> str:
     if isinstance(value, list):
         plain = not re.search(r"[;|\[\]]", "".join(value))
         return "; ".join(value) if plain else json.dumps(value, ensure_ascii=False)
-    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value)
+    return f"{value:.10g}" if isinstance(value, float) else "null" if value is None else str(value).lower()
 
 
 def _spelling(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.run.records import Record
@@ -47,16 +46,7 @@ class WrongDecision:
     predicted: str
 
 
-def mistakes(run: ScoredRun) -> list[Mistake]:
-    return [
-        _mistake(case.record, name, run.scoring)
-        for case in run.cases
-        for name in run.scoring.fields
-        if not case.right[name]
-    ]
-
-
-def _mistake(record: Record, field: str, scoring: Scoring) -> Mistake:
+def explain(record: Record, field: str, scoring: Scoring) -> Mistake:
     values = (expected(record, field, scoring), predicted(record, field))
     return Mistake(record, field, *values, *_why(record, field, scoring))
 

@@ -1,13 +1,11 @@
 import pytest
 from support.made_runs import options, record, run_of, values
 
-from smoking_eval.extraction.mistakes import mistakes
-
 NOT_OFFERED = {"options": options(numbers=(10.0, 60.0), dates=("2001",)), "covered": False}
 
 
 def causes(*records):
-    return {mistake.field: mistake.cause for mistake in mistakes(run_of(records))}
+    return {mistake.field: mistake.cause for mistake in run_of(records).mistakes}
 
 
 def test_a_right_record_has_none():
@@ -15,7 +13,7 @@ def test_a_right_record_has_none():
 
 
 def test_wrong_choice_gives_expected_and_predicted():
-    (mistake,) = mistakes(run_of([record(1, False)]))
+    (mistake,) = run_of([record(1, False)]).mistakes
     assert (mistake.expected, mistake.predicted, mistake.cause) == ("30", "10", "wrong choice")
 
 
@@ -62,11 +60,11 @@ def test_a_right_answer_that_normalization_overrode():
     ],
 )
 def test_no_usable_answer(outcome, cause):
-    found = list(mistakes(run_of([record(1, outcome=outcome, error="why")])))
+    found = run_of([record(1, outcome=outcome, error="why")]).mistakes
     assert [(each.predicted, each.cause, each.detail) for each in found] == [("no answer", cause, "why")] * 10
 
 
 def test_accepted_ranges_are_shown():
     accepted = {"pack_years": [25.0, 35.0], "quit_year": [2014, 2016]}
     wrong = record(1, raw=values(pack_years=10.0, quit_date="2001"), accepted=accepted)
-    assert [each.expected for each in mistakes(run_of([wrong]))] == ["25 to 35", "2014 to 2016"]
+    assert [each.expected for each in run_of([wrong]).mistakes] == ["25 to 35", "2014 to 2016"]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from smoking_eval.extraction.cases import ScoredRun
-from smoking_eval.extraction.mistakes import Mistake, WrongDecision, mistakes
+from smoking_eval.extraction.mistakes import Mistake, WrongDecision
 from smoking_eval.extraction.report.blocks import Block, Table
 from smoking_eval.extraction.report.paper import cohort, prompts
 from smoking_eval.extraction.summary import Summary
@@ -21,7 +21,7 @@ class Contents:
         shown = summary.presentation
         cases = (case for case in run.cases if not all(case.right.values()))
         decided = [each for case in cases for each in shown.wrong_decisions(case)]
-        return cls(mistakes(run), decided, cohort(run, shown), list(prompts(run.manifest, shown)))
+        return cls(run.mistakes, decided, cohort(run, shown), list(prompts(run.manifest, shown)))
 
     @property
     def for_paper(self) -> dict[str, list[Block]]:

@@ -55,7 +55,7 @@ def normalization(cases: Sequence[Case], scoring: Scoring) -> tuple[dict[str, Sh
     overridden = 0
     for case in cases:
         raw, final = case.record.raw or {}, case.record.prediction or {}
-        right = case.right if raw == final else scoring.outcomes(case.record, raw=True)
+        right = case.right_raw
         totals.update(right.keys())
         if not all(right.values()):
             wrong.update([metric for metric, verdict in right.items() if not verdict])

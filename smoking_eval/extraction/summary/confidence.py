@@ -30,8 +30,7 @@ def confidence(cases: Sequence[Case], scoring: Scoring) -> Confidence | None:
     for case in cases:
         record = case.record
         # A probability belongs to the option chosen, so it is judged before normalization.
-        same = record.raw == record.prediction
-        right = case.right if same else scoring.check(record.raw, record.key, record.accepted)
+        right = case.right_raw
         chances = []
         for name in scoring.fields if record.raw else ():
             if (chance := record.chance(name)) is not None:

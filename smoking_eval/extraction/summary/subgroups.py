@@ -62,8 +62,8 @@ def subgroups(
 
 
 def _score(cases: Sequence[Case], fields: Sequence[str]) -> GroupScore:
-    failed = [case.right for case in cases if not case.right["complete"]]
-    wrong = {name: count for name in fields if (count := sum(not right[name] for right in failed))}
+    counts = Counter([mistake.field for case in cases for mistake in case.mistakes])
+    wrong = {name: counts[name] for name in fields if name in counts}
     score = shares(cases, ["complete"])["complete"]
     return GroupScore(score.correct, score.total, score.value, score.ci95, wrong_fields=wrong)
 
