@@ -24,10 +24,11 @@ class Ledger:
             self._began = min(self._began or began, began)
             return self._private, self._began
 
-    def add(self, spec: str, work: Mapping[str, float], usd: float | None) -> None:
-        """`work` is what was spent this time, and `usd` what the answer cost when it was bought."""
+    def add(self, work: Mapping[str, Mapping[str, float]], usd: float | None) -> None:
+        """`work` is what each provider spent this time, and `usd` what the answer cost when it was bought."""
         with self._lock:
-            self._work[spec].update(work)
+            for spec, amounts in work.items():
+                self._work[spec].update(amounts)
             if (costs := _NOTE_COSTS.get(None)) is None:
                 self._for_no_note += 1
             else:

@@ -129,11 +129,12 @@ class Extraction:
             raise
         finally:
             work = self.answering.close()
+            used = {spec: amounts(done) for spec, done in work.items() if done.calls or done.replayed}
             costs = [prediction.usd for _, prediction in answers]
-            usd = None if None in costs else sum(filter(None, costs))
-            for index, spec in enumerate(spec for spec in work if work[spec].calls or work[spec].replayed):
-                # A cascade's answer has one cost, however many models it asked.
-                self.calling.settings.ledger.add(spec, amounts(work[spec]), 0 if index else usd)
+            usd = None if None in costs or not costs else sum(filter(None, costs))
+            # A cascade's answer has one cost, whether it asked two models or none.
+            if used or usd is not None or any("usd" in each.unmeasured for _, each in answers):
+                self.calling.settings.ledger.add(used, usd)
         return answers
 
     def _keeps(self, note: Note) -> bool:

@@ -57,8 +57,8 @@ class _Ledger(Ledger):
         private, began = self._link.ask("join", private, began)
         return private, began
 
-    def add(self, spec: str, work: Mapping[str, float], usd: float | None) -> None:
-        self._link.ask("add", spec, dict(work), usd)
+    def add(self, work: Mapping[str, Mapping[str, float]], usd: float | None) -> None:
+        self._link.ask("add", dict(work), usd)
 
 
 def serve_budget(channel: Any, calls: Callable[[], CallSettings]) -> None:

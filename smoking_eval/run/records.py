@@ -56,6 +56,8 @@ class Prediction:
     usd: float | None = None  # None when unknown; includes billed failures
     called_at: str | None = None  # UTC, ISO 8601, of the original call
     latency_s: float | None = None
+    # "usd" or "latency_s", where the provider has them and this answer's is unknown: it must not count as 0.
+    unmeasured: list[str] = field(default_factory=list)
     retries: int = 0
     sent_on: bool | None = None  # whether a cascade asked its second provider
 

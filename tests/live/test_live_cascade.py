@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from support.live_project import number_of
+from support.standin import Tokens
 from support.task_project import TaskProject
 from support.their_files import save
 
@@ -174,3 +175,39 @@ def test_rules_sends_on_at_most_a_third_of_the_case_reports(project, server, ref
     assert project.run("--provider=mixed", f"--dataset={reference_data / 'case-reports'}").status == 0
     scores = project.scores("mixed")
     assert len(server.paid) <= scores["cascade"]["sent_on"] <= scores["records"] / 3
+
+
+def test_a_function_that_asks_a_cascade_costs_what_the_cascade_did(mixed, server, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    mixed.write(
+        "asks_cascade.py",
+        "import smoking_eval\n"
+        "def flag(note): return {'smoking_status': 'former', 'needs_review': 'Room 2' in note}\n"
+        "def read(note): return smoking_eval.extract(note, provider='mixed')\n",
+    )
+    mixed.configure(cascade("python:asks_cascade:flag"))
+    outcome = mixed.run("--provider=python:asks_cascade:read", "--fail-over=usd=1")
+    assert (outcome.status, bought(server)) == (0, [2]), outcome.text
+    spent = mixed.spending("smoking_eval.extract(openai)")["spent_usd"]
+    assert mixed.scores("python:asks_cascade:read")["cost"]["usd"] == pytest.approx(spent)
+
+
+def test_a_function_whose_calls_have_no_known_cost_is_not_free_in_a_cascade(mixed, server, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    server.usage = Tokens(0, 0)
+    ask = "smoking_eval.extract(note, provider='anthropic') | {'needs_review': False, 'review_reasons': []}"
+    mixed.write("asks_unpriced.py", f"import smoking_eval\ndef read(note): return {ask}\n")
+    mixed.configure(cascade("python:asks_unpriced:read"))
+    outcome = mixed.run("--provider=mixed", "--fail-over=usd=1")
+    assert outcome.status == 1, outcome.text
+    assert (len(server.paid), bought(server)) == (4, [])
+    assert "4 of 4 requests have no known cost" in outcome.text
+
+
+@pytest.mark.parametrize(("column", "metric"), [("usd", "usd"), ("latency_s", "latency_mean")])
+def test_a_gap_in_a_files_costs_or_latencies_fails_a_cascades_gate(mixed, server, column, metric):
+    rows = [[f"MRN000{n}", "former", n == 4, "" if n > 2 else 0.5] for n in (1, 2, 3, 4)]
+    save("first.csv", [["patient_id", "smoking_status", "needs_review", column], *rows])
+    outcome = mixed.run("--provider=mixed", f"--fail-over={metric}=100")
+    assert outcome.status == 1, outcome.text
+    assert f"mixed/{metric} is unknown: 2 of 4" in outcome.text

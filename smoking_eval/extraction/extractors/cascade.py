@@ -78,7 +78,13 @@ def _chances(answer: Prediction) -> list[float]:
 
 def stage_cost(answer: Prediction) -> float | None:
     """A provider that calls no model and states no cost adds nothing."""
-    return answer.usd if answer.called_at else answer.usd or 0.0
+    return answer.usd if answer.called_at or "usd" in answer.unmeasured else answer.usd or 0.0
+
+
+def _stage_latency(answer: Prediction) -> float | None:
+    return (
+        answer.latency_s if answer.called_at or "latency_s" in answer.unmeasured else answer.latency_s or 0.0
+    )
 
 
 def _kept(first: Prediction) -> Prediction:
@@ -95,7 +101,7 @@ def _sent_on(first: Prediction, second: Prediction) -> Prediction:
         stale=first.stale or second.stale,
         usage=dict(usage) or None,
         usd=_sum(stage_cost(first), stage_cost(second)),
-        latency_s=_sum(first.latency_s if first.called_at else first.latency_s or 0.0, second.latency_s),
+        latency_s=_sum(_stage_latency(first), second.latency_s),
         retries=first.retries + second.retries,
     )
 

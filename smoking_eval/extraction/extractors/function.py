@@ -43,7 +43,9 @@ class Function:
         """Its cost is that of its calls to `smoking_eval.extract`, and unknown if it makes none."""
         with self._ledger.costs_of_note() as costs:
             prediction = self._predict(questions)
-        if costs and None not in costs:
+        if None in costs:
+            prediction.unmeasured = ["usd"]
+        elif costs:
             prediction.usd = round(sum(cost or 0 for cost in costs), 12)
         return prediction
 

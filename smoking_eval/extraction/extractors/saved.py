@@ -27,6 +27,12 @@ class Saved:
             name: _estimate(saved, saved.model or only_model, prices) for name, saved in self._saved.items()
         }
         self.supplied = {field for saved in self._saved.values() for field in saved.values}
+        self._stated = {
+            measure
+            for name in self._saved
+            for measure, value in self._measures(name).items()
+            if value is not None
+        }
 
     def describe(self) -> ProviderInfo:
         estimated = any(usd is not None for usd in self._estimates.values())
@@ -40,6 +46,7 @@ class Saved:
         if saved is None:
             return Prediction(outcome=MISSING, error="the file has no prediction")
         counted = saved.input_tokens is not None or saved.output_tokens is not None
+        measures = self._measures(questions.note.id)
         return Prediction(
             outcome="ok",
             raw=saved.values,
@@ -47,9 +54,17 @@ class Saved:
             review_reasons=saved.review_reasons,
             served_model=saved.model,
             usage={"input": saved.input_tokens or 0, "output": saved.output_tokens or 0} if counted else None,
-            usd=self._estimates[questions.note.id] if saved.usd is None else saved.usd,
-            latency_s=saved.latency_s,
+            usd=measures["usd"],
+            latency_s=measures["latency_s"],
+            unmeasured=[name for name, value in measures.items() if value is None and name in self._stated],
         )
+
+    def _measures(self, note_id: str) -> dict[str, float | None]:
+        saved = self._saved[note_id]
+        return {
+            "usd": self._estimates[note_id] if saved.usd is None else saved.usd,
+            "latency_s": saved.latency_s,
+        }
 
 
 def _estimate(saved: SavedPrediction, model: str | None, prices: PriceList) -> float | None:
