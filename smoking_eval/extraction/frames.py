@@ -29,7 +29,7 @@ def require_pandas() -> ModuleType:
     try:
         import pandas
     except ImportError:
-        raise InputError("frames need pandas: pip install 'smoking-eval[pandas]'") from None
+        raise InputError("frames need pandas: pip install pandas") from None
     module: ModuleType = pandas
     return module
 
