@@ -8,7 +8,7 @@ import pytest
 
 # What pytest-recording's --allow-private-ips lets through.
 _PRIVATE_HOSTS = r"localhost$|::1$|(10\.\d+|127\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$"
-# For each of pytest-socket's marks on our cases: its name, and the hosts that it allows.
+# For each mark on our cases that blocks the network: its name, and the hosts that it allows.
 Marks = list[tuple[str, str]]
 MARKS = pytest.StashKey[Marks]()
 
@@ -19,6 +19,9 @@ def blocking_marks(items: Iterable[pytest.Item]) -> Marks:
     for item in items:
         marks = {mark.name: mark for mark in reversed(list(item.iter_markers()))}
         fixtures = getattr(item, "fixturenames", ())
+        if "block_network" in marks:
+            allowed = marks["block_network"].kwargs.get("allowed_hosts") or ()
+            found["the mark block_network", ",".join(allowed)] = None
         if "enable_socket" in marks or "socket_enabled" in fixtures:
             continue
         if "disable_socket" in marks:

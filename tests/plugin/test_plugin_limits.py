@@ -119,11 +119,12 @@ def test_no_note_leaves_for_a_host_that_pytest_socket_blocks(project, server, op
     ("mark", "workers", "calls"),
     [
         ("disable_socket", "-n0", 0),
+        ("block_network", "-n0", 0),
         ("allow_hosts(['127.0.0.2'])", "-n1", 0),
         ("allow_hosts('localhost')", "-n0", 2),
     ],
 )
-def test_pytest_sockets_marks_on_our_cases_hold_for_our_calls(project, server, mark, workers, calls):
+def test_marks_that_block_the_network_on_our_cases_hold_for_our_calls(project, server, mark, workers, calls):
     case = f"import pytest\n@pytest.mark.{mark}\ndef test_marked(smoking_result): pass\n"
     project.write("cases/test_own.py", case)
     done = project.pytest(*LIVE, "-p", "no:socket", "-Wignore", workers)
