@@ -41,7 +41,8 @@ def main(argv: Sequence[str]) -> int:
     settings = dataclasses.replace(settings, task=settings.task.asked)  # notes are labelled, not patients
     size = settings.sample if sampled else None if margin is None else size_for(_margin(margin))
     warnings: list[str] = []
-    notes = draw(load_notes(typed["notes"], read_options(settings), warnings), size, settings.seed)
+    options = dataclasses.replace(read_options(settings), to_label=True)
+    notes = draw(load_notes(typed["notes"], options, warnings), size, settings.seed)
     patients = len({note.patient_id for note in notes})
     if size and size > patients:
         warnings.append(f"{size:,} patients are wanted, but {typed['notes']} has only {patients:,}")

@@ -40,7 +40,7 @@ def main(argv: Sequence[str]) -> int:
     from smoking_eval.extraction.selection import read_options
     from smoking_eval.files.scratch import Spool
     from smoking_eval.tasks.smoking.history.finding import Finding, finding_of
-    from smoking_eval.tasks.smoking.history.structured import stream_history
+    from smoking_eval.tasks.smoking.history.structured import stream_history, under_the_notes_ids
     from smoking_eval.tasks.smoking.history.work_list import Counts, may_be_screened, noting_losses, work_list
     from smoking_eval.tasks.smoking.history.writing import WRITERS
 
@@ -66,6 +66,7 @@ def main(argv: Sequence[str]) -> int:
     def matters(note: "Note") -> bool:
         return settings.task.may_matter(note) and may_be_screened(note, as_of)
 
+    joined = under_the_notes_ids if here.history else itertools.chain
     # No provider is paid for a note that the list would ignore.
     extraction = Extraction(
         settings,
@@ -80,7 +81,7 @@ def main(argv: Sequence[str]) -> int:
     with (
         running(extraction, partial(finding_of, private=settings.private), Finding, out) as (pipeline, found),
         # `others` comes second, as reading the notes adds to it.
-        closing(work_list(itertools.chain(found, others), as_of, counts, private=settings.private)) as rows,
+        closing(work_list(joined(found, others), as_of, counts, private=settings.private)) as rows,
         open_atomic(out) as stream,
     ):
         WRITERS[form](rows, stream)

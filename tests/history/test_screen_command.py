@@ -189,3 +189,33 @@ def test_an_export_gives_the_death_of_a_patient_who_has_only_history_rows(projec
     project.write("history.csv", "patient_id,date,smoking_status,pack_years\n12,2020-03-01,Current,40\n")
     assert screen(project, "--history=history.csv", notes="export").status == 0
     assert (listed()["12"]["acs2023"], listed()["12"]["why"]) == ("not_eligible", "Died 2024-05-06")
+
+
+def test_history_joins_the_notes_after_a_spreadsheet_dropped_zeros_and_added_a_total(project):
+    append("n7,0041,60,2025-03-01,Current smoker.\nn8,0042,60,2025-03-01,Current smoker.\n")
+    rows = "41,2025-04-01,30\n42,2025-04-01,35\n0042,2025-04-01,5\nTotal,,7000\n"
+    project.write("history.csv", f"mrn,date,pack_years\n{rows}")
+    done, rows = screen(project, "--history=history.csv"), listed()
+    totals = {name: row["pack_years"] for name, row in rows.items() if not name.startswith("MRN")}
+    # A file that has both 42 and 0042 has kept its zeros, so they are two patients.
+    assert totals == {"0041": "30", "0042": "5", "42": "35"}
+    assert "history.csv, row 5: rows of totals are no patients" in done.text
+
+
+def test_a_redcap_record_has_the_birth_and_death_of_its_other_rows(project):
+    project.write(
+        "notes.csv",
+        "record_id,redcap_repeat_instrument,redcap_repeat_instance,dob,death_date,note_date,note_text\n"
+        '1,,,1960-05-05,,,\n1,visit,1,,,2025-03-01,"Current smoker, 40 pack-years."\n'
+        '2,visit,1,,,2025-03-01,"Current smoker, 40 pack-years."\n2,,,1961-05-05,2026-01-01,,\n',
+    )
+    screen(project)
+    found = {name: (row["age"], row["uspstf2021"]) for name, row in listed().items()}
+    assert found == {"1": ("66", "eligible"), "2": ("65", "not_eligible")}
+
+
+@pytest.mark.parametrize(("header", "warned"), [("serial", True), ("note_id", False)])
+def test_labelling_notes_with_no_ids_is_warned_of(project, header, warned):
+    project.write("notes.csv", f"{header},note_text\n1,Never smoked.\n2,Current smoker.\n")
+    done = project.command("label", "notes.csv", "--labeller=a", "--out=page.html")
+    assert (done.status, "no id column" in done.text) == (0, warned)

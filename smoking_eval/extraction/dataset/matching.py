@@ -85,7 +85,8 @@ def _advice_on_duplicates(sheet: Sheet, column: str) -> str:
         return "; to join a note that is split over rows by LINE, pass --column note_id=NAME"
     if titles & {"provider", "trial"} and "error" in sheet:
         return "; keep the rows of one provider and one trial"
-    return "; several notes of a patient need a note_id column in each file" if column == "patient_id" else ""
+    advice = "; several notes of a patient need a note_id column in each file, or --column note_id=NAME"
+    return advice if column == "patient_id" else ""
 
 
 def complain_of_no_match(sheet: Sheet, column: str, own: str, other: str, where: str) -> None:

@@ -12,7 +12,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 from smoking_eval.errors import InputError, StorageError
-from smoking_eval.extraction.dataset.columns import MAPPED, NOTE, NOTE_COLUMNS, NOTES, ReadOptions
+from smoking_eval.extraction.dataset.columns import (
+    BIRTH_PARTS,
+    LIFE,
+    MAPPED,
+    NOTE,
+    NOTE_COLUMNS,
+    NOTES,
+    ReadOptions,
+)
 from smoking_eval.extraction.dataset.doubts import unread_columns
 from smoking_eval.extraction.dataset.exports import each_name, find_export
 from smoking_eval.extraction.dataset.matching import complain_of_duplicate, id_column
@@ -117,6 +125,13 @@ class _Reading:
             at for at, file in zip(export.notes, self._files, strict=True) if file.sample.table.has_patients
         ]
         register.add_patients(export.patients or mixed)
+        register.add_patients(
+            [
+                at
+                for at, file in zip(export.notes, self._files, strict=True)
+                if _has_rows_of_people(file.sample)
+            ]
+        )
         register.add_encounters(export.encounters)
         yield from self._tables(where)
 
@@ -149,6 +164,11 @@ class _Reading:
         warnings = (warning for file in self._files for warning in file.sample.table.warnings)
         for warning in dict.fromkeys((*warnings, *undated)):
             self._warn(warning)
+        if self._options.to_label and not first.ids:
+            self._warn(
+                f"{where}: no id column, so notes are numbered from 1, and each counts as a patient. Scoring"
+                " needs ids: add a note_id column before labelling, or pass --column note_id=NAME"
+            )
         counts: Counter[str] = Counter()
         doubts = Tally()
         for number, file in enumerate(self._files):
@@ -223,6 +243,12 @@ class _Reading:
                 yield file.problem or Note(file.text or "", id=file.id, patient_id=file.id)
         if guessed:
             self._warn(first + f" (and {guessed - 1:,} more in this folder)" * (guessed > 1))
+
+
+def _has_rows_of_people(sample: Sheet) -> bool:
+    """REDCap gives a record's birth and death once, in a row of another form or event than its notes."""
+    several = not {"redcap_event_name", "redcap_repeat_instrument"}.isdisjoint(sample.table.header)
+    return several and "patient_id" in sample and any(name in sample for name in (*LIFE, *BIRTH_PARTS))
 
 
 def _copy(pipe: Path | None, stack: ExitStack) -> Path:

@@ -1,7 +1,8 @@
 """`--history`: dated rows of structured fields, which count as notes do."""
 
 import dataclasses
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,12 +11,15 @@ from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import ReadOptions
 from smoking_eval.extraction.dataset.columns import NOTES, Layout
 from smoking_eval.extraction.dataset.exports import find_export, patient_files
+from smoking_eval.extraction.dataset.ids import id_form, pair_ids
 from smoking_eval.extraction.dataset.parts import SheetParts
 from smoking_eval.extraction.dataset.patients import Register, open_register
 from smoking_eval.extraction.dataset.people import NOBODY
+from smoking_eval.extraction.dataset.problems import Tally
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.notes import Note
+from smoking_eval.files.scratch import Spool, scratch_database
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking.answer_key import MAX_PACK_YEARS
 from smoking_eval.tasks.smoking.fields import CORE_FIELDS, NUMBER_FIELDS, at_stated_precision
@@ -25,6 +29,8 @@ RATE, YEARS = "packs_per_day", "years_smoked"
 _LIMITS = {RATE: 10, YEARS: 100, **dict.fromkeys(NUMBER_FIELDS, MAX_PACK_YEARS)}
 _ALIASES = {RATE: "ppd packs_day packs_a_day", YEARS: "smoking_years years_smoking"}
 _NEEDED = (*CORE_FIELDS, RATE)
+_SUMMARY = re.compile(r"(grand |sub-? ?)?totals?:?|sum|average|mean", re.IGNORECASE)
+_IDS = "CREATE TABLE ids (form TEXT, structured INTEGER, id TEXT, UNIQUE (form, structured, id))"
 
 
 def stream_history(path: Path, notes: Path, options: ReadOptions, warnings: list[str]) -> Iterator[Finding]:
@@ -53,14 +59,46 @@ def stream_history(path: Path, notes: Path, options: ReadOptions, warnings: list
         # Reading the notes says what is wrong with that file.
         register.add_patients(patient_files(patients) if patients else (), named=True)
         for part in parts:
-            yield from _findings(part, register)
+            yield from _findings(part, register, warnings)
 
 
-def _findings(sheet: Sheet, register: Register) -> Iterator[Finding]:
+def under_the_notes_ids(notes: Iterable[Finding], others: Spool[Finding]) -> Iterator[Finding]:
+    """All the findings. A history row whose id a spreadsheet has changed (7 for 007) takes the notes' id."""
+    with scratch_database(_IDS) as database:
+
+        def remember(each: Finding) -> Finding:
+            row = (id_form(each.patient_id), each.structured, each.patient_id)
+            database.execute("INSERT OR IGNORE INTO ids VALUES (?, ?, ?)", row)
+            return each
+
+        yield from map(remember, notes)
+        for each in others:
+            remember(each)
+        for each in others:
+            alike = database.execute("SELECT * FROM ids WHERE form = ?", (id_form(each.patient_id),))
+            noted, listed = sides = list[str](), list[str]()
+            for _, structured, name in alike:
+                sides[structured].append(name)
+            yield replace(each, patient_id=pair_ids(listed, noted).get(each.patient_id, each.patient_id))
+
+
+def _findings(sheet: Sheet, register: Register, warnings: list[str]) -> Iterator[Finding]:
     rows, ids, inputs, people = _rows(sheet), sheet.ids, sheet.inputs, sheet.people
-    if sheet.problems:
-        raise InputError(*sheet.problems)
+    numbers = sheet.table.numbers
+    summaries = {
+        number
+        for number, name, day in zip(numbers, ids["patient_id"], inputs["encounter_date"], strict=True)
+        if not day and _SUMMARY.fullmatch(name or "")
+    }
+    if problems := [row for number, row in sorted(sheet.bad_rows.items()) if number not in summaries]:
+        raise InputError(*(Tally().add(*problems).lines() if summaries else sheet.problems))
+    if summaries:
+        warnings.append(
+            f"{sheet.table.place(min(summaries))}: rows of totals are no patients, and are not read"
+        )
     for index, values in enumerate(rows):
+        if numbers[index] in summaries:
+            continue
         patient_id = ids["patient_id"][index] or ""
         own, listed = people[index], register.find(patient_id) or NOBODY
         day = inputs["encounter_date"][index]
