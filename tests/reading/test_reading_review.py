@@ -24,11 +24,18 @@ FLAGGED = {
         "He smoked a pack a day for 30 years.",
         "Not currently smoking.",
         "Diagnoses: asthma, tobacco use.",
+        "This disease affects the young male smoker.",
+        "He quit smoking for a month.",
     ],
     Reason.NOT_UNDERSTOOD: [
         "Cigarettes are his great comfort.",
         "Current smoker (index 800).",
         "Ex-smoker of 12 years.",
+        "Has smoked for decades, but has turned over a new leaf.",
+        "He smokes. Two years ago he repented.",
+        "He has 40 pack-years. We talked about quitting.",
+        "A 40-year smoking history, and he currently smokes 2 packs a day.",
+        "Former smoker, quit before the flood.",
         "Smokes a pack a day and has since the war.",
     ],
     Reason.TOTAL_DISAGREES: ["Smokes 1 ppd for 40 years, 25 pack-years."],
@@ -59,6 +66,8 @@ def test_a_doubt_gives_its_reason_and_no_other(reason, text):
         "Former smoker, exactly 20 pack-years, quit in March 2005.",
         "He has a 40 pack-year smoking history.",
         "Smoking status: unknown.",
+        "A smoker with 3 weeks of cough.",
+        "He smokes but does not drink alcohol.",
         "Copied forward: never smoker. Today he reports that he smokes 1 ppd.",
     ],
 )
@@ -75,6 +84,21 @@ def test_a_doubt_lowers_the_confidence_of_the_fields_that_it_touches():
     assert plain.confidence.keys() == plain.values.keys()
     assert doubted.confidence["pack_years"] < plain.confidence["pack_years"] < 1
     assert doubted.confidence["smoking_status"] == plain.confidence["smoking_status"]
+
+
+def test_confidence_is_graded_among_notes_that_are_not_flagged():
+    def chances(field, *texts):
+        assert not any(read(text).review_reasons for text in texts)
+        return [read(text).confidence[field] for text in texts]
+
+    twice, once, among_unknown_words = chances(
+        "smoking_status", "Current smoker. He smokes daily.", "Current smoker.", "A smoker fell ill."
+    )
+    assert twice > once > among_unknown_words
+    stated, calculated = chances("pack_years", "Smokes, 30 pack-years.", "Smokes 1 ppd for 30 years.")
+    assert stated > calculated
+    dated, by_age = chances("quit_date", "Quit smoking in 2012.", "Quit smoking at age 54.")
+    assert dated > by_age
 
 
 def test_only_a_failure_to_understand_is_the_readers_own():

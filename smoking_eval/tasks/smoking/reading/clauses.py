@@ -46,6 +46,10 @@ class Clause:
     fresh: bool = False  # said to come from this visit
     passage: int = 0  # shared by neighbouring clauses about smoking
 
+    @property
+    def unknown_words(self) -> int:
+        return [token.tag for token in self.tokens].count("WORD")
+
 
 def tags_of(tokens: Iterable[Token]) -> set[str]:
     return {token.tag for token in tokens}
@@ -110,6 +114,8 @@ def _is_within_clause(clause: Clause, tokens: list[Token], i: int) -> bool:
 def _runs_on(clause: Clause, tokens: list[Token], i: int) -> bool:
     """Whether a new statement starts at `i` with no punctuation: "no longer smokes he quit in 2004"."""
     token = tokens[i]
+    if token.tag in SUBJECTS and clause.opening == "despite" and clause.tokens:
+        return token.tag == "PRONOUN" or token.text == "patient"  # "despite advice she smokes"
     if not clause.tokens or (token.tag in SUBJECTS and clause.tokens[-1].tag in _LEADS_ON):
         return False
     if (

@@ -68,7 +68,8 @@ def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
     """
     tags = clause.tags
     if clause.opener == "WHICH" and previous and tags_of(previous.tokens[-1:]) & {"AID", "WORD", "OTHER"}:
-        return False  # "on varenicline, which he stopped in June"
+        # "Tobacco and alcohol, which he stopped in June", but not "on varenicline, which he stopped".
+        return previous.ours and "QUIT" in tags and [t.tag for t in previous.tokens[-2:]] == ["OR", "OTHER"]
     if clause.opener == "OPEN" and previous and not previous.ours and previous.tags & OTHER_SUBSTANCES:
         return False
     if previous and _shares_another_subject(clause, previous):
@@ -77,7 +78,8 @@ def goes_on(clause: Clause, previous: Clause | None, drifted: bool) -> bool:
         strong = any(token.tag == "QUIT" and token.value != "weak" for token in clause.label + clause.tokens)
         linked = clause.opener in ("AND", "THEN") or skips_aside(clause, previous)
         return not drifted or strong or "PRONOUN" in tags or linked
-    if previous and previous.ours and _tells_until(clause):
+    elided = any(token.value == "elided" for token in clause.tokens[:2])  # "but she did in college"
+    if previous and previous.ours and (elided or _tells_until(clause)):
         return True
     if "RESTART" in tags:
         at = next((i for i, token in enumerate(clause.tokens) if token.tag == "RESTART"), 0)

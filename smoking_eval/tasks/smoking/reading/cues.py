@@ -124,7 +124,7 @@ def _affirmation(tokens: list[Token], tags: set[str], clause: Clause) -> Vote | 
     if not named and says_how_many_now(clause):
         return "current", STRONG + 0.5
     if tags >= {"CURRENT", "QUANTITY", "IS"} and tags.isdisjoint({"WAS", "SMOKED", "FORMER"}):
-        return "current", LIKELY
+        return "current", PLAIN if any(token.value == "still" for token in tokens) else LIKELY
     if "CHANGE" in tags and not named and "CURRENT" not in tags and tags.isdisjoint({"WORD", "POINT"}):
         return "current", HINT
     return _stated(tokens, tags) or (_implied(tokens, tags, clause) if named else None)
@@ -136,6 +136,13 @@ def _is_the_exception(tokens: list[Token]) -> bool:
     rest = tags_of(tokens[at + 1 :]) - {"FOR", "OR", "IS", "OTHER", "INHALED"}
     only_smoking = bool(rest) and rest <= {"SMOKING", "SMOKER", "TOBACCO", "CIGARETTE"}
     return only_smoking and tokens[at].text != "including" and NAMES.isdisjoint(tags_of(tokens[:at]))
+
+
+def _says_how_long_stopped(tokens: list[Token]) -> bool:
+    """The years of an "ex-smoker" are those since stopping. Those of a "former smoker" may be either."""
+    told = " ".join(token.tag for token in tokens)
+    is_ex = any(token.text.startswith(("ex", "reformed")) for token in tokens if token.tag == "FORMER")
+    return told.endswith(_QUIT_FOR) or (is_ex and told.endswith("FORMER SMOKER FOR DURATION"))
 
 
 def interpret(clause: Clause) -> Said:
@@ -156,7 +163,7 @@ def interpret(clause: Clause) -> Said:
     if negatable:
         tokens = before_negated_tail(tokens)
         tags = tags_of(tokens)
-    if " ".join(token.tag for token in tokens).endswith(_QUIT_FOR):
+    if "FORMER" in tags and _says_how_long_stopped(tokens):
         return Said(tokens, [*votes, ("former", PLAIN)], stopped=True)
     if "ABSTINENT" in tags and "BREAK" not in tags:
         if tags.isdisjoint({"POINT", "DURATION", "SINCE"}):

@@ -42,6 +42,8 @@ class Events(Search):
                 alone = sentence is home or (len(named) == 1 and "THIS" in tags_of(tokens[:at][-1:]))
                 birth = birth_of(tokens[at : at + (30 if alone else 9)], self.anchor)
                 birth = birth or birth_of(tokens[max(at - 2, 0) : at], self.anchor)
+                if birth and not named and birth.ago == self.anchor.age:
+                    continue  # the patient's own age
                 if birth and birth.day and (day := birth.day.shifted(then, YEAR) if then else birth.day):
                     return [(birth._replace(day=day), sentence)]
         return []

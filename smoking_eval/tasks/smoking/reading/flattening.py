@@ -26,6 +26,7 @@ _NEW_SENTENCE = re.compile(
     r"|(?<=[0-9]) (?=(?:Current|Former|Never) smoker)"
 )
 _ASIDE = re.compile(r" ?\([^()]*\)\Z")
+_BETWEEN_WORDS = re.compile(r" |(?<=\S),(?=[A-Z])")  # some exports write a comma for a line break
 _LABEL_END = re.compile(r"[:?](?=\s|$)")
 _LABELS = frozenset(WORDS["field labels"])
 _LEADS_INTO_LABEL = frozenset(WORDS["before a label"]) | {"", "-", "*", "•"}
@@ -79,7 +80,7 @@ def _before_labels(text: str) -> Iterator[Edit]:
     for colon in _LABEL_END.finditer(text):
         line = text[max(colon.start() - 80, 0) : colon.start()].rpartition("\n")[2]
         label = _ASIDE.sub("", line)
-        words = label.split(" ")[-_MOST_WORDS - 1 :]
+        words = _BETWEEN_WORDS.split(label)[-_MOST_WORDS - 1 :]
         count = _label_length(words[1:]) if len(words) > 1 else 0
         if count and _label_length(words) <= count and words[-count - 1].lower() not in _LEADS_INTO_LABEL:
             start = colon.start() - len(line) + len(label) - len(" ".join(words[-count:]))

@@ -61,7 +61,7 @@ def _closing_word(clause: Clause) -> Token | None:
     if not at or not _AFTER_CLOSING.issuperset(tags[at + 1 :]):
         return None
     plural = "OR" in tags or clause.tokens[at - 1].text in ("are", "were")
-    items = _ITEM | {"WORD"} if plural else _ITEM
+    items = _ITEM | {"WORD", "FAMILY"} if plural else _ITEM
     return clause.tokens[at] if tags[0] in items and items | {"IS", "WAS"} >= set(tags[:at]) else None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from smoking_eval.tasks.smoking.reading.clauses import Clause, split_clauses
+from smoking_eval.tasks.smoking.reading.clauses import Clause, split_clauses, tags_of
 from smoking_eval.tasks.smoking.reading.forms import tidy
 from smoking_eval.tasks.smoking.reading.lexicon import lexicon
 from smoking_eval.tasks.smoking.reading.parsing import parse
@@ -18,6 +18,7 @@ from smoking_eval.tasks.smoking.reading.tags import tag_set
 _LETTERS = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byte in range(256))
 _OWN_HABIT = tag_set("PRONOUN PATIENT SMOKER SMOKES SMOKED HAS_SMOKED RATE TOTAL NEVER QUIT POINT DURATION")
 _PROHIBITION = tag_set("NEG SMOKING OR OTHER WORD FOR DURATION UNTIL SECTION")
+_ORDER = tag_set("QUIT SMOKING TOBACCO CIGARETTE OR OTHER PLAN IF SMOKES CURRENT")  # "Stop smoking."
 _REACH = 3  # sentences after a mention that may go on about it without naming it
 
 
@@ -49,6 +50,10 @@ def _apply_setting(clause: Clause, setting: Setting) -> None:
         clause.ours = not clause.tags.isdisjoint(_OWN_HABIT) and (denies or not setting.introduces_a_child)
     elif "no smoking" in sentence.text and clause.tags <= _PROHIBITION and setting.instructs(sentence):
         clause.planned = True
+    elif "QUIT" in clause.tags and clause.tokens and tags_of(clause.tokens) <= _ORDER:
+        verb = clause.tokens[0].text  # "quit" is also the past tense
+        named = len(clause.tokens) > 1 and clause.opener != "AND"
+        clause.planned |= named and (verb == "stop" or (verb == "quit" and setting.instructs(sentence)))
 
 
 def read_clauses(sentences: list[Sentence], setting: Setting) -> Iterator[list[Clause]]:

@@ -115,7 +115,7 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
         return [point(anchor.before_visit(amount, unit))], end + 2
     if following.text == "into" and tokens[end + 1].tag == "WORD":  # "a year into retirement"
         return [Token("DURATION", Duration(amount, unit)), Token("AFTER")], end + 1
-    if following.text.startswith(
+    if following.tag != "AGO" and following.text.startswith(
         ("afterward", "thereafter", "after th", "after which", "before th", "prior to th")
     ):
         link = "AFTER" if following.tag == "THEN" else "BEFORE"
@@ -146,6 +146,10 @@ def _has_rate(tokens: list[Token]) -> bool:
     return any(token.tag in ("PACKS", "CIGARETTE") for token in tokens)
 
 
+def _names_smoking(tokens: list[Token]) -> bool:
+    return any(token.tag in SMOKING_WORDS for token in tokens[-5:])
+
+
 def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     amount = tokens[i].value
     at = i + 1 + (tokens[i + 1].tag in ("TOTAL_WORD", "ANOTHER", "DASH", "EVER"))
@@ -158,7 +162,7 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
         return [unit, point(anchor.before_visit(amount, YEAR)._replace(form="idle"))], at + 2
     if unit.tag == "PACK_YEARS" and "/" in unit.text:
         return _packs_a_year(*_and_a_half(amount, tokens, at + 1))
-    if unit.tag == "PACK_YEARS":
+    if unit.tag == "PACK_YEARS" or (unit.text == "pa" and _names_smoking(tokens[:i])):  # paquets-années
         return read_total(*_and_a_half(amount, tokens, at + 1))
     if unit.tag in ("PACKS", "CIGARETTE"):
         return read_rate(amount, tokens, at)

@@ -41,7 +41,7 @@ def read_note(note: Note) -> Reading:
     anchor = Anchor(note, simple, parse)
     if not has_trigger(simple):
         values = ten_fields("unknown", None, None, None)
-        sure = review.confidence(values, [])
+        sure = review.confidence(values)
         return Reading(values, (), (), (), False, confidence=sure, age=anchor.age, visit=anchor.visit_date)
     sentences = split(simple, prepared.text)
     setting = Setting(anchor)
@@ -87,7 +87,7 @@ def read_note(note: Note) -> Reading:
         facts, steps, status, inferred, contested, total, calculated and calculated.amount, quit_at
     )
     values = ten_fields(status, total, history.calculated, quit_at)
-    reasons = list(review.reasons(history, values, clauses, setting))
+    reasons, confidence = review.review(history, values, clauses, setting)
     return Reading(
         values,
         amounts,
@@ -98,6 +98,6 @@ def read_note(note: Note) -> Reading:
         visit=anchor.visit_date,
         review_reasons=tuple(reason.value for reason in reasons),
         reader_reasons=tuple(reason.value for reason in reasons if reason is review.Reason.NOT_UNDERSTOOD),
-        confidence=review.confidence(values, reasons),
+        confidence=confidence,
         packs_per_day=rate.middle if rate else None,
     )

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from itertools import combinations, pairwise, takewhile
+from itertools import combinations
+from math import prod
+from typing import NamedTuple
 
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking import eligibility
+from smoking_eval.tasks.smoking.reading import leftovers, support
 from smoking_eval.tasks.smoking.reading.amounts import Amount
-from smoking_eval.tasks.smoking.reading.clauses import NAMES, Clause, tags_of
-from smoking_eval.tasks.smoking.reading.facts import Fact, History, Measure, point_of
+from smoking_eval.tasks.smoking.reading.clauses import NAMES, Clause
+from smoking_eval.tasks.smoking.reading.facts import Fact, History, Measure
 from smoking_eval.tasks.smoking.reading.setting import Setting
-from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.times import Anchor
 
 
@@ -24,23 +26,26 @@ class Reason(Enum):
     NEAR_LIMIT = "a value is too near a screening limit for its precision"
 
 
-_GROUPS = ("smoking_status", "pack_years", "quit_date")  # how the names of their fields start
-# How often the status, the pack-years and the quit date are right. docs/extraction.md gives the method.
-_UNFLAGGED = (0.97, 0.99, 0.99)
-_FLAGGED = {
-    Reason.CONFLICT: (0.65, 0.85, 0.9),
-    Reason.INFERRED: (0.75, 0.9, 0.98),
-    Reason.NOT_UNDERSTOOD: (0.8, 0.85, 0.9),
-    Reason.TOTAL_DISAGREES: (0.97, 0.85, 0.99),
-    Reason.COPIED: (0.9, 0.9, 0.9),
-    Reason.SEVERAL_PATIENTS: (0.7, 0.85, 0.9),
-    Reason.NEAR_LIMIT: (0.97, 0.97, 0.97),
+class Review(NamedTuple):
+    reasons: list[Reason]
+    confidence: dict[str, float]  # by field
+
+
+# The chance that each doubt makes the status, the pack-years and the quit date wrong.
+# docs/extraction.md gives the method.
+Risk = tuple[float, float, float]
+_ANY_NOTE: Risk = (0.005, 0.005, 0.005)
+_RISKS: dict[Reason, Risk] = {
+    Reason.CONFLICT: (0.35, 0.15, 0.1),
+    Reason.INFERRED: (0.25, 0.08, 0.02),
+    Reason.NOT_UNDERSTOOD: (0.15, 0.12, 0.12),
+    Reason.TOTAL_DISAGREES: (0, 0.15, 0),
+    Reason.COPIED: (0.1, 0.1, 0.1),
+    Reason.SEVERAL_PATIENTS: (0.3, 0.15, 0.1),
+    Reason.NEAR_LIMIT: (0, 0.02, 0.02),
 }
 _AGREEMENT = 0.25  # the share by which two totals may differ and be one figure, rounded
 _ROUGHNESS = 0.1  # the share by which "about" may be out
-_NOT_YEARS_SMOKED = tag_set("QUIT ABSTINENT NEG OTHER INHALED RELATIVE")
-_STOPPED = tag_set("QUIT FORMER ABSTINENT SMOKED NEG NO_LONGER")
-_SET_ASIDE = tag_set("UNKNOWN BLANK PLAN IF GUIDELINE ATTEMPT")  # these explain why a clause gave nothing
 
 
 def _differ(first: Amount, second: Amount) -> bool:
@@ -69,70 +74,6 @@ def _rests_on_copied_text(history: History) -> bool:
     return any(facts and all(fact.clause.stale for fact in facts) for facts in sources)
 
 
-def _has_unread_figure(history: History, clauses: list[Clause]) -> bool:
-    """Whether a value is missing although the patient's clauses hold something that may give it."""
-    live = [clause for clause in clauses if not clause.stale and clause.tags.isdisjoint(_SET_ASIDE)]
-    kinds = {f.kind for f in history.facts if not f.clause.stale and (f.kind != "start" or f.value)}
-    if history.pack_years is None:
-        if any(_has_loose_number(*pair) for pair in pairwise([*live[:1], *live])):
-            return True
-        rated = {fact.clause.sentence for fact in history.facts if fact.kind == "rate"}
-        timed = any(
-            c.tags & {"DURATION", "SINCE"} and c.sentence in rated and c.tags.isdisjoint(_NOT_YEARS_SMOKED)
-            for c in live
-            if c.ours or _is_short(c)
-        )
-        if "rate" in kinds and (timed or kinds & {"years", "start"}):
-            return True
-    if history.status != "former" or history.quit_at:
-        return False
-    taken = {id(point_of(fact)) for fact in history.facts}
-    sentences = {clause.sentence for clause in live if clause.ours and clause.tags & _STOPPED}
-    for before, clause in pairwise([*live[:1], *live]):
-        if clause.sentence in sentences and (clause.ours or (before.ours and _is_short(clause))):
-            if any(token.tag == "POINT" and id(token.value) not in taken for token in clause.tokens):
-                return True
-            # "An ex-smoker of 30 years" gives the years of smoking, or the years since.
-            says_stopped = clause.ours and ("QUIT" in clause.tags or clause.tags >= {"FORMER", "SMOKER"})
-            has_length = "DURATION" in clause.tags and "AFTER" not in clause.tags and "rate" not in kinds
-            if (says_stopped and has_length) or clause.tags >= {"QUIT", "AMOUNT"}:
-                return True
-    return False
-
-
-def _has_loose_number(before: Clause, clause: Clause) -> bool:
-    """Whether a number with no known unit follows a smoking word, or stands in brackets after one."""
-    tags = [token.tag for token in clause.label + clause.tokens]
-    if "AMOUNT" not in tags:
-        return False
-    if clause.opener == "OPEN" and before.ours and tags_of(before.tokens[-1:]) & NAMES:
-        return True
-    return clause.ours and not NAMES.isdisjoint(tags[: tags.index("AMOUNT") + 3])
-
-
-def _is_short(clause: Clause) -> bool:
-    """Whether a clause has too little of its own to be surely about something else."""
-    return sum(token.tag in ("WORD", "OTHER", "INHALED", "RELATIVE") for token in clause.tokens) < 2
-
-
-def _follows_denial(clause: Clause) -> bool:
-    return "NEG" in takewhile(lambda tag: tag not in NAMES, (token.tag for token in clause.tokens))
-
-
-def _has_unread_sentence(history: History, clauses: list[Clause]) -> bool:
-    """Whether a clause gave nothing while the status is open, or affirms smoking beside a denial."""
-    if history.status == "unknown":
-        heard = {fact.clause.sentence for fact in history.facts}
-        return any(
-            (clause.doubtful or (clause.ours and clause.tokens and clause.sentence not in heard))
-            and clause.tags & NAMES
-            and clause.tags.isdisjoint({"UNKNOWN", "BLANK", "IF"})
-            for clause in clauses
-        )
-    votes = [f for f in history.facts if f.kind == "vote" and f.value[0] == history.status == "current"]
-    return bool(votes) and all(_follows_denial(fact.clause) for fact in votes)
-
-
 def _is_near_limit(history: History, values: Values, anchor: Anchor) -> bool:
     """Whether a screening decision differs between the ends of what an inexact value may mean."""
     year = anchor.visit.year if anchor.visit else None
@@ -154,27 +95,76 @@ def _is_near_limit(history: History, values: Values, anchor: Anchor) -> bool:
     return ends[0] != ends[1]
 
 
-def reasons(history: History, values: Values, clauses: list[Clause], setting: Setting) -> Iterator[Reason]:
-    if history.contested or _figures_conflict(history):
-        yield Reason.CONFLICT
-    if history.inferred:
-        yield Reason.INFERRED
-    if history.status != "never" and (
-        _has_unread_sentence(history, clauses) or _has_unread_figure(history, clauses)
-    ):
-        yield Reason.NOT_UNDERSTOOD
-    if history.stated and history.calculated and _differ(history.stated, history.calculated):
-        yield Reason.TOTAL_DISAGREES
-    if _rests_on_copied_text(history):
-        yield Reason.COPIED
-    if any(clause.tags & NAMES for clause in clauses) and setting.has_several_patients:
-        yield Reason.SEVERAL_PATIENTS
-    if _is_near_limit(history, values, setting.anchor):
-        yield Reason.NEAR_LIMIT
+def _is_not_understood(history: History, clauses: list[Clause]) -> bool:
+    if history.status == "never":
+        return False
+    return (
+        leftovers.has_unread_sentence(history, clauses)
+        or leftovers.has_unread_figure(history, clauses)
+        or leftovers.has_unread_quit(history, clauses)
+        or (_is_calculated(history) and _is_loosely_calculated(history))
+    )
 
 
-def confidence(values: Values, found: list[Reason]) -> dict[str, float]:
-    """Each field's chance of being right: the least that any of the reasons leaves it."""
-    least = map(min, zip(_UNFLAGGED, *(_FLAGGED[reason] for reason in found), strict=True))
-    groups = zip(_GROUPS, least, strict=True)
-    return {field: chance for group, chance in groups for field in values if field.startswith(group)}
+def _is_loosely_calculated(history: History) -> bool:
+    """Whether a figure stands among unknown words, or today's rate was taken for all the years."""
+    rates = [fact.clause for fact in history.facts if fact.kind == "rate"]
+    only_now = all(clause.tags & {"CURRENT"} and not clause.tags & {"DURATION", "POINT"} for clause in rates)
+    in_prose = not any(clause.label for clause in rates)
+    return (only_now and in_prose) or any(clause.unknown_words > 1 for clause in _figure_clauses(history))
+
+
+def _is_calculated(history: History) -> bool:
+    return history.status != "never" and history.stated is None and history.calculated is not None
+
+
+def _figure_clauses(history: History) -> list[Clause]:
+    return [fact.clause for fact in history.facts if fact.kind in ("rate", "years", "start")]
+
+
+def _lesser_risks(history: History, backing: list[Clause], has_unused: bool) -> Iterator[Risk]:
+    """Properties that make an error likelier, but are too common to flag."""
+    if len({clause.sentence.start for clause in backing}) == 1:
+        yield 0.01, 0, 0
+    if backing and all(clause.unknown_words or clause.negated for clause in backing):
+        yield 0.03, 0.01, 0.01
+    if has_unused:
+        yield 0.03, 0.02, 0.02
+    if history.status == "unknown":
+        yield 0.08 if history.facts else 0.04, 0.01, 0
+    if _is_calculated(history):
+        yield 0, 0.01 * min(len(_figure_clauses(history)), 8), 0
+    if history.status == "former" and history.quit_at is None:
+        yield 0.04, 0, 0.04
+    elif history.quit_at and history.quit_at.form != "date":
+        yield 0, 0, 0.01 if history.quit_at.form == "ago" else 0.05
+
+
+def review(history: History, values: Values, clauses: list[Clause], setting: Setting) -> Review:
+    backing = support.backing(history)
+    unused = list(leftovers.unused_clauses(history, clauses))
+    stated, calculated = history.stated, history.calculated
+    found = {
+        Reason.CONFLICT: history.contested or _figures_conflict(history) or support.may_still_smoke(history),
+        Reason.INFERRED: history.inferred or support.rests_on_weak_cues(history, backing),
+        Reason.NOT_UNDERSTOOD: _is_not_understood(history, clauses)
+        or any(leftovers.may_change_the_reading(history, *pair) for pair in unused),
+        Reason.TOTAL_DISAGREES: stated and calculated and _differ(stated, calculated),
+        Reason.COPIED: _rests_on_copied_text(history),
+        Reason.SEVERAL_PATIENTS: any(c.tags & NAMES for c in clauses) and setting.has_several_patients,
+        Reason.NEAR_LIMIT: _is_near_limit(history, values, setting.anchor),
+    }
+    reasons = [reason for reason, holds in found.items() if holds]
+    risks = [_RISKS[reason] for reason in reasons]
+    if history.facts or any(clause.tags & NAMES for clause in clauses):
+        risks += _lesser_risks(history, backing, bool(unused))
+    return Review(reasons, confidence(values, risks))
+
+
+def confidence(values: Values, risks: Sequence[Risk] = ()) -> dict[str, float]:
+    """Each field's chance of escaping all the risks."""
+    status, pack_years, quit_date = (
+        round(prod([1 - risk for risk in each]), 3) for each in zip(_ANY_NOTE, *risks, strict=True)
+    )
+    by_first_word = {"smoking": status, "pack": pack_years, "quit": quit_date}
+    return {field: by_first_word[field.partition("_")[0]] for field in values}

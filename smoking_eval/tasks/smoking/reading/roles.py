@@ -60,6 +60,10 @@ class _Reader:
     def follows_rate(self) -> bool:
         return next((fact.kind for fact in reversed(self.facts) if fact.kind != "vote"), "") == "rate"
 
+    @property
+    def tells_of_the_past(self) -> bool:
+        return any(fact.kind == "vote" and fact.value[0] in ("past", "former") for fact in self.facts)
+
     def step(self, kind: StepKind, when: Point | Link | None = None) -> None:
         self.facts.append(Step(kind, when, self.clause))
 
@@ -133,6 +137,8 @@ class _Reader:
             self.step("quit", when)
         elif self.clause.opener == "OPEN" and near and last == ("former", PLAIN) and when.form == "date":
             self.step("end", when)  # "ex-smoker (2012)"
+        elif self.clause.opener == "BUT" and near and "WAS" in tags and self.tells_of_the_past:
+            self.step("end", when)  # "she smoked, but that was 30 years ago"
         elif "EXPERIMENT" not in tags:
             self.loose = when
 

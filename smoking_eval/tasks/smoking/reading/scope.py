@@ -69,7 +69,8 @@ def _substance(clause: Clause) -> str | None:
         tags = given if given & OTHER_SUBSTANCES else tags
     if tags & ABOUT_SMOKING == {"RATE"} and any(token.value == "canned" for token in clause.tokens):
         return other  # "drinks a 12-pack a week"
-    if not tags.isdisjoint(CIGARETTE_WORDS):
+    tried = any(token.tag == "EXPERIMENT" and "cig" in token.text for token in clause.tokens)
+    if tried or not tags.isdisjoint(CIGARETTE_WORDS):
         return "cigarettes"
     tokens = clause.tokens + clause.label
     smokes = any(t.tag in SMOKE_WORDS and not _names_other_product(tokens, i) for i, t in enumerate(tokens))

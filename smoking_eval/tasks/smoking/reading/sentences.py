@@ -49,7 +49,8 @@ def simplify(text: str) -> str:
     """Lower case with plain dashes, quotes and line ends, and of the same length."""
     if not text.isascii():
         text = text.translate(_PLAIN)
-    text = _LOST_BREAK.sub(lambda stop: ".\n"[-len(stop[0]) :].ljust(len(stop[0])), text.replace(":,", ": "))
+    text = text.replace(":,", ": ").replace(": ,", ":  ").replace(":  ,", ":   ")
+    text = _LOST_BREAK.sub(lambda stop: ".\n"[-len(stop[0]) :].ljust(len(stop[0])), text)
     if "....." in text:
         text = _LEADER.sub(lambda dots: ":".ljust(len(dots[0])), text)
     return text.replace("\r\n", " \n").replace("\r", "\n").lower()
