@@ -33,7 +33,7 @@ FLAGGED = {
         "Ex-smoker of 12 years.",
         "Has smoked for decades, but has turned over a new leaf.",
         "He smokes. Two years ago he repented.",
-        "He has 40 pack-years. We talked about quitting.",
+        "He has 40 pack-years. We discussed quitting.",
         "A 40-year smoking history, and he currently smokes 2 packs a day.",
         "Former smoker, quit before the flood.",
         "Smokes a pack a day and has since the war.",

@@ -194,8 +194,10 @@ def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
         tokens = [Token("YES") if token.text == "+" and i < 4 else token for i, token in enumerate(tokens)]
     if len(tokens) > 2 and tokens[-2].tag in ("COLON", "QUESTION") and tokens[-1].text in ("y", "n"):
         tokens = [*tokens[:-1], Token("YES" if tokens[-1].text == "y" else "NEG")]
-    if "COMMA" in tags and _is_dictated_field(tokens):
-        tokens = [*tokens[:-2], Token("COLON"), tokens[-1]]
+    if "COMMA" in tags:
+        end = [token.tag for token in tokens].index("STOP") if "STOP" in tags else len(tokens)
+        if _is_dictated_field(tokens[:end]):
+            tokens = [*tokens[: end - 2], Token("COLON"), *tokens[end - 1 :]]
     if "QUESTION" in tags:
         tokens = _as_label(tokens)
         tags = tags_of(tokens)
