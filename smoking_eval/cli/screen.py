@@ -40,7 +40,11 @@ def main(argv: Sequence[str]) -> int:
     from smoking_eval.extraction.selection import read_options
     from smoking_eval.files.scratch import Spool
     from smoking_eval.tasks.smoking.history.finding import Finding, finding_of
-    from smoking_eval.tasks.smoking.history.structured import stream_history, under_the_notes_ids
+    from smoking_eval.tasks.smoking.history.structured import (
+        history_task,
+        stream_history,
+        under_the_notes_ids,
+    )
     from smoking_eval.tasks.smoking.history.work_list import Counts, may_be_screened, noting_losses, work_list
     from smoking_eval.tasks.smoking.history.writing import WRITERS
 
@@ -56,9 +60,14 @@ def main(argv: Sequence[str]) -> int:
     if not (form := here.format or _FORMATS.get(out.suffix.lower())):
         raise InputError(f"--out {out}: end the name in one of {', '.join(_FORMATS)}, or give --format")
     require_writer(form)
-    options, counts, bad = dataclasses.replace(read_options(settings), by_patient=True), Counts(), Tally()
+    named = dataclasses.replace(settings, task=history_task(settings.task)) if here.history else settings
+    options = dataclasses.replace(read_options(named), task=settings.task, by_patient=True)
+    counts, bad, mapped = Counts(), Tally(), set[str]()
     warnings: list[str] = []
-    others = Spool(stream_history(here.history, here.notes, options, warnings) if here.history else ())
+    others = Spool(
+        stream_history(here.history, here.notes, options, warnings, mapped) if here.history else ()
+    )
+    options = dataclasses.replace(options, mapped_elsewhere=frozenset(mapped))
     notes = usable_notes(noting_losses(stream_notes(here.notes, options, say), others), bad)
     for warning in warnings:
         say(f"warning: {warning}")

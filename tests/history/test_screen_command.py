@@ -219,3 +219,18 @@ def test_labelling_notes_with_no_ids_is_warned_of(project, header, warned):
     project.write("notes.csv", f"{header},note_text\n1,Never smoked.\n2,Current smoker.\n")
     done = project.command("label", "notes.csv", "--labeller=a", "--out=page.html")
     assert (done.status, "no id column" in done.text) == (0, warned)
+
+
+def test_column_names_the_columns_that_only_the_history_has(project):
+    project.write("history.csv", "who,recorded,daily,lasted\nMRN4,2025-04-01,1.5,20\n")
+    names = ("patient_id=who", "encounter_date=recorded", "packs_per_day=daily", "years_smoked=lasted")
+    done = screen(project, "--history=history.csv", *(f"--column={name}" for name in names))
+    assert done.status == 0, done.text
+    assert (listed()["MRN4"]["pack_years"], listed()["MRN4"]["uspstf2021"]) == ("30", "eligible")
+
+
+def test_a_column_of_deaths_that_is_not_read_is_named(project):
+    project.write("patients.csv", "mrn,sex,Date Deceased\nMRN2,F,2025-06-01\n")
+    assert '"Date Deceased" is not read' in screen(project, "--patients=patients.csv").text
+    done = screen(project, "--patients=patients.csv", "--column=death_date=Date Deceased")
+    assert ("is not read" in done.text, listed()["MRN2"]["uspstf2021"]) == (False, "not_eligible")

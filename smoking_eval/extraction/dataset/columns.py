@@ -79,6 +79,7 @@ class ReadOptions:
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # column -> code -> meaning
     patients: Path | None = None
     by_patient: bool = False  # notes will be grouped by patient, so they need no distinct ids of their own
+    mapped_elsewhere: frozenset[str] = frozenset()  # of `columns`, those that another file is known to have
     to_label: bool = False  # an answer key will refer to the notes, so they need ids
     labelled_only: bool = False  # notes and predictions that the answer key does not cover are left out
 

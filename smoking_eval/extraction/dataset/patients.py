@@ -11,7 +11,7 @@ from smoking_eval.extraction.dataset.columns import ENCOUNTERS, PATIENTS, ReadOp
 from smoking_eval.extraction.dataset.exports import patient_files
 from smoking_eval.extraction.dataset.ids import id_form, same_id
 from smoking_eval.extraction.dataset.parts import SheetParts
-from smoking_eval.extraction.dataset.people import NOBODY, merged, with_patient
+from smoking_eval.extraction.dataset.people import NOBODY, merged, unread_deaths, with_patient
 from smoking_eval.extraction.dataset.problems import BadRow, Tally
 from smoking_eval.extraction.notes import UNDATED, Note, Patient
 from smoking_eval.files import fhir
@@ -56,7 +56,7 @@ class Register:
             if refusals := sample.refusals + sample.ambiguous_doubts:
                 raise InputError(*refusals)
             self.remarks += sample.columns_taken()
-            self._warnings += sample.table.warnings
+            self._warnings += (*sample.table.warnings, *unread_deaths(sample))
             # OMOP's DEATH lists only the dead.
             all_dead = path.name.lower().startswith("death")
             for sheet in parts:

@@ -1,17 +1,33 @@
 """What a row says of its patient's birth, sex and death, and the age that follows."""
 
 import dataclasses
+import re
 from typing import TYPE_CHECKING
 
 from smoking_eval.extraction.dataset import values
 from smoking_eval.extraction.dataset.columns import BIRTH_PARTS, LIFE
 from smoking_eval.extraction.notes import UNDATED, Note, Patient
 from smoking_eval.files.dates import iso, parse_date
+from smoking_eval.files.plain import one_line
 
 if TYPE_CHECKING:
     from smoking_eval.extraction.dataset.sheet import Sheet
 
 NOBODY = Patient()
+_OF_DEATH = re.compile(
+    r"death|dead(?!l)|deceas|(?<![a-z])died|expired|alive|vital.?status|pat.?status", re.IGNORECASE
+)
+
+
+def unread_deaths(sheet: "Sheet") -> list[str]:
+    """A warning, since a column of deaths that is passed over leaves the dead on a work list."""
+    if not sheet.options.by_patient or "death_date" in sheet or "deceased" in sheet:
+        return []
+    advice = "pass --column death_date=NAME or, for yes and no, --column deceased=NAME"
+    return [
+        f'{sheet.table.where}: "{one_line(title, 60)}" is not read, so no death is known from it; {advice}'
+        for title in filter(_OF_DEATH.search, sheet.table.header)
+    ]
 
 
 def read_people(sheet: "Sheet") -> list[Patient]:

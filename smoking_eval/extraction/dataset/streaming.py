@@ -27,7 +27,7 @@ from smoking_eval.extraction.dataset.matching import complain_of_duplicate, id_c
 from smoking_eval.extraction.dataset.notes import EmptyNoteError, note_text, read_note_file
 from smoking_eval.extraction.dataset.parts import SheetParts
 from smoking_eval.extraction.dataset.patients import Register, open_register
-from smoking_eval.extraction.dataset.people import NOBODY
+from smoking_eval.extraction.dataset.people import NOBODY, unread_deaths
 from smoking_eval.extraction.dataset.problems import BadRow, Tally
 from smoking_eval.extraction.dataset.sheet import Sheet, counted
 from smoking_eval.extraction.dataset.unscored import dataset_notes, lone_note
@@ -145,6 +145,7 @@ class _Reading:
         for ours, theirs in self._options.columns.items():
             # The patients' file may be the one that has it.
             shared = self._options.patients and ours in ("patient_id", "sex")
+            shared = shared or ours in self._options.mapped_elsewhere
             if ours in NOTE_COLUMNS and sample.ranks.get(ours) != MAPPED and not shared:
                 sample.complain(f"--column {ours}={one_line(theirs)}: there is no such column")
         _ = sample.ids, sample.inputs, sample.read(NOTE, str)
@@ -162,7 +163,7 @@ class _Reading:
             self._say(remark)
         undated = [] if "encounter_date" in first else unread_columns(first, ["encounter_date"])
         warnings = (warning for file in self._files for warning in file.sample.table.warnings)
-        for warning in dict.fromkeys((*warnings, *undated)):
+        for warning in dict.fromkeys((*warnings, *undated, *unread_deaths(first))):
             self._warn(warning)
         if self._options.to_label and not first.ids:
             self._warn(

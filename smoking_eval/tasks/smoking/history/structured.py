@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import ReadOptions
-from smoking_eval.extraction.dataset.columns import NOTES, Layout
+from smoking_eval.extraction.dataset.columns import MAPPED, NOTES, Layout
 from smoking_eval.extraction.dataset.exports import find_export, patient_files
 from smoking_eval.extraction.dataset.ids import id_form, pair_ids
 from smoking_eval.extraction.dataset.parts import SheetParts
@@ -19,6 +19,8 @@ from smoking_eval.extraction.dataset.problems import Tally
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.notes import Note
+from smoking_eval.extraction.task import Task
+from smoking_eval.files.plain import one_line
 from smoking_eval.files.scratch import Spool, scratch_database
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking.answer_key import MAX_PACK_YEARS
@@ -33,12 +35,21 @@ _SUMMARY = re.compile(r"(grand |sub-? ?)?totals?:?|sum|average|mean", re.IGNOREC
 _IDS = "CREATE TABLE ids (form TEXT, structured INTEGER, id TEXT, UNIQUE (form, structured, id))"
 
 
-def stream_history(path: Path, notes: Path, options: ReadOptions, warnings: list[str]) -> Iterator[Finding]:
-    """`notes` may be an export's folder, whose patients give births and deaths for these rows too."""
-    task = options.task
+def history_task(task: Task) -> Task:
+    """With the two columns that only a history has, so that --column can name them."""
     amounts = {name: replace(task.fields["pack_years"], name=name) for name in (RATE, YEARS)}
     columns = dataclasses.replace(task.columns, aliases={**task.columns.aliases, **_ALIASES})
-    task = dataclasses.replace(task, fields={**task.fields, **amounts}, columns=columns)
+    return dataclasses.replace(task, fields={**task.fields, **amounts}, columns=columns)
+
+
+def stream_history(
+    path: Path, notes: Path, options: ReadOptions, warnings: list[str], mapped: set[str]
+) -> Iterator[Finding]:
+    """`notes` may be an export's folder, whose patients give births and deaths for these rows too.
+
+    `mapped` is given the columns that --column found here.
+    """
+    task = history_task(options.task)
     layout = Layout((*NOTES.wanted, *task.fields), _NEEDED)
     parts = SheetParts(path, layout, dataclasses.replace(options, task=task))
     sheet = parts.sample
@@ -49,11 +60,13 @@ def stream_history(path: Path, notes: Path, options: ReadOptions, warnings: list
         sheet.complain_of_missing("column of smoking history, such as smoking_status", "smoking_status")
     if sheet.refusals:
         raise InputError(*sheet.problems)
+    mapped.update(name for name, rank in sheet.ranks.items() if rank == MAPPED)
     warnings += sheet.table.warnings
     if unread := [
         title for title, meaning in zip(sheet.table.header, sheet.meanings, strict=True) if not meaning
     ]:
-        warnings.append(f"{path}: columns not read: {len(unread) if options.private else ', '.join(unread)}")
+        listed = len(unread) if options.private else one_line(", ".join(unread), 300)
+        warnings.append(f"{path}: columns not read: {listed}; name one as in --column {RATE}=NAME")
     patients = options.patients or (notes if notes.is_dir() and find_export(notes, None).patients else None)
     with open_register(options) as register:
         # Reading the notes says what is wrong with that file.
