@@ -1,6 +1,6 @@
 """`rules` on a Spark DataFrame with a row a note. It uses `mapInPandas` and no RDD.
 
-Every worker needs `smoking-eval[spark]`. Columns are recognized as `extract_frame` recognizes them.
+Every worker needs this package, pandas and pyarrow. Columns are recognized as in `extract_frame`.
 """
 
 import warnings

@@ -10,6 +10,7 @@ import urllib3
 
 from smoking_eval.calls.connections import Adapter, deadline
 from smoking_eval.calls.endpoint import is_intercepted, is_loopback
+from smoking_eval.calls.retries import RetryKind
 from smoking_eval.version import __version__
 
 CONNECT_TIMEOUT_S = 15
@@ -42,6 +43,14 @@ class NoResponse(Enum):
     TIMED_OUT = "timed out (--call-timeout allows longer)"
     DROPPED = "the connection dropped before the reply was whole"
     OVERSIZED = f"the reply is over {MOST_REPLY_BYTES // 1024**2} MB"
+
+    def retry(self, *, reached: bool) -> RetryKind | None:
+        """None when no retry can help. `reached` is whether this address has ever answered."""
+        return {
+            NoResponse.UNREACHABLE: RetryKind.TRANSIENT if reached else RetryKind.NO_SERVER,
+            NoResponse.TIMED_OUT: RetryKind.COSTLY,
+            NoResponse.DROPPED: RetryKind.TRANSIENT,
+        }.get(self)
 
 
 class Client:

@@ -165,12 +165,7 @@ class Sender:
         cause = f"{self._endpoint.host}: {problem.value}"
         if problem in _HOPELESS:
             self._stop(cause)
-        retries = {
-            NoResponse.UNREACHABLE: RetryKind.TRANSIENT if self._reached else RetryKind.NO_SERVER,
-            NoResponse.TIMED_OUT: RetryKind.COSTLY,
-            NoResponse.DROPPED: RetryKind.TRANSIENT,
-        }
-        return _Failure(cause, retries.get(problem))
+        return _Failure(cause, problem.retry(reached=self._reached))
 
     def _faulted(self, fault: Fault, response: Response, sent_in: int) -> _Failure:
         asked_s = asked_wait(response.headers)

@@ -18,8 +18,8 @@ _OPTIONS = (
         "notes", "FILE", "the notes, to show beside each disagreement (default: the configured ones)", path
     ),
     declared.TASK,
-    Option("policy", "FILE", "the policy that the page shows (default: the task's)", path),
-    *(option for option in declared.OPTIONS if option.name in ("tolerance", "date-precision")),
+    declared.PAGE_POLICY,
+    *declared.named("tolerance", "date-precision"),
     *declared.READ_OPTIONS,
 )
 

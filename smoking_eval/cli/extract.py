@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _OPTIONS = (
     *declared.PROVIDER_OPTIONS,
     *declared.READ_OPTIONS,
-    *(option for option in declared.OPTIONS if option.name in ("limit", "private")),
+    *declared.named("limit", "private"),
     *CALL_OPTIONS,
     RECORD_MODE,
 )

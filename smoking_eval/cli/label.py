@@ -11,13 +11,13 @@ from smoking_eval.extraction import settings as declared
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import one_line, printable
 from smoking_eval.run.formats import count
-from smoking_eval.run.options import SEED, Option, amount, path
+from smoking_eval.run.options import SEED, amount, path
 from smoking_eval.tasks import find_task
 
 _OPTIONS = (
     declared.TASK,
-    Option("policy", "FILE", "the policy that the page shows (default: the task's)", path),
-    *(option for option in declared.OPTIONS if option.name == "sample"),
+    declared.PAGE_POLICY,
+    *declared.named("sample"),
     SEED,
     *declared.READ_OPTIONS,
 )

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _OPTIONS = (
     *(option for option in declared.PROVIDER_OPTIONS if option is not declared.TASK),
     *declared.READ_OPTIONS,
-    *(option for option in declared.OPTIONS if option.name == "private"),
+    *declared.named("private"),
     *CALL_OPTIONS,
     RECORD_MODE,
 )

@@ -58,6 +58,7 @@ PROVIDER_OPTIONS = (
         one_of("choose", "generate"),
     ),
 )
+PAGE_POLICY = Option("policy", "FILE", "the policy that the page shows (default: the task's)", path)
 READ_OPTIONS = (
     Option("column", "OURS=THEIRS", "your name for one of our columns; repeatable", repeats=True),
     Option("date-order", "ORDER", "mdy or dmy, for dates such as 03/04/2020", one_of("mdy", "dmy")),
@@ -160,15 +161,15 @@ def settle_settings(
     configuration = calls.configuration
     refuse_unknown(configuration.options, [option.name for option in ALL_OPTIONS])
     file, configured_file = (_task_file(source, configuration) for source in (typed, {}))
-    task = find_task(file, private=settle(_named("private"), typed, configuration).get("private", False))
+    task = find_task(file, private=settle(named("private"), typed, configuration).get("private", False))
     same_task = _same(file, configured_file)
     sources, same_notes, same_key = _sources(typed, configuration, task.dataset)
     replaced: list[Option] = [*SOURCE_OPTIONS]
     if any(typed.get(option.dest) is not None for option in _SIZE_OPTIONS):
         replaced += _SIZE_OPTIONS
     if not same_task:
-        replaced += _named("policy", "method", "column", "codes", "tolerance", "date-precision", "baseline")
-        replaced += _named("per-patient", "as-of")
+        replaced += named("policy", "method", "column", "codes", "tolerance", "date-precision", "baseline")
+        replaced += named("per-patient", "as-of")
     if not same_notes:
         replaced += (*READ_OPTIONS, *_KEY_OPTIONS)
     elif not same_key:
@@ -192,7 +193,7 @@ def settle_settings(
     )
 
 
-def _named(*names: str) -> list[Option]:
+def named(*names: str) -> list[Option]:
     return [option for option in OPTIONS if option.name in names]
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from math import inf
 
 from smoking_eval.errors import InputError
+from smoking_eval.files.plain import count
 from smoking_eval.files.table import (
     HEADER_WITHIN,
     NumberedRow,
@@ -155,10 +156,10 @@ def _has_content(cells: list[str]) -> bool:
 def _wrong_width(cells: list[str], columns: int, usual: set[int]) -> str | None:
     if len(cells) == columns or (len(cells) > columns and len(cells) in usual and not any(cells[columns:])):
         return None
-    count = f"{len(cells):,} cell{'s' * (len(cells) > 1)} where the header names {columns:,}"
+    found = f"{count(len(cells), 'cell')} where the header names {columns:,}"
     if len(cells) > columns:
-        return f"{count}; put quotes around a cell that holds the separator, and name every column"
-    return f"{count}; give every column a cell, and put quotes around a cell that holds a line break"
+        return f"{found}; put quotes around a cell that holds the separator, and name every column"
+    return f"{found}; give every column a cell, and put quotes around a cell that holds a line break"
 
 
 def _stray_quote(cells: list[str], separator: str) -> str | None:

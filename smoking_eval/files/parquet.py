@@ -29,12 +29,17 @@ def read_parquet(stream: IO[bytes], where: str) -> Table:
     return whole
 
 
-def parquet_parts(stream: IO[bytes], where: str) -> Iterator[Table]:
+def require_pyarrow(where: str = "") -> None:
     try:
-        import pyarrow
-        import pyarrow.parquet
+        import pyarrow.parquet  # noqa: F401
     except ImportError:
-        raise InputError(f"{where}: Parquet needs pyarrow: pip install pyarrow") from None
+        raise InputError(f"{where and f'{where}: '}Parquet needs pyarrow: pip install pyarrow") from None
+
+
+def parquet_parts(stream: IO[bytes], where: str) -> Iterator[Table]:
+    require_pyarrow(where)
+    import pyarrow.parquet
+
     done = 0
     try:
         # With a buffer, a row group is read a page at a time.

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
-from smoking_eval.errors import InputError
+from smoking_eval.files.parquet import require_pyarrow
 
 _ROWS_A_GROUP = 10_000
 _BLOCK = 1 << 18
@@ -43,7 +43,4 @@ def write_parquet(types: Mapping[str, str], rows: Iterable[Mapping[str, object]]
 def require_writer(form: str) -> None:
     """Before anything is paid for."""
     if form == "parquet":
-        try:
-            import pyarrow  # noqa: F401
-        except ImportError:
-            raise InputError("Parquet needs pyarrow: pip install pyarrow") from None
+        require_pyarrow()

@@ -128,13 +128,8 @@ class Remote:
         if response is NoResponse.UNTRUSTED and self._reached:
             response = NoResponse.DROPPED  # TLS has worked here, so no setting is to blame
         if isinstance(response, NoResponse):
-            retries = {
-                NoResponse.UNREACHABLE: RetryKind.TRANSIENT if self._reached else RetryKind.NO_SERVER,
-                NoResponse.TIMED_OUT: RetryKind.COSTLY,
-                NoResponse.DROPPED: RetryKind.TRANSIENT,
-            }
             error = RemoteError(f"{endpoint.host}: {response.value}", unsure=response in _MAY_HAVE_ARRIVED)
-            return error, retries.get(response), None
+            return error, response.retry(reached=self._reached), None
         self._reached = True
         self._scrub_message = partial(sent.scrub_message, received=response.headers)
         text = sent.scrub(response.text, response.headers)

@@ -12,7 +12,7 @@ from smoking_eval.extraction.examples import Examples, load_examples
 from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.questions import CHOOSE, Prompting
 from smoking_eval.extraction.selection import read_options
-from smoking_eval.extraction.settings import PROVIDER_OPTIONS, Settings
+from smoking_eval.extraction.settings import Settings, named
 from smoking_eval.files.hashing import digest
 from smoking_eval.files.text import MEGABYTE, read_text
 from smoking_eval.run.configuration import Configuration, Section, settle
@@ -20,7 +20,7 @@ from smoking_eval.run.manifest import ExamplesInfo, PolicyInfo, ProviderInfo
 from smoking_eval.run.options import Option, path
 
 _OPTIONS = (
-    *(option for option in PROVIDER_OPTIONS if option.name in ("policy", "method")),
+    *named("policy", "method"),
     Option("examples", "PATH", "", path),
 )
 

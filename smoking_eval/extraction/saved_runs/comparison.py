@@ -21,7 +21,8 @@ from smoking_eval.extraction.summary.changes import (
     Side,
 )
 from smoking_eval.extraction.summary.clusters import describe_clusters, shares
-from smoking_eval.extraction.summary.pairs import PRIMARY, Pairing, paired_tests
+from smoking_eval.extraction.summary.pairs import Pairing, paired_tests
+from smoking_eval.extraction.task import COMPLETE
 from smoking_eval.run.folder import Run
 from smoking_eval.run.manifest import ARM_PARTS
 from smoking_eval.run.records import Json, Record
@@ -147,7 +148,7 @@ def _side(run: Run, spec: str, cases: Sequence[Case], scoring: Scoring) -> Side:
 def _patients(pairing: Pairing, scoring: Scoring) -> list[PatientChange]:
     """Those with a field that went from right to wrong or back."""
     fields = scoring.fields
-    gains = {metric: pairing.gains(metric) for metric in (PRIMARY, *fields)}
+    gains = {metric: pairing.gains(metric) for metric in (COMPLETE, *fields)}
     patients = []
     for before, after in pairing.notes:
         record = after[0].record
@@ -161,7 +162,7 @@ def _patients(pairing: Pairing, scoring: Scoring) -> list[PatientChange]:
             for name in fields
             if (gain := gains[name].get(record.patient_id))
         }
-        overall = gains[PRIMARY].get(record.patient_id)
+        overall = gains[COMPLETE].get(record.patient_id)
         if moved or overall:
             change = _direction(overall) if overall else "mixed"
             patients.append(PatientChange(record.patient_id, change, moved))

@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.summary.clusters import clusters_of
+from smoking_eval.extraction.task import COMPLETE
 from smoking_eval.stats.descriptive import rounded, significant
 from smoking_eval.stats.paired import difference_interval, holm, sign_flip_test
 
-PRIMARY = "complete"
 # The first side's right cases and total, then the second's.
 _Tally = Sequence[int]
 
@@ -127,7 +127,7 @@ def paired_tests(
     for pair in tested:
         for metric, test in pair.metrics.items():
             if test.p is not None:
-                families[metric == PRIMARY, metric in rates].append((test, test.p))
+                families[metric == COMPLETE, metric in rates].append((test, test.p))
     for family in families.values():
         for (test, p), adjusted in zip(family, holm([p for _, p in family]), strict=True):
             test.p, test.p_holm = significant(p), significant(adjusted)
