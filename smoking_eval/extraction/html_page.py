@@ -13,6 +13,8 @@ from smoking_eval.files.plain import printable
 if TYPE_CHECKING:
     import jinja2
 
+_COMMON_STYLE = Path(__file__).with_suffix(".css")
+
 
 def render_page(
     template: Path,
@@ -22,6 +24,7 @@ def render_page(
     values: Mapping[str, object],
 ) -> str:
     """Beside `values`, the template gets `content_policy`, `style`, `script` and `data`, as JSON."""
+    styles = [_COMMON_STYLE, *styles]
     style, script = ("".join(path.read_text(encoding="utf-8") for path in of) for of in (styles, scripts))
     return load_template(template).render(
         values,
