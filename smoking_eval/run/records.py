@@ -14,7 +14,6 @@ Options = dict[str, list[Value]]
 Accepted = dict[str, list[Any] | None]
 
 # The provider answered, and the answer is wrong in every field.
-UNUSABLE = ("refused", "cut_off", "invalid")
 # No answer came: the call failed or was never made, or a file has no such row.
 MISSING = "missing"
 
@@ -39,7 +38,7 @@ class Decision(TypedDict):
 class Prediction:
     """What a provider gave for one note, before it meets the answer key."""
 
-    outcome: str  # "ok", one of UNUSABLE, or MISSING
+    outcome: str  # "ok", "refused", "cut_off", "invalid" or MISSING
     error: str | None = None  # why the outcome is not "ok"
     raw: Values | None = None  # before normalization; None unless the outcome is "ok"
     unreadable: dict[str, str] = field(default_factory=dict)  # field -> why its saved cell is no value

@@ -15,7 +15,9 @@ from support.their_files import KEY, NOTES, as_objects, changed, save
 
 from smoking_eval.cli import main
 from smoking_eval.errors import InputError
-from smoking_eval.extraction.dataset import load_abstractor_keys, load_notes, load_patients
+from smoking_eval.extraction.dataset import load_abstractor_keys, load_notes
+from smoking_eval.extraction.dataset.exports import patient_files
+from smoking_eval.extraction.dataset.patients import open_register
 from smoking_eval.extraction.notes import Patient
 
 CLARITY = """NOTE_ID,NOTE_CSN_ID,PAT_ID,BIRTH_DATE,CONTACT_DATE_REAL,CONTACT_DATE,LINE,NOTE_TEXT
@@ -27,6 +29,12 @@ CLARITY = """NOTE_ID,NOTE_CSN_ID,PAT_ID,BIRTH_DATE,CONTACT_DATE_REAL,CONTACT_DAT
 """
 CODES = "--codes=smoking_status=1:current,2:former,3:never"
 CODED = changed(KEY, smoking_status=[2, 1, "3.0", 2])
+
+
+def find_patient(path, name):
+    with open_register(READ) as register:
+        register.add_patients(patient_files(Path(path)), named=True)
+        return register.find(name)
 
 
 @pytest.fixture
@@ -87,7 +95,7 @@ def test_an_omop_folder_lends_births_sex_and_deaths(desk):
     (note,) = load_notes(Path("cdm"), READ)
     assert (note.age, note.sex, note.birth_date, note.died) == (59, "female", "1960-04", "2021-01-02")
     assert load_notes(Path("cdm/NOTE.csv"), READ) == [note]
-    assert load_patients(Path("cdm"), READ)["6"] == Patient("1950", None, "unknown")
+    assert find_patient("cdm", "6") == Patient("1950", None, "unknown")
 
 
 def test_mimic_has_shifted_years_in_notes_keys_and_predictions(desk):
@@ -201,7 +209,7 @@ def test_a_birth_year_of_two_digits_is_read_against_the_visit(desk):
         "2130-03-14",
     ]
     with pytest.raises(InputError, match="either century"):
-        load_patients(Path(save("p.csv", "id,dob\n1,3/14/30")), READ)
+        find_patient(save("p.csv", "id,dob\n1,3/14/30"), "1")
 
 
 def test_a_bad_birth_date_costs_the_age_and_not_the_note(extract):
@@ -234,7 +242,7 @@ def test_empty_notes_are_one_line_and_the_rest_are_answered(extract):
 
 
 def test_a_birth_in_1905_is_not_a_year_that_excel_took_for_a_date(desk):
-    assert load_patients(Path(save("p.csv", "id,dob\n1,1905-06-01")), READ)["1"].birth_date == "1905-06-01"
+    assert find_patient(save("p.csv", "id,dob\n1,1905-06-01"), "1").birth_date == "1905-06-01"
 
 
 def test_a_file_that_only_has_the_name_of_a_patients_table_is_passed_over(extract):

@@ -5,7 +5,6 @@ from smoking_eval.extraction.dataset.columns import ReadOptions, audit_name, nam
 from smoking_eval.extraction.dataset.datasets import load_files, load_folder
 from smoking_eval.extraction.dataset.keys import Key, KeyRow, load_abstractor_keys, load_key
 from smoking_eval.extraction.dataset.matching import Roster
-from smoking_eval.extraction.dataset.patients import load_patients
 from smoking_eval.extraction.dataset.predictions import SavedPrediction, load_predictions
 from smoking_eval.extraction.dataset.problems import BadRow, Tally
 from smoking_eval.extraction.dataset.streaming import good_notes, load_notes, stream_notes
@@ -25,7 +24,6 @@ __all__ = [
     "load_folder",
     "load_key",
     "load_notes",
-    "load_patients",
     "load_predictions",
     "names_patient",
     "parse_codes",

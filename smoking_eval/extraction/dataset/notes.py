@@ -131,10 +131,19 @@ def read_note_file(path: Path, index: int, options: ReadOptions, warnings: list[
     return file
 
 
+def no_notes_in(folder: Path) -> InputError:
+    return InputError(f"{folder}: the folder has no .txt files, and no export's table of notes")
+
+
+def and_others(warning: str, files: int) -> str:
+    """One warning for all the files of a folder that earned it."""
+    return warning + f" (and {files - 1:,} more in this folder)" * (files > 1)
+
+
 def _from_folder(folder: Path, options: ReadOptions) -> Notes:
     paths = files_in(folder, ".txt")
     if not paths:
-        raise InputError(f"{folder}: the folder has no .txt files, and no export's table of notes")
+        raise no_notes_in(folder)
     notes = Notes(str(folder), "", [], lambda index: file_place(paths, index, options))
     hashes: dict[str, str] = {}
     size = 0
@@ -149,7 +158,6 @@ def _from_folder(folder: Path, options: ReadOptions) -> Notes:
         hashes[file.id] = digest(file.data)
         notes.names.append(file.id)
         notes.texts.append(file.text)
-    if len(notes.warnings) > 1:
-        notes.warnings = [f"{notes.warnings[0]} (and {len(notes.warnings) - 1:,} more in this folder)"]
+    notes.warnings = [and_others(first, len(notes.warnings)) for first in notes.warnings[:1]]
     notes.sha256 = digest_json(hashes)
     return notes

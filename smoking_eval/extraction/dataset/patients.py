@@ -8,7 +8,6 @@ from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import ENCOUNTERS, PATIENTS, ReadOptions
-from smoking_eval.extraction.dataset.exports import patient_files
 from smoking_eval.extraction.dataset.ids import id_form, same_id
 from smoking_eval.extraction.dataset.parts import SheetParts
 from smoking_eval.extraction.dataset.people import NOBODY, merged, unread_deaths, with_patient
@@ -106,11 +105,8 @@ class Register:
         self._rough_ages += "age" in note.inferred and len(note.birth_date or "") < len("YYYY-MM-DD")
         return note
 
-    def problems(self) -> list[str]:
-        return self._doubts.lines()
-
     def warnings(self) -> list[str]:
-        found = [*self._warnings, *self.problems()]
+        found = [*self._warnings, *self._doubts.lines()]
         if self._unlisted:
             found.append(f"{self._files[0]}: no row for the patient of {count(self._unlisted, 'note')}")
         if self._rough_ages:
@@ -119,9 +115,6 @@ class Register:
                 " be a year too high"
             )
         return found
-
-    def everyone(self) -> dict[str, Patient]:
-        return {name: Patient(*facts) for _, name, *facts in self._database.execute("SELECT * FROM patients")}
 
     def _add(self, name: str, patient: Patient) -> None:
         row = (id_form(name), name)
@@ -142,14 +135,3 @@ class Register:
 def open_register(options: ReadOptions) -> Iterator[Register]:
     with scratch_database(_SCHEMA) as database:
         yield Register(database, options)
-
-
-def load_patients(path: Path, options: ReadOptions, warnings: list[str] | None = None) -> dict[str, Patient]:
-    """From a table or an export's folder. A bad row is refused, unless there are `warnings` to add it to."""
-    with open_register(options) as register:
-        register.add_patients(patient_files(path), named=True)
-        if warnings is not None:
-            warnings += register.warnings()
-        elif problems := register.problems():
-            raise InputError(*problems)
-        return register.everyone()

@@ -5,7 +5,7 @@ import sqlite3
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
@@ -24,7 +24,13 @@ from smoking_eval.extraction.dataset.columns import (
 from smoking_eval.extraction.dataset.doubts import unread_columns
 from smoking_eval.extraction.dataset.exports import each_name, find_export
 from smoking_eval.extraction.dataset.matching import complain_of_duplicate, id_column
-from smoking_eval.extraction.dataset.notes import EmptyNoteError, note_text, read_note_file
+from smoking_eval.extraction.dataset.notes import (
+    EmptyNoteError,
+    and_others,
+    no_notes_in,
+    note_text,
+    read_note_file,
+)
 from smoking_eval.extraction.dataset.parts import SheetParts
 from smoking_eval.extraction.dataset.patients import Register, open_register
 from smoking_eval.extraction.dataset.people import NOBODY, unread_deaths
@@ -34,8 +40,8 @@ from smoking_eval.extraction.dataset.unscored import dataset_notes, lone_note
 from smoking_eval.extraction.notes import Note
 from smoking_eval.files.plain import one_line
 from smoking_eval.files.scratch import scratch_database
+from smoking_eval.run.evaluation import Say
 
-Say = Callable[[str], None]
 Row = Note | BadRow
 _SCHEMA = """
 CREATE TABLE ids (id TEXT PRIMARY KEY, file INTEGER, number INTEGER) WITHOUT ROWID;
@@ -228,7 +234,7 @@ class _Reading:
         # Sorted on disk. As bytes, since a file's name need not be valid text.
         names = ((name.encode("utf-8", "surrogatepass"),) for name in each_name(folder, ".txt"))
         if not self._seen.executemany("INSERT INTO names VALUES (?)", names).rowcount:
-            raise InputError(f"{folder}: the folder has no .txt files, and no export's table of notes")
+            raise no_notes_in(folder)
         guessed, first = 0, ""
         for index, (stored,) in enumerate(self._seen.execute("SELECT name FROM names ORDER BY name")):
             warnings: list[str] = []
@@ -243,7 +249,7 @@ class _Reading:
             else:
                 yield file.problem or Note(file.text or "", id=file.id, patient_id=file.id)
         if guessed:
-            self._warn(first + f" (and {guessed - 1:,} more in this folder)" * (guessed > 1))
+            self._warn(and_others(first, guessed))
 
 
 def _has_rows_of_people(sample: Sheet) -> bool:
