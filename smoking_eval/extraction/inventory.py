@@ -87,14 +87,14 @@ class Inventory:
         """Delete the unused recordings, and return them."""
         if not other_notes and (problems := list(self._wrong_dataset())):
             raise InputError(*problems)
-        doomed = self.having(Standing.UNUSED, *([Standing.OTHER_MODEL] if other_models else []))
-        for done, entry in enumerate(doomed):
+        unwanted = self.having(Standing.UNUSED, *([Standing.OTHER_MODEL] if other_models else []))
+        for done, entry in enumerate(unwanted):
             try:
                 entry.path.unlink(missing_ok=True)
             except OSError as error:
                 cause = error.strerror or error
                 raise StorageError(f"cannot delete {entry.path}: {cause}; {done:,} were deleted") from None
-        return doomed
+        return unwanted
 
     def _judge(self, path: Path, recording: Recording) -> Entry:
         name = f"{path.parent.name} at {urlsplit(recording.url).netloc}"
@@ -116,10 +116,10 @@ class Inventory:
         """A few edited notes are to be expected. Many mean another dataset, or the work of `extract`."""
         for owner in self._owners:
             own = [entry for entry in self.entries if entry.owner == owner.name]
-            strangers = sum(SUBJECT in entry.differs_in for entry in own)
-            if strangers > len(own) / 2:
+            other_notes = sum(SUBJECT in entry.differs_in for entry in own)
+            if other_notes > len(own) / 2:
                 yield (
-                    f"nothing was deleted: {strangers:,} of the {len(own):,} recordings of {owner.name} are"
+                    f"nothing was deleted: {other_notes:,} of the {len(own):,} recordings of {owner.name} are"
                     " about notes that this dataset lacks. Give the --dataset, or --notes and --gold, of your"
                     " runs; or add --other-notes to delete those too"
                 )

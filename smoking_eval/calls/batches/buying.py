@@ -34,7 +34,7 @@ def buy_in_batches(
                 taken += 1
                 if each.caller in buyers:
                     buyers[each.caller].want(each)
-            _see_through(list(buyers.values()), context)
+            _send_and_wait(list(buyers.values()), context)
             if taken < MOST_AT_ONCE:
                 break
     except (StorageError, OSError) as error:
@@ -60,7 +60,7 @@ def _buyer(caller: Caller, stuck: set[str]) -> Buyer | None:
     return Buyer(caller, api, stuck)
 
 
-def _see_through(buyers: Sequence[Buyer], context: CallContext) -> None:
+def _send_and_wait(buyers: Sequence[Buyer], context: CallContext) -> None:
     names = {buyer: (buyer.caller.endpoint.name, buyer.caller.endpoint.url) for buyer in buyers}
     last_sent, last_shown, shown = time.monotonic(), -float("inf"), list[str]()
     while not context.halted.is_set():

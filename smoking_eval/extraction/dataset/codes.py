@@ -10,7 +10,7 @@ from smoking_eval.files.cells import plain
 from smoking_eval.files.plain import one_line
 
 
-def code_of(cell: str) -> str:
+def plain_code(cell: str) -> str:
     """`1.0`, as pandas writes a column with gaps, is the code `1`."""
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain(cell).casefold())
 
@@ -28,7 +28,7 @@ def parse_codes(specs: Sequence[str], task: Task) -> dict[str, dict[str, str]]:
         if name not in (*task.fields, "sex", "age"):
             raise InputError(f"{where}: name one of {', '.join(task.fields)}, sex or age")
         for code, _, value in pairs:
-            if codes.setdefault(name, {}).setdefault(code_of(code), value.strip()) != value.strip():
+            if codes.setdefault(name, {}).setdefault(plain_code(code), value.strip()) != value.strip():
                 raise InputError(f"{where}: the code {one_line(code)} has two meanings")
             try:
                 if name in task.fields:

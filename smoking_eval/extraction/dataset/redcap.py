@@ -4,7 +4,7 @@ import dataclasses
 import json
 import re
 
-from smoking_eval.extraction.dataset.codes import code_of
+from smoking_eval.extraction.dataset.codes import plain_code
 from smoking_eval.extraction.dataset.columns import IDS, audit_name
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.fields import ListField
@@ -21,7 +21,7 @@ def flattened(sheet: Sheet) -> Sheet:
     for position, title in enumerate(sheet.table.header):
         if not title.endswith("_complete"):
             continue
-        states = [code_of(cell or "") for cell in sheet.cells_at(position)]
+        states = [plain_code(cell or "") for cell in sheet.cells_at(position)]
         if unfinished := sum(state in ("0", "1", "incomplete", "unverified") for state in states):
             sheet.table.warnings.append(
                 f"{sheet.table.where}: REDCap does not mark the form complete in {unfinished:,} of"
@@ -64,14 +64,14 @@ def _with_checkboxes_joined(sheet: Sheet) -> Sheet:
             name, choice = meaning[1], match[2] or match[4]
             if isinstance(task.fields.get(name), ListField) and name not in sheet:
                 codes = sheet.options.codes.get(name, {})
-                boxes.setdefault(match[1] or match[3], {})[position] = codes.get(code_of(choice), choice)
+                boxes.setdefault(match[1] or match[3], {})[position] = codes.get(plain_code(choice), choice)
     if not boxes:
         return sheet
     rows = [
         [
             *row,
             *(
-                json.dumps([item for at, item in of.items() if code_of(row[at] or "") in ("1", "checked")])
+                json.dumps([item for at, item in of.items() if plain_code(row[at] or "") in ("1", "checked")])
                 for of in boxes.values()
             ),
         ]

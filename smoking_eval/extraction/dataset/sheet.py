@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from smoking_eval.errors import AmbiguousError
 from smoking_eval.extraction.dataset import values
-from smoking_eval.extraction.dataset.codes import code_of
+from smoking_eval.extraction.dataset.codes import plain_code
 from smoking_eval.extraction.dataset.columns import (
     BIRTH_PARTS,
     IDS,
@@ -178,7 +178,7 @@ class Sheet:
         self._check_rivals(name)
         cells = self.cells(name)
         if codes := self.options.codes.get(name):
-            meanings = {cell: codes.get(code_of(cell or ""), cell) for cell in set(cells)}
+            meanings = {cell: codes.get(plain_code(cell or ""), cell) for cell in set(cells)}
             cells = [meanings[cell] for cell in cells]
         parsed: dict[str | None, T] = {}
         errors: dict[str | None, ValueError] = {}

@@ -15,10 +15,10 @@ _SIGNIFICANT = 0.05
 
 def verdict(summary: Summary) -> list[str]:
     """Sentences. The first can stand alone."""
-    return list(_Judge(summary).sentences())
+    return list(_Verdict(summary).sentences())
 
 
-class _Judge:
+class _Verdict:
     def __init__(self, summary: Summary) -> None:
         self._summary = summary
         self._names = short_names(summary.providers)

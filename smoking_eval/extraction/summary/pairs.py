@@ -15,7 +15,7 @@ from smoking_eval.stats.descriptive import rounded, significant
 from smoking_eval.stats.paired import difference_interval, holm, sign_flip_test
 
 # The first side's right cases and total, then the second's.
-_Tally = Sequence[int]
+_Counts = Sequence[int]
 
 
 class PairedTest(Struct):
@@ -90,7 +90,7 @@ class Pairing:
             if (gain := (total_1 - right_1) - (total_2 - right_2))
         }
 
-    def _tallies(self, metric: str) -> list[tuple[Case, _Tally]]:
+    def _tallies(self, metric: str) -> list[tuple[Case, _Counts]]:
         """Of each note that is in either side's denominator."""
         held = []
         for before, after in self.notes:
@@ -102,7 +102,7 @@ class Pairing:
                 held.append((lead, (lead.right[metric] * self._scale, self._scale) * 2))
         return held
 
-    def _tally(self, before: Sequence[Case], after: Sequence[Case], metric: str) -> _Tally:
+    def _tally(self, before: Sequence[Case], after: Sequence[Case], metric: str) -> _Counts:
         tally: list[int] = []
         for trials in (before, after):
             verdicts = [case.right[metric] for case in trials if metric in case.right]
@@ -111,7 +111,7 @@ class Pairing:
         return tally
 
 
-def _summed(tallies: Sequence[_Tally]) -> _Tally:
+def _summed(tallies: Sequence[_Counts]) -> _Counts:
     return [sum(column) for column in zip(*tallies, strict=True)] or [0, 0, 0, 0]
 
 

@@ -21,7 +21,7 @@ from smoking_eval.run.records import Json, Record, Value
 _CAUSE_NUMBERS = {cause: number for number, cause in enumerate(CAUSES)}
 
 
-class _Pool(dict[Hashable, int]):
+class _Numbering(dict[Hashable, int]):
     """Numbers each distinct value as it is first asked for."""
 
     def __missing__(self, value: Hashable) -> int:
@@ -93,9 +93,9 @@ class _Packer:
         self.scoring = presentation.scoring
         self._bands = presentation.age_bands
         self.notes: list[Json] = []
-        self._note_numbers = _Pool()
-        self.groups = _Pool()
-        self.menus = _Pool()
+        self._note_numbers = _Numbering()
+        self.groups = _Numbering()
+        self.menus = _Numbering()
         self._columns = columns
         self._questions_by_id = questions_by_id
         self._specs = specs
