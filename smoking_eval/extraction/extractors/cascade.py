@@ -4,7 +4,7 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from smoking_eval.extraction.extractors import Extractor
 from smoking_eval.run.evaluation import Say
@@ -20,8 +20,7 @@ class Cascade:
     then: str
     threshold: float
     stages: dict[str, Extractor]  # by those specs
-    say: Say
-    _warned: dict[str, object] = field(default_factory=dict)
+    warn: Say
 
     def describe(self) -> ProviderInfo:
         stages = {spec: each.describe() for spec, each in self.stages.items()}
@@ -31,7 +30,7 @@ class Cascade:
         sent = certainty(first) < self.threshold
         if not sent and (not _chances(first) if self.threshold else first.review_reasons is None):
             lacks = "confidence" if self.threshold else "review flag, and no threshold is set"
-            self._warn(f"{self.first} gave an answer with no {lacks}; such answers never go to {self.then}")
+            self.warn(f"{self.first} gave an answer with no {lacks}; such answers never go to {self.then}")
         return sent
 
     def answer(self, ask: "Callable[[str], Future[Prediction]]") -> "Future[Prediction]":
@@ -58,11 +57,6 @@ class Cascade:
 
         then(ask(self.first), route)
         return result
-
-    def _warn(self, cause: str) -> None:
-        mine = object()
-        if self._warned.setdefault(cause, mine) is mine:
-            self.say(f"warning: {cause}")
 
 
 def certainty(first: Prediction) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from smoking_eval.calls.ledger import Ledger
 from smoking_eval.extraction import review
 from smoking_eval.extraction.dataset.columns import RESERVED
+from smoking_eval.extraction.extractors.warning import warning_once
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.task import Task
@@ -27,11 +28,10 @@ class Function:
     ) -> None:
         self._spec = spec
         self._function = function
-        self._say = say
+        self._warn_once = warning_once(say, _MOST_WARNINGS)
         self._ledger = ledger
         self._private = private
         self._inputs = check_signature(function, "the note's text", INPUTS)
-        self._warned: dict[str, object] = {}
 
     def describe(self) -> ProviderInfo:
         return ProviderInfo("python")
@@ -84,10 +84,7 @@ class Function:
         return values
 
     def _warn(self, cause: str) -> None:
-        """Once for each cause, whichever thread meets it first."""
-        mine = object()
-        if len(self._warned) < _MOST_WARNINGS and self._warned.setdefault(cause, mine) is mine:
-            self._say(f"warning: {self._spec}: {cause}")
+        self._warn_once(f"{self._spec}: {cause}")
 
 
 def _as_dict(returned: object) -> object:

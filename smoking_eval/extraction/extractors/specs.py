@@ -13,6 +13,7 @@ from smoking_eval.extraction.extractors.cascade import KIND, Cascade
 from smoking_eval.extraction.extractors.function import Function
 from smoking_eval.extraction.extractors.model import Model
 from smoking_eval.extraction.extractors.saved import Saved
+from smoking_eval.extraction.extractors.warning import warning_once
 from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.questions import Prompting
 from smoking_eval.extraction.selection import read_options
@@ -83,7 +84,7 @@ def _cascade(
     threshold = Configuration(settings.calls.configuration.root, section).value(_THRESHOLD) or 0.0
     if threshold > 1:
         raise InputError(f"{section[_THRESHOLD.name].where} must be from 0 to 1, such as 0.9")
-    return Cascade(section["first"].text, section["then"].text, threshold, stages, say)
+    return Cascade(section["first"].text, section["then"].text, threshold, stages, warning_once(say))
 
 
 def answerers(providers: Mapping[str, Provider]) -> dict[str, Extractor]:
