@@ -1,5 +1,6 @@
 """Finds the sentences that may bear on smoking, and reads them into resolved clauses."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from string import ascii_lowercase
 
@@ -22,10 +23,16 @@ _ORDER = tag_set("QUIT SMOKING TOBACCO CIGARETTE OR OTHER PLAN IF SMOKES CURRENT
 _REACH = 3  # sentences after a mention that may go on about it without naming it
 
 
-def has_trigger(text: str) -> bool:
-    """Whether simplified text has a word that makes it worth reading."""
+def find_triggers(text: str) -> list[int]:
+    """Where simplified text has the words that make a sentence worth reading."""
     # Bytes split into words several times faster than a pattern finds them.
-    return not lexicon().triggers.isdisjoint(text.encode("ascii", "replace").translate(_LETTERS).split())
+    letters = f" {text} ".encode("ascii", "replace").translate(_LETTERS)
+    positions = []
+    for word in lexicon().triggers.intersection(letters.split()):
+        at = -1
+        while (at := letters.find(b" %b " % word, at + 1)) >= 0:
+            positions.append(at)
+    return positions
 
 
 def _as_field(text: str) -> str:
@@ -48,7 +55,7 @@ def _apply_setting(clause: Clause, setting: Setting) -> None:
         # "No smoking." is said of the home or the pregnancy. A column's age of 0 may only mean "not known".
         denies = not clause.tags.isdisjoint({"NEG", "NEVER"})
         clause.ours = not clause.tags.isdisjoint(_OWN_HABIT) and (denies or not setting.introduces_a_child)
-    elif "no smoking" in sentence.text and clause.tags <= _PROHIBITION and setting.instructs(sentence):
+    elif clause.tags <= _PROHIBITION and "no smoking" in sentence.text and setting.instructs(sentence):
         clause.planned = True
     elif "QUIT" in clause.tags and clause.tokens and tags_of(clause.tokens) <= _ORDER:
         verb = clause.tokens[0].text  # "quit" is also the past tense
@@ -56,11 +63,14 @@ def _apply_setting(clause: Clause, setting: Setting) -> None:
         clause.planned |= named and (verb == "stop" or (verb == "quit" and setting.instructs(sentence)))
 
 
-def read_clauses(sentences: list[Sentence], setting: Setting) -> Iterator[list[Clause]]:
+def read_clauses(sentences: list[Sentence], triggers: list[int], setting: Setting) -> Iterator[list[Clause]]:
     """The clauses of each sentence that was worth reading, in order."""
     anchor = setting.anchor
     scope, staleness = Scope(Subjects(setting.sex)), Staleness()
-    wanted = [has_trigger(sentence.text) for sentence in sentences] + [False]
+    starts = [sentence.start for sentence in sentences]
+    wanted = [False] * (len(sentences) + 1)
+    for position in triggers:
+        wanted[bisect_right(starts, position) - 1] = True
     last_read = last_mention = -_REACH - 1
     passage = 0
     earlier: list[Clause] = []

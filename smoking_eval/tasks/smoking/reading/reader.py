@@ -9,7 +9,7 @@ from smoking_eval.tasks.smoking.reading.date_options import date_options
 from smoking_eval.tasks.smoking.reading.events import Events
 from smoking_eval.tasks.smoking.reading.facts import Fact, History, Link
 from smoking_eval.tasks.smoking.reading.guesses import guess_pack_years, guess_quit_dates
-from smoking_eval.tasks.smoking.reading.mentions import has_trigger, read_clauses
+from smoking_eval.tasks.smoking.reading.mentions import find_triggers, read_clauses
 from smoking_eval.tasks.smoking.reading.pack_year_options import pack_year_options
 from smoking_eval.tasks.smoking.reading.parsing import parse
 from smoking_eval.tasks.smoking.reading.periods import build_accounts, last_rate
@@ -39,14 +39,14 @@ def read_note(note: Note) -> Reading:
     prepared = prepare(note.readable)
     simple = simplify(prepared.text)
     anchor = Anchor(note, simple, parse)
-    if not has_trigger(simple):
+    if not (triggers := find_triggers(simple)):
         values = ten_fields("unknown", None, None, None)
         sure = review.confidence(values)
         return Reading(values, (), (), (), False, confidence=sure, age=anchor.age, visit=anchor.visit_date)
     sentences = split(simple, prepared.text)
     setting = Setting(anchor)
     events = Events(sentences, anchor)
-    read = list(read_clauses(sentences, setting))
+    read = list(read_clauses(sentences, triggers, setting))
     clauses = [clause for each in read for clause in each]
     told = read_facts(read, anchor)
     facts, meanings = date_quits(told, events, anchor)

@@ -66,6 +66,8 @@ def _figures_conflict(history: History) -> bool:
 
 def _rests_on_copied_text(history: History) -> bool:
     """Whether the status, the pack-years or the quit date has no source but a copied or outdated entry."""
+    if not any(fact.clause.stale for fact in history.facts):
+        return False
     sources: list[Sequence[Fact]] = [
         history.facts,
         [fact for fact in history.facts if isinstance(fact, Measure) and history.pack_years],
@@ -78,7 +80,7 @@ def _is_near_limit(history: History, values: Values, anchor: Anchor) -> bool:
     """Whether a screening decision differs between the ends of what an inexact value may mean."""
     year = anchor.visit.year if anchor.visit else None
     age = eligibility.YOUNGEST if anchor.age is None else anchor.age
-    if history.pack_years is None:
+    if history.pack_years is None or (history.pack_years.kind == "exact" and history.quit_at is None):
         return False
     ends = []
     for side in (-1, 1):

@@ -46,7 +46,11 @@ def _substance(clause: Clause) -> str | None:
     """One of "cigarettes", "inhaled" (another thing that is smoked) and "other"; None if it names none."""
     tags = clause.tags
     other = "inhaled" if "INHALED" in tags else "other" if "OTHER" in tags else None
-    if tags & ABOUT_SMOKING == {"SMOKED"} and any(token.value == "elided" for token in clause.tokens):
+    if (
+        "SMOKED" in tags
+        and tags & ABOUT_SMOKING == {"SMOKED"}
+        and any(token.value == "elided" for token in clause.tokens)
+    ):
         return other  # "but he used to" is about whatever came before
     if other is None:
         return "cigarettes" if "QUANTITY" in tags or not tags.isdisjoint(ABOUT_SMOKING) else None
@@ -124,7 +128,7 @@ class Scope:
             substance = "inhaled"  # "uses cannabis, smokes most nights"
         if substance == "cigarettes" and within and self.exposed is clause.sentence and clause.tags <= _DOSE:
             substance = "other"  # "Secondhand smoke: from his wife, 1 ppd"
-        if any(token.value == "passive" for token in clause.label):
+        if clause.label and any(token.value == "passive" for token in clause.label):
             self.exposed = clause.sentence
         # "1 ppd, no alcohol, quit 2010" goes on about smoking; "nonsmoker, no alcohol, quit 2010" does not.
         after_habit = within and previous and previous.tags.isdisjoint({"NEG", "NEVER"})
@@ -166,7 +170,7 @@ class Scope:
                 drifted = False
             elif "WORD" in clause.tags and clause.opener != "OPEN":
                 drifted = True
-            told = substance is not None or not clause.tags.isdisjoint(STEPS | {"QUIT"})
+            told = substance is not None or "QUIT" in clause.tags or not clause.tags.isdisjoint(STEPS)
             subjects.relative_smokes |= smoking and told and subjects.about_relative
             clause.ours = smoking and not subjects.about_relative
             clause.doubtful = (

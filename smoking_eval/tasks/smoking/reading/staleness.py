@@ -91,8 +91,7 @@ class Staleness:
         stale = sentence.line == self.line or (
             sentence.paragraph == self.paragraph and sentence.start < self.heading_end + _LONGEST_BLOCK
         )
-        content = any(map(_has_content, clauses))
-        if content and self.next_is_wrong:
+        if self.next_is_wrong and any(map(_has_content, clauses)):
             stale, self.next_is_wrong = stale or bool(clauses[0].label), False
         if _is_unsettled(tags):
             for clause in clauses:
@@ -102,7 +101,7 @@ class Staleness:
                 clause.stale, clause.fresh = stale, "FRESH" in tags
         else:
             _mark_within(clauses, stale)
-            self._reach_out(clauses, earlier, content, "WRONG" in tags)
+            self._reach_out(clauses, earlier, any(map(_has_content, clauses)), "WRONG" in tags)
         self._overrule_fields(clauses, "WRONG" in tags)
 
     def _overrule_fields(self, clauses: list[Clause], wrong: bool) -> None:
