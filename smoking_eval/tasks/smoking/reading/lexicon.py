@@ -1,6 +1,7 @@
 """Loads the vocabulary, and derives the misspellings that it tolerates."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
@@ -18,13 +19,14 @@ class Token(NamedTuple):
 
 # Maps a word to the node for what may follow it, and None to the tokens of a phrase that ends here.
 Trie = dict[str | None, Any]
+Phrases = dict[str, list[tuple[list[str], tuple[Token, ...]]]]  # words and tokens, by their first word
 
 
 def _expand(phrase: str) -> Iterator[list[str]]:
     if "(" not in phrase:
         return iter([phrase.split()])
     parts = [part.split("|") for part in re.split(r"[()]", phrase)]
-    return (" ".join(choice).split() for choice in product(*parts))
+    return map(str.split, map(" ".join, product(*parts)))
 
 
 def _heading(line: str) -> tuple[Token, ...]:
@@ -73,23 +75,28 @@ def _numerals() -> Iterator[tuple[list[str], Token]]:
         yield [name], Token("MONTH", month)
 
 
-def _build() -> Trie:
-    root: Trie = {}
+def _by_first_word() -> Phrases:
+    phrases: Phrases = defaultdict(list)
+    for name in ("vocabulary.txt", "calendar.txt"):
+        for heading, listed in _read_sections(name):
+            tokens = _heading(heading)
+            for words in filter(None, listed):
+                phrases[words[0]].append((words, tokens))
+    for words, token in _numerals():
+        phrases[words[0]].append((words, (token,)))
+    return dict(phrases)
 
-    def add(words: list[str], tokens: tuple[Token, ...]) -> None:
+
+@cache
+def phrases_from(first_word: str) -> Trie:
+    """Built for each word when it is first met, as building all would delay the first note."""
+    root: Trie = {}
+    for words, tokens in lexicon().phrases[first_word]:
         node = root
-        for word in words:
+        for word in words[1:]:
             node = node.setdefault(word, {})
         text = " ".join(words)
         node[None] = [Token(tag, value, text) for tag, value, _ in tokens]
-
-    for name in ("vocabulary.txt", "calendar.txt"):
-        for heading, phrases in _read_sections(name):
-            tokens = _heading(heading)
-            for words in phrases:
-                add(words, tokens)
-    for words, token in _numerals():
-        add(words, (token,))
     return root
 
 
@@ -109,9 +116,9 @@ def _slips(word: str) -> Iterator[str]:
             yield from (word[:i] + vowel + word[i + 1 :] for vowel in "aeiou")
 
 
-def _spelling(phrases: Trie) -> dict[str, str]:
+def _spelling(phrases: Phrases) -> dict[str, str]:
     """Maps misspellings to words: swapped letters in any known word, and other slips in the key ones."""
-    known = {word for word in phrases if word}.union(WORDS["corrected"])
+    known = set(phrases).union(WORDS["corrected"])
     spelling = {slip: word for word in sorted(known) if len(word) > 4 for slip in _swaps(word)}
     spelling |= {slip: word for word in WORDS["corrected"] for slip in (*_swaps(word), *_slips(word))}
     for word in known.union(WORDS["real words"]):
@@ -120,7 +127,7 @@ def _spelling(phrases: Trie) -> dict[str, str]:
 
 
 class Lexicon(NamedTuple):
-    phrases: Trie
+    phrases: Phrases
     spelling: dict[str, str]
     triggers: frozenset[bytes]  # the words that make a sentence worth reading
 
@@ -128,9 +135,9 @@ class Lexicon(NamedTuple):
 @cache
 def lexicon() -> Lexicon:
     """Built on first use, so that commands which read no note do not pay for it."""
-    phrases = _build()
+    phrases = _by_first_word()
     spelling = _spelling(phrases)
     stems = tuple(WORDS["trigger stems"])
-    stemmed = {word for word in (*phrases, *spelling) if word and spelling.get(word, word).startswith(stems)}
+    stemmed = {word for word in (*phrases, *spelling) if spelling.get(word, word).startswith(stems)}
     triggers = stemmed.difference(WORDS["real words"]).union(WORDS["triggers"])
     return Lexicon(phrases, spelling, frozenset(word.encode() for word in triggers))

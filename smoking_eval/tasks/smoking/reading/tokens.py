@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from smoking_eval.tasks.smoking.reading.lexicon import Token, lexicon
+from smoking_eval.tasks.smoking.reading.lexicon import Token, lexicon, phrases_from
 
 # A hyphen that joins a word to a word or a number is matched by nothing, and so is dropped.
 _PIECE = re.compile(
@@ -99,7 +99,7 @@ def tokenize(sentence: str) -> list[Token]:
     tokens: list[Token] = []
     position = 0
     while piece := pieces[position]:
-        node, found = phrases.get(piece), None
+        node, found = phrases_from(piece) if piece in phrases else None, None
         position = ahead = position + 1
         while node is not None:
             if None in node:
