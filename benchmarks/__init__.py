@@ -1,1 +1,1 @@
-"""Speed and memory targets, as ratios within one run. docs/performance.md gives the method."""
+"""Speed and memory targets, as ratios within one run. docs/reference/performance.md gives the method."""

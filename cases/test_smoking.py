@@ -1,6 +1,7 @@
 """One case for each provider, patient and field, such as test_field[rules-P0042-pack_years].
 
-A patient's cases share one request. `pytest --help` lists the options, and docs/pytest.md the fixtures.
+A patient's cases share one request. `pytest --help` lists the options,
+and docs/reference/python.md the fixtures.
 """
 
 

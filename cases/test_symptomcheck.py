@@ -1,6 +1,6 @@
 """One case for each vignette and experiment, such as test_consultation[vignette007-experiment1].
 
-There are none unless --doctor_llm=LLM is given. See docs/symptomcheck.md.
+There are none unless --doctor_llm=LLM is given. See docs/reference/symptomcheck.md.
 """
 
 

@@ -1,6 +1,6 @@
 """Accuracy, cost and latency of smoking-history extraction, as pytest cases.
 
-docs/architecture.md lists what is public. pytest need not rewrite this module: PYTEST_DONT_REWRITE
+docs/reference/architecture.md lists what is public. pytest need not rewrite this module: PYTEST_DONT_REWRITE
 """
 
 from smoking_eval import spark

@@ -1,4 +1,4 @@
-"""Reads SymptomCheck result files, ours or the original's. docs/symptomcheck.md describes it."""
+"""Reads SymptomCheck result files, ours or the original's. docs/reference/symptomcheck.md describes it."""
 
 from smoking_eval.suites.symptomcheck.report.saved import Results, load, show
 

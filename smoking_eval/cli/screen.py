@@ -115,7 +115,7 @@ def _parser() -> Parser:
     parser = Parser(
         prog="smoking-eval screen",
         description="Write a lung cancer screening work list: a row a patient, as of one date, from all of"
-        " their notes. Not clinically validated; docs/screening.md has the rules.",
+        " their notes. Not clinically validated; see docs/screening.md.",
     )
     add = parser.add_argument
     add("notes", metavar="NOTES", type=path, help="a table, or a folder such as a FHIR bulk export")

@@ -1,4 +1,4 @@
-"""The extraction suite under pytest: its cases and fixtures. docs/pytest.md lists what is public."""
+"""The extraction suite under pytest: its cases and fixtures. See docs/reference/python.md."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""The i2b2 suite under pytest: its cases and fixture. docs/i2b2.md lists what is public."""
+"""The i2b2 suite under pytest: its cases and fixture. docs/reference/i2b2.md lists what is public."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

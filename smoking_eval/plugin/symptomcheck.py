@@ -23,7 +23,7 @@ _MISSES = {
 
 
 class Consultation:
-    """One judged consultation. docs/symptomcheck.md lists what is public."""
+    """One judged consultation. docs/reference/symptomcheck.md lists what is public."""
 
     def __init__(self, result: JudgedConsultation) -> None:
         self._failed_role = result.failed_role

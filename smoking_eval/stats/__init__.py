@@ -1,1 +1,1 @@
-"""Intervals, paired tests, class scores and calibration, in pure Python. See `docs/statistics.md`."""
+"""Intervals, paired tests, class scores and calibration, in pure Python. See `docs/reference/reports.md`."""

@@ -78,7 +78,7 @@ def test_a_reply_that_arrives_when_vcrpy_cannot_be_imported_is_still_written(tmp
 def test_the_documented_test_of_a_teams_own_records_and_replays_beside_our_cases(
     project, server, monkeypatch
 ):
-    docs = (TESTS.parent / "docs" / "cassettes.md").read_text("utf-8")
+    docs = (TESTS.parent / "docs/reference/python.md").read_text("utf-8")
     section = docs.partition("## Beside your own VCR tests")[2]
     example = re.search(r"```python\n(.*?)```", section, re.DOTALL)[1]
     record, replay = re.findall(r"^pytest (.*?) +#", section, re.MULTILINE)

@@ -88,7 +88,7 @@ def coverage(clusters, size, correlation, truth, runs=1000):
     return [np.mean((low <= truth) & (truth <= high)) for low, high in (ours.T, naive)]
 
 
-# docs/statistics.md quotes these; `pytest -s` prints them.
+# docs/reference/reports.md quotes these; `pytest -s` prints them.
 @pytest.mark.parametrize(
     ("clusters", "size", "correlation", "truth", "least"),
     [

@@ -1,4 +1,4 @@
-"""A team's project in a temporary folder, with either door run there as a subprocess."""
+"""A team's project in a temporary folder, with pytest or the command run there as a subprocess."""
 
 import csv
 import json
@@ -84,7 +84,7 @@ def finish(process, stdin=""):
 
 
 def numbers(summary, *, latency=True):
-    """What must not depend on the door, the workers or replay. Only a recorded latency is repeatable."""
+    """What must not depend on the way in, the workers or replay. Only a recorded latency is repeatable."""
     kept = {name: value for name, value in summary.items() if name != "execution"}
     kept["providers"] = {
         spec: {name: value for name, value in each.items() if latency or name != "latency_s"}

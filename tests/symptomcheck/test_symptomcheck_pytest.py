@@ -1,4 +1,4 @@
-"""The pytest door, with the project's own cases module."""
+"""SymptomCheck under pytest, with the project's own cases module."""
 
 import re
 import shutil

@@ -10,7 +10,7 @@ PROJECT = Path(__file__).parent.parent.parent
 
 @pytest.mark.parametrize("more", [[], ["--evaluator_llm=offline"]])
 def test_the_documented_command_replays_in_strict_mode(command, monkeypatch, tmp_path, more):
-    page = (PROJECT / "docs" / "symptomcheck.md").read_text(encoding="utf-8")
+    page = (PROJECT / "docs/reference/symptomcheck.md").read_text(encoding="utf-8")
     options = re.search(r"^smoking-eval symptomcheck (.*smollm2.*)$", page, re.MULTILINE)[1].split()
     monkeypatch.chdir(PROJECT)
     outcome = command(*options, *more, "--record-mode=none", f"--out={tmp_path}")

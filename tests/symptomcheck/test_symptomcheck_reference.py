@@ -50,7 +50,7 @@ def test_every_outside_vignette_runs_and_replays(outside, run, server, tmp_path,
 
 
 def test_the_offline_judge_on_the_half_that_it_was_not_developed_on(outside, command):
-    """Develop on the even indices alone. docs/symptomcheck.md gives this figure."""
+    """Develop on the even indices alone. docs/reference/symptomcheck.md gives this figure."""
     file = outside / "gpt4o_avey_run1.json"
     published = json.loads(file.read_bytes())["evaluation"]["0"]["positions"]
     ours = command("judge", file, "--evaluator_llm=offline").positions

@@ -1,4 +1,4 @@
-"""Notes, answer keys and saved predictions, from files as people save them. See `docs/your-data.md`."""
+"""Notes, answer keys and saved predictions, as people save them. See `docs/reference/input-files.md`."""
 
 from smoking_eval.extraction.dataset.codes import parse_codes
 from smoking_eval.extraction.dataset.columns import ReadOptions, audit_name, names_patient, parse_columns

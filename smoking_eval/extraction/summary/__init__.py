@@ -1,4 +1,4 @@
-"""A run's numbers: the whole of `summary.json`, which `docs/reports.md` describes."""
+"""A run's numbers: the whole of `summary.json`, which `docs/reference/reports.md` describes."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The ten fields and the values that each may take. `docs/data_dictionary.md` defines them."""
+"""The ten fields and the values that each may take. `docs/reference/smoking.md` defines them."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Ten independent answers made into one consistent record. `docs/data_dictionary.md` has the table."""
+"""Ten independent answers made into one consistent record. `docs/reference/smoking.md` has the table."""
 
 from smoking_eval.run.records import Value, Values
 from smoking_eval.tasks.smoking.fields import FIELDS, precision_of

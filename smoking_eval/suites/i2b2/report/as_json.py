@@ -1,4 +1,4 @@
-"""i2b2 scores as JSON values, unrounded. `docs/i2b2.md` describes the format."""
+"""i2b2 scores as JSON values, unrounded. `docs/reference/i2b2.md` describes the format."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

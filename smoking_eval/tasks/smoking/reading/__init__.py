@@ -1,4 +1,4 @@
-"""Reads a smoking history from a note. `docs/extraction.md` describes the steps."""
+"""Reads a smoking history from a note. `docs/reference/smoking.md` describes the steps."""
 
 from smoking_eval.tasks.smoking.reading.reader import read_note
 from smoking_eval.tasks.smoking.reading.result import Candidate, Reading

@@ -32,7 +32,7 @@ class Review(NamedTuple):
 
 
 # The chance that each doubt makes the status, the pack-years and the quit date wrong.
-# docs/extraction.md gives the method.
+# docs/reference/smoking.md gives the method.
 Risk = tuple[float, float, float]
 _ANY_NOTE: Risk = (0.005, 0.005, 0.005)
 _RISKS: dict[Reason, Risk] = {
