@@ -16,7 +16,7 @@ from smoking_eval.extraction.chunks import Chosen, Finish, T, in_chunks, read_ch
 from smoking_eval.extraction.extract import Extraction
 from smoking_eval.files.checkpoint import Checkpoint
 from smoking_eval.files.hashing import digest
-from smoking_eval.run.processes import pool_size, process_pool
+from smoking_eval.run.processes import pool_size, process_pool, submit
 from smoking_eval.run.records import MISSING
 
 CHUNK = 250  # notes
@@ -74,7 +74,7 @@ class Pipeline(Generic[T]):
     def _read(self, pool: Executor | None, chunk: list[Chosen]) -> Iterable[T]:
         settings = self._extraction.settings
         read = partial(read_chunk, settings.task, settings.provider[0], self._finish, chunk)
-        return _when_asked(pool.submit(read).result if pool else read)
+        return _when_asked(submit(pool, read).result if pool else read)
 
     def _ask(self, chunk: list[Chosen]) -> Iterable[T]:
         jobs = self._extraction.take_up(chunk)

@@ -2,14 +2,18 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from smoking_eval.errors import Exit, StorageError
+
+T = TypeVar("T")
 
 _MOST = 61  # Windows allows no more, and one process could not read notes fast enough for them
 
@@ -32,6 +36,15 @@ def process_pool(size: int) -> Iterator[Executor]:
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def submit(pool: Executor, work: Callable[[], T]) -> "Future[T]":
+    """Pickled here, since a pool whose own thread fails to pickle its work can hang as it shuts down."""
+    return pool.submit(_run_pickled, pickle.dumps(work))
+
+
+def _run_pickled(work: bytes) -> Any:
+    return pickle.loads(work)()
 
 
 def _follow_parent() -> None:

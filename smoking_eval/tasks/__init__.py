@@ -28,12 +28,14 @@ def _smoking() -> "Task":
     from smoking_eval.tasks.smoking.cohort.hard import SHA256SUMS
     from smoking_eval.tasks.smoking.task import SMOKING
 
-    def make_files() -> dict[str, str]:
-        from smoking_eval.tasks.smoking.cohort.hard.tables import hard_files
+    return dataclasses.replace(SMOKING, hard_cohort=GeneratedCohort(_hard_files, tuple(SHA256SUMS.values())))
 
-        return hard_files()
 
-    return dataclasses.replace(SMOKING, hard_cohort=GeneratedCohort(make_files, tuple(SHA256SUMS.values())))
+def _hard_files() -> dict[str, str]:
+    """Not nested, since a task is pickled to reach worker processes."""
+    from smoking_eval.tasks.smoking.cohort.hard.tables import hard_files
+
+    return hard_files()
 
 
 def task_of_run(folder: Path, file: Path | None = None) -> "Task":
