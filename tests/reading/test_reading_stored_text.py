@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -99,9 +100,9 @@ def test_the_report_marks_the_evidence_in_the_cleaned_note(tmp_path, monkeypatch
     with open("notes.csv", "w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([["patient_id", "note", "smoking_status"], ["A", RTF, "never"]])
     main(["run", "--notes=notes.csv", "--gold=notes.csv", "--out=out"])
-    page = Path("out/report.html").read_text("utf-8").replace(" ", "")
-    marked = (json.dumps([QUOTE, 1], ensure_ascii=each).replace(" ", "") for each in (True, False))
-    assert any(each in page for each in marked)
+    page = Path("out/report.html").read_text("utf-8")
+    [note] = json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.DOTALL)[1])["notes"]
+    assert note["pieces"][1::2] == [QUOTE]
 
 
 def test_a_plain_note_imports_no_cleaning_library():

@@ -38,7 +38,7 @@ def findings(summary: Summary, names: Names, *, brief: bool = False) -> list[str
         *(
             _review(name, provider.review, summary.presentation.unit)
             for name, provider in providers
-            if provider.review and not brief
+            if provider.review and (provider.review.errors_flagged.total or not brief)
         ),
         *routing_lines(summary, names),
         *(() if brief else _paired(summary, names)),
