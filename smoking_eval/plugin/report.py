@@ -95,6 +95,8 @@ def _spare_lines(outcome: Outcome) -> int:
 
 def _fitted(reports: list[pytest.TestReport], lines: int, each: int) -> list[pytest.TestReport]:
     """At least one. Only the first keeps its details, and only if that leaves room for a second case."""
+    if lines < -_OTHER_LINES:  # the tables alone fill more than a screen, as i2b2's do: cutting gains nothing
+        return reports[:MOST_CASES_SHOWN]
     shown = list(map(copy.copy, reports[:MOST_CASES_SHOWN]))
     for report in shown:
         details = sum(len(text.splitlines()) + 1 for _, text in report.sections)

@@ -95,7 +95,13 @@ def test_a_teams_tests_beside_our_cases_keep_their_settings(project):
 
 def test_ctrl_c_in_a_teams_test_is_reported_as_an_interrupted_run(project):
     project.write(
-        "cases/test_a.py", "import signal\ndef test_own():\n    signal.raise_signal(signal.SIGINT)\n"
+        "cases/test_a.py",
+        """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+def test_own():
+    signal.raise_signal(signal.SIGINT)
+""",
     )
     assert project.pytest(*LIVE, "--out=out").returncode == 2
     assert list(project.summary()["providers"]) == ["openai"]  # a partial run would write no file

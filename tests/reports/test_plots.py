@@ -55,7 +55,7 @@ def test_each_plot_comes_in_three_formats(published):
 
 def test_provider_names_stay_text(published):
     for name in (name for name in FILES if name.endswith(".svg")):
-        assert "_$a^$ <b>\\x \\u6f22\\x1b" in ElementTree.fromstring(published[name]).itertext()
+        assert "_$a^$ <b>\\x \\u6f22\\x1b (model-1)" in ElementTree.fromstring(published[name]).itertext()
 
 
 def test_bytes_depend_on_neither_the_time_nor_the_users_settings(published, tmp_path, monkeypatch):
