@@ -94,13 +94,13 @@ def _spare_lines(outcome: Outcome) -> int:
 
 
 def _fitted(reports: list[pytest.TestReport], lines: int, each: int) -> list[pytest.TestReport]:
-    """At least one. Only the first keeps its details, and only if that leaves room for a second case."""
+    """At least one. Only the first keeps its details, and only if they fit."""
     if lines < -_OTHER_LINES:  # the tables alone fill more than a screen, as i2b2's do: cutting gains nothing
         return reports[:MOST_CASES_SHOWN]
     shown = list(map(copy.copy, reports[:MOST_CASES_SHOWN]))
     for report in shown:
         details = sum(len(text.splitlines()) + 1 for _, text in report.sections)
-        if report is shown[0] and details + 2 * each <= lines:
+        if report is shown[0] and details + each <= lines:
             lines -= details
         else:
             report.sections = []
