@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.standin import StandIn
 
 settings.register_profile("quick", max_examples=100, derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", max_examples=1500, derandomize=False, deadline=None, database=None)
@@ -51,6 +52,14 @@ def _no_cloud_credentials(monkeypatch, tmp_path_factory):
 def _quick_subprocesses(monkeypatch):
     """Without cached bytecode, every subprocess would compile the package again."""
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with StandIn() as stand_in:
+        for name, value in stand_in.env().items():
+            monkeypatch.setenv(name, value)
+        yield stand_in
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 import pytest
 from support.live_project import Project
-from support.standin import StandIn
 
 
 @pytest.fixture
@@ -19,11 +18,3 @@ def project(tmp_path, monkeypatch, capsys):
         "n6,MRN4,66,2025-03-01,Current smoker.\n",
     )
     return made
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with StandIn() as stand_in:
-        for name, value in stand_in.env().items():
-            monkeypatch.setenv(name, value)
-        yield stand_in

@@ -2,17 +2,8 @@ import sys
 
 import pytest
 from support.live_project import Project
-from support.standin import StandIn
 
 from smoking_eval.calls import retries
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with StandIn() as stand_in:
-        for name, value in stand_in.env().items():
-            monkeypatch.setenv(name, value)
-        yield stand_in
 
 
 @pytest.fixture

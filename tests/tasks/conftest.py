@@ -1,14 +1,5 @@
 import pytest
-from support.standin import StandIn
 from support.task_project import TaskProject
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with StandIn() as standin:
-        for name, value in standin.env().items():
-            monkeypatch.setenv(name, value)
-        yield standin
 
 
 @pytest.fixture
