@@ -41,6 +41,10 @@ class Interrupts:
     def __exit__(self, *exception: object) -> None:
         for number, handler in self._previous.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
+        if self.seen:
+            # CPython takes an interrupt that left code made from a string (a dataclass's, say) for unhandled,
+            # and would end by SIGINT, not with our status. Running another string clears that.
+            exec("")
 
     def hold(self) -> None:
         """The run is already winding up: from here a first signal is only noted."""

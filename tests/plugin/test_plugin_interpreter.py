@@ -105,3 +105,12 @@ def test_own():
     )
     assert project.pytest(*LIVE, "--out=out").returncode == 2
     assert list(project.summary()["providers"]) == ["openai"]  # a partial run would write no file
+
+
+def test_ctrl_c_in_code_made_from_a_string_still_ends_our_cases_with_status_2(project):
+    """An import that makes dataclasses runs such code just after the first calls go out."""
+    project.write(
+        "cases/conftest.py",
+        "import signal\ndef pytest_runtest_call():\n    exec('signal.raise_signal(signal.SIGINT)')\n",
+    )
+    assert project.pytest(*LIVE).returncode == 2
