@@ -104,3 +104,8 @@ def test_confidence_is_graded_among_notes_that_are_not_flagged():
 def test_only_a_failure_to_understand_is_the_readers_own():
     assert read("Cigarettes are his great comfort.").reader_reasons == (Reason.NOT_UNDERSTOOD.value,)
     assert read("A roofer with a history of smoking.").reader_reasons == ()
+
+
+def test_an_early_conflict_is_found_among_any_number_of_totals():
+    later = " ".join(f"Smoker, {60 + tenths / 10} pack-years." for tenths in range(100))
+    assert Reason.CONFLICT.value in read(f"Current smoker, 15 pack-years. {later}").review_reasons

@@ -166,3 +166,8 @@ def test_a_partly_understood_note_still_offers_the_right_value(text, field, expe
 )
 def test_the_last_documented_rate(text, expected):
     assert read(text).packs_per_day == expected
+
+
+def test_packs_of_something_else_beside_a_quit_are_no_total():
+    reading = read_note(Note("Former smoker. Was given 6 packs platelets after he quit in 2012."))
+    assert reading.pack_years == ()

@@ -73,11 +73,17 @@ def _sums(sums: list[Sum], tokens: list[Token], ends: list[Point]) -> Iterator[t
             yield ((rates[0], years.minus(pause)),)
 
 
+def _may_be_total(token: Token) -> bool:
+    """A stated total, or so many packs that "years" may have been left out: "a 30 pack history"."""
+    in_packs = token.tag == "QUANTITY" and token.text == "PACKS"
+    return token.tag == "TOTAL" or (in_packs and 5 <= token.value.low < 200)
+
+
 def pack_year_options(
     total: Amount | None, sums: list[Sum], tokens: list[Token], ends: list[Point]
 ) -> Iterator[Candidate]:
     """The likelier come first. `ends` are the times at which smoking may have ended."""
-    totals = [t.value for t in tokens if t.tag == "TOTAL" or (t.text == "PACKS" and 5 <= t.value.low < 200)]
+    totals = [token.value for token in tokens if _may_be_total(token)]
     stated = ([total] if total else []) + totals
     for amount in stated[:_MOST_FACTORS]:
         yield from _values(amount, f"{amount} pack-years in the note")

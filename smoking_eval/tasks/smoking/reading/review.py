@@ -55,7 +55,7 @@ def _differ(first: Amount, second: Amount) -> bool:
 
 
 def _figures_conflict(history: History) -> bool:
-    totals = {f.value for f in history.facts if f.kind == "total" and not f.clause.stale}
+    totals = dict.fromkeys(f.value for f in history.facts if f.kind == "total" and not f.clause.stale)
     summed = history.stated and abs(2 * history.stated.middle - sum(t.middle for t in totals)) < 1
     if not summed and any(_differ(*pair) for pair in combinations(list(totals)[:8], 2)):
         return True
