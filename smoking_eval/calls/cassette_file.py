@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta, Struct
@@ -105,6 +106,10 @@ def read_file(path: Path) -> Recording:
         raise damaged(path, "it was edited after it was recorded")
     if fingerprint_in(path) != fingerprint_of(recording.parts):
         raise damaged(path, "it records another request")
+    try:
+        urlsplit(recording.url)  # the checksum leaves it out
+    except ValueError:
+        raise damaged(path, "its address is not valid") from None
     return recording
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from vcr.cassette import Cassette
 from vcr.request import Request
 
-from smoking_eval.calls.cassette_file import HASHED, Recording, damaged, read_file, vcr_response, write_file
+from smoking_eval.calls.cassette_file import HASHED, Recording, read_file, vcr_response, write_file
 from smoking_eval.providers.base import Json
 
 
@@ -48,10 +48,7 @@ class _Response(dict[str, Any]):
 
 def load(path: Path) -> Recording:
     persister = Persister()
-    try:
-        cassette = Cassette.load(path=path, persister=persister)
-    except ValueError:  # vcrpy parses the address
-        raise damaged(path, "its address is not valid") from None
+    cassette = Cassette.load(path=path, persister=persister)
     return persister.joined(cassette.requests, cassette.responses)
 
 
