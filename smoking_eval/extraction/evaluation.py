@@ -4,6 +4,8 @@ import dataclasses
 import importlib
 import time
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -24,15 +26,17 @@ from smoking_eval.extraction.results import MarkedAnswer, Plan
 from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.selection import select
 from smoking_eval.extraction.settings import Settings
-from smoking_eval.extraction.summary import summarize
 from smoking_eval.extraction.unused_options import comparison_hint, unused_options
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.claim import Claim, check_target
 from smoking_eval.run.evaluation import Conclusion, JobId, Say
-from smoking_eval.run.folder import keep_last_finished, save_run
+from smoking_eval.run.folder import keep_last_finished
 from smoking_eval.run.gates import PARTIAL, Gate
 from smoking_eval.run.manifest import Execution
 from smoking_eval.run.records import MISSING, Prediction
+
+if TYPE_CHECKING:
+    from smoking_eval.extraction.output import Output
 
 
 class ExtractionEvaluation:
@@ -134,9 +138,10 @@ class ExtractionEvaluation:
             buy_missing(self.answering, self._calling, lambda: [wanted])
         self.answering.fetch_ahead(wanted)
         # Loaded while the first calls are in flight, rather than before them or after the last.
-        importlib.import_module("smoking_eval.extraction.report.publish")
+        importlib.import_module("smoking_eval.extraction.report.terminal")
         if self._claim:
-            importlib.import_module("smoking_eval.extraction.report.page").prepare()
+            self._output.catch_up()
+            importlib.import_module("smoking_eval.extraction.report.page.render").prepare()
 
     def result(self, job: JobId) -> MarkedAnswer:
         job = self._job(*job)
@@ -161,14 +166,16 @@ class ExtractionEvaluation:
                 private=self._settings.private,
             )
             self._cases[job] = score(record, self._scoring, self._manifest.cluster_by)
+            if self._claim:
+                self._output.catch_up()
         return self._cases[job]
 
     def cancel(self) -> None:
         self._calling.cancel()
 
     def finish(self, *, partial: bool) -> Conclusion:
-        from smoking_eval.extraction.report.publish import write_reports
         from smoking_eval.extraction.report.terminal import render_summary, render_verdict
+        from smoking_eval.extraction.summary import summarize
 
         # An interrupt can come before the folder is ours.
         partial = partial or self._claim is None
@@ -189,9 +196,7 @@ class ExtractionEvaluation:
 
         def save() -> str:
             kept = keep_last_finished(self._folder, manifest)
-            save_run(self._folder, run)
-            questions_by_id = None if self._settings.private else self._selection.questions_by_id
-            write_reports(self._folder, run, summary, questions_by_id, plots=not self._settings.no_plots)
+            self._output.save(self._folder, run, summary, plots=not self._settings.no_plots)
             earlier = f"The last finished run of this folder is kept in {kept}\n" if kept else ""
             return f"{earlier}Run folder: {self._folder}"
 
@@ -207,6 +212,12 @@ class ExtractionEvaluation:
         finally:
             if self._claim:
                 self._claim.release()
+
+    @cached_property
+    def _output(self) -> "Output":
+        from smoking_eval.extraction.output import Output
+
+        return Output(self._manifest, self._scoring, self._selection, self._cases)
 
     def _asked(self, jobs: Sequence[Job]) -> Sequence[Job]:
         """Under --per-patient, a job stands for one on each of the patient's notes."""

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,27 +14,61 @@ if TYPE_CHECKING:
     import jinja2
 
 _COMMON_STYLE = Path(__file__).with_suffix(".css")
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+_ITEMS_A_PIECE = 200
+
+
+class EncodedList(list[str]):
+    """A long list in a page's data. Its items come from `encode`, and are never joined into one text."""
+
+
+def encode(value: object) -> str:
+    """As JSON for a script element, in which only `<` can end the element or open a comment."""
+    return _COMPACT.encode(value).replace("<", "\\u003c")
 
 
 def render_page(
     template: Path,
     styles: Sequence[Path],
     scripts: Sequence[Path],
-    data: object,
+    data: Mapping[str, object],
     values: Mapping[str, object],
 ) -> str:
-    """Beside `values`, the template gets `content_policy`, `style`, `script` and `data`, as JSON."""
+    return "".join(page_pieces(template, styles, scripts, data, values))
+
+
+def page_pieces(
+    template: Path,
+    styles: Sequence[Path],
+    scripts: Sequence[Path],
+    data: Mapping[str, object],
+    values: Mapping[str, object],
+) -> Iterator[str]:
+    """Beside `values`, the template gets `content_policy`, `style`, `script` and `data`, in JSON pieces."""
     styles = [_COMMON_STYLE, *styles]
     style, script = ("".join(path.read_text(encoding="utf-8") for path in of) for of in (styles, scripts))
-    return load_template(template).render(
+    return load_template(template).generate(
         values,
         content_policy=f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'",
         style=style,
         script=script,
-        # Only `<` can end a script element or open a comment in it.
-        data=json.dumps(data, separators=(",", ":"), check_circular=False).replace("<", "\\u003c"),
+        data=_json_pieces(data),
     )
+
+
+def _json_pieces(data: Mapping[str, object]) -> Iterator[str]:
+    yield "{"
+    for number, (name, value) in enumerate(data.items()):
+        yield f"{',' if number else ''}{encode(name)}:"
+        if isinstance(value, EncodedList):
+            yield "["
+            for start in range(0, len(value), _ITEMS_A_PIECE):
+                yield ("," if start else "") + ",".join(value[start : start + _ITEMS_A_PIECE])
+            yield "]"
+        else:
+            yield encode(value)
+    yield "}"
 
 
 def load_template(path: Path) -> "jinja2.Template":

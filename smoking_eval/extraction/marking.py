@@ -1,6 +1,6 @@
 """Where a prediction first meets the answer key: its record, and what a pytest case is told of it."""
 
-import dataclasses
+from msgspec.structs import asdict, replace
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.mistakes import expected
@@ -45,7 +45,7 @@ def make_record(
         candidates_cut=questions.proposal.cut,
         covered=not task.offers_options
         or task.covers(scoring, questions.options, labelled.key, labelled.accepted),
-        **vars(prediction),
+        **asdict(prediction),
     )
     record.review_reasons = own_reasons(prediction, questions.proposal, private=private)
     try:
@@ -53,9 +53,7 @@ def make_record(
         record.decisions = scoring.decisions(record)
     except TaskError as error:
         # The provider is not at fault, so the run is unfinished rather than the answer wrong.
-        record = dataclasses.replace(
-            record, outcome=MISSING, error=str(error), raw=None, choices={}, prediction=None
-        )
+        record = replace(record, outcome=MISSING, error=str(error), raw=None, choices={}, prediction=None)
         record.decisions = scoring.decisions(record)
     return hide_record_text(task, record, note) if private else record
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+import msgspec
+
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.settings import Settings
@@ -46,7 +48,7 @@ class PatientTask(Task):
         for each in parts:
             usage.update(each.usage or {})
         made = [each for each in parts if each.outcome != MISSING or each.usd]
-        return dataclasses.replace(
+        return msgspec.structs.replace(
             row,
             stale=any(each.stale for each in parts),
             served_model=" + ".join(sorted({each.served_model for each in parts if each.served_model}))

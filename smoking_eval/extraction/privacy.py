@@ -3,6 +3,8 @@
 import dataclasses
 from collections.abc import Sequence
 
+import msgspec
+
 from smoking_eval.extraction.notes import LabelledNote, Note
 from smoking_eval.extraction.task import Task
 from smoking_eval.files.hashing import digest
@@ -57,7 +59,7 @@ def hide_text(task: Task, values: Values, note: Note) -> Values:
 def hide_record_text(task: Task, record: Record, note: Note) -> Record:
     if not any(field.free_text for field in task.fields.values()):
         return record
-    return dataclasses.replace(
+    return msgspec.structs.replace(
         record,
         key=hide_text(task, record.key, note),
         raw=record.raw and hide_text(task, record.raw, note),

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,10 +13,20 @@ from smoking_eval.errors import StorageError
 def write_atomic(path: Path, content: str | bytes, *, durable: bool = False) -> None:
     """Replace `path`, making its folder. `durable` also survives a power cut, at the cost of a sync."""
     with open_atomic(path) as stream:
-        stream.write(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content)
+        stream.write(_encoded(content) if isinstance(content, str) else content)
         if durable:
             stream.flush()
             os.fsync(stream.fileno())
+
+
+def write_pieces(path: Path, pieces: Iterable[str]) -> None:
+    """For a text that is too large to hold twice."""
+    with open_atomic(path) as stream:
+        stream.writelines(map(_encoded, pieces))
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import asdict
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.atomic import write_atomic
@@ -28,6 +29,8 @@ LAST_FINISHED = "last-finished"
 # Some million records, unzipped.
 MOST_RECORD_BYTES = 2 * 1024**3
 
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
 Stored = TypeVar("Stored", Manifest, Record)
 
 
@@ -42,17 +45,41 @@ def save_manifest(folder: Path, manifest: Manifest) -> None:
     write_json(folder / MANIFEST, {"format": FORMAT, **content, "sha256": digest_json(content)})
 
 
+class RecordsFile:
+    """Compresses records as they come. Each provider's are a gzip member, and readers join the members."""
+
+    def __init__(self) -> None:
+        self._members: dict[str, tuple[gzip.GzipFile, io.BytesIO]] = {}
+        self._whole = hashlib.sha256()  # of the first member, until the others are known
+
+    def add(self, record: Record) -> None:
+        if record.provider not in self._members:
+            zipped = io.BytesIO()
+            self._members[record.provider] = gzip.GzipFile("", "wb", 3, zipped, mtime=0), zipped
+        # Each line carries its own hash, so that an edited record can be named.
+        body = _COMPACT.encode(asdict(record))
+        line = f'{body[:-1]},"sha256":"{digest(body)[:16]}"}}\n'.encode("ascii")
+        self._members[record.provider][0].write(line)
+        if record.provider == next(iter(self._members)):
+            self._whole.update(line)
+
+    def save(self, folder: Path, manifest: Manifest) -> None:
+        members = []
+        for stream, zipped in self._members.values():
+            stream.close()
+            members.append(zipped.getvalue())
+        with gzip.open(io.BytesIO(b"".join(members[1:]))) as others:
+            while block := others.read(1 << 20):
+                self._whole.update(block)
+        write_atomic(folder / RECORDS, b"".join(members))
+        save_manifest(folder, msgspec.structs.replace(manifest, records_sha256=self._whole.hexdigest()))
+
+
 def save_run(folder: Path, run: Run) -> None:
-    # Each line carries its own hash, so that an edited record can be named.
-    whole, zipped = hashlib.sha256(), io.BytesIO()
-    with gzip.GzipFile(fileobj=zipped, mode="wb", compresslevel=3, mtime=0) as stream:
-        for record in run.records:
-            body = json.dumps(vars(record), separators=(",", ":"))
-            line = f'{body[:-1]},"sha256":"{digest(body)[:16]}"}}\n'.encode("ascii")
-            whole.update(line)
-            stream.write(line)
-    write_atomic(folder / RECORDS, zipped.getvalue())
-    save_manifest(folder, msgspec.structs.replace(run.manifest, records_sha256=whole.hexdigest()))
+    file = RecordsFile()
+    for record in run.records:
+        file.add(record)
+    file.save(folder, run.manifest)
 
 
 def keep_last_finished(folder: Path, coming: Manifest) -> Path | None:
@@ -106,7 +133,7 @@ def _edited(path: Path, lines: list[str]) -> Iterator[str]:
         content = parse_json(line, where)
         if not isinstance(content, dict):
             yield f"{where}: not a record"
-        elif content.pop("sha256", None) != digest(json.dumps(content, separators=(",", ":")))[:16]:
+        elif content.pop("sha256", None) != digest(_COMPACT.encode(content))[:16]:
             yield f"{where}: the record of {content.get('patient_id')} ({content.get('provider')}) was edited"
 
 

@@ -1,7 +1,8 @@
 """What a run keeps of each request: enough to score it again with nothing else at hand."""
 
-from dataclasses import dataclass, field
 from typing import Any, TypedDict
+
+from msgspec import Struct, field
 
 Json = dict[str, Any]
 
@@ -13,7 +14,6 @@ Options = dict[str, list[Value]]
 # What else an answer key takes for right: [lowest, highest] for a range, or a list of decisions.
 Accepted = dict[str, list[Any] | None]
 
-# The provider answered, and the answer is wrong in every field.
 # No answer came: the call failed or was never made, or a file has no such row.
 MISSING = "missing"
 
@@ -34,8 +34,7 @@ class Decision(TypedDict):
     right: list[str]
 
 
-@dataclass(kw_only=True)
-class Prediction:
+class Prediction(Struct, kw_only=True):
     """What a provider gave for one note, before it meets the answer key."""
 
     outcome: str  # "ok", "refused", "cut_off", "invalid" or MISSING
@@ -68,8 +67,7 @@ class Prediction:
         return chance if chance is not None and 0 <= chance <= 1 else None
 
 
-@dataclass
-class Record(Prediction):
+class Record(Prediction, kw_only=True):
     """One provider's prediction for one note in one trial, beside the answer key."""
 
     provider: str  # the spec as typed

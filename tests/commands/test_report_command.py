@@ -1,7 +1,7 @@
-import dataclasses
 import gzip
 import shutil
 
+import msgspec
 import pytest
 from support.projects import ROOT, Project
 from support.standin import StandIn
@@ -45,7 +45,7 @@ def take_reports(project):
 def rewrite_record(project, index, **changes):
     """An edit by someone who also puts the hashes right."""
     run = load_run(project.folder / "out")
-    run.records[index] = dataclasses.replace(run.records[index], **changes)
+    run.records[index] = msgspec.structs.replace(run.records[index], **changes)
     save_run(project.folder / "out", run)
 
 

@@ -9,6 +9,7 @@ from support.made_runs import marked, record, run_of, values, varied_run
 
 from smoking_eval.extraction.notes import Note
 from smoking_eval.extraction.questions import Questions
+from smoking_eval.extraction.report.draft import Draft
 from smoking_eval.extraction.report.publish import write_reports
 from smoking_eval.extraction.summary import summarize
 from smoking_eval.tasks.smoking import task
@@ -30,7 +31,7 @@ def show(browser, tmp_path):
     )
 
     def opened(run, questions_by_id=None, plots=False):
-        write_reports(tmp_path, run, summarize(run), questions_by_id, plots=plots)
+        write_reports(tmp_path, run, summarize(run), Draft.of(run, questions_by_id), plots=plots)
         page.goto(path.as_uri())
         return page
 

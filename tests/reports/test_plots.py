@@ -7,6 +7,7 @@ import pytest
 from matplotlib.text import Text
 from support.made_runs import marked, run_of, varied_run
 
+from smoking_eval.extraction.report.draft import Draft
 from smoking_eval.extraction.report.plots import canvas, rows, tradeoff
 from smoking_eval.extraction.report.publish import write_reports
 from smoking_eval.extraction.summary import summarize
@@ -23,7 +24,7 @@ AWKWARD = "_$a^$ <b>\\x 漢\x1b"
 
 
 def publish(folder, run, plots=True):
-    write_reports(folder, run, summarize(run), None, plots=plots)
+    write_reports(folder, run, summarize(run), Draft.of(run), plots=plots)
     return {path.name: path.read_bytes() for path in (folder / "plots").glob("*")}
 
 

@@ -5,6 +5,7 @@ from support.live_project import Project
 from support.made_runs import marked, record, run_of, values
 
 from smoking_eval.extraction.report.contents import Contents
+from smoking_eval.extraction.report.draft import Draft
 from smoking_eval.extraction.report.text import text_reports
 from smoking_eval.extraction.report.verdict import verdict
 from smoking_eval.extraction.summary import summarize
@@ -66,7 +67,7 @@ def test_a_paper_gets_the_cohort_the_prompt_and_the_models_name():
     policy = {"path": None, "sha256": "a" * 64, "text": "Read ``` <b>this</b>."}
     run = run_of(records, providers={"openai": {"kind": "openai", "model": "gpt-x"}}, policy=policy)
     summary = summarize(run)
-    files = text_reports(run, summary, Contents.of(run, summary))
+    files = text_reports(run, summary, Contents.of(run, summary, Draft.of(run)))
     assert "| pack_years: median (quartiles) | 20 (15 to 40) |" in files["report.md"]
     assert r"pack\_years: not given & 1 (25.0\%)" in files["cohort.tex"]
     assert "````text\nRead ``` <b>this</b>.\n````" in files["report.md"]

@@ -14,6 +14,7 @@ from support.smoking import READ
 
 from smoking_eval.extraction.dataset.predictions import load_predictions
 from smoking_eval.extraction.report.contents import Contents
+from smoking_eval.extraction.report.draft import Draft
 from smoking_eval.extraction.report.markdown_text import table
 from smoking_eval.extraction.report.terminal import render_summary, render_verdict
 from smoking_eval.extraction.report.text import text_reports
@@ -39,7 +40,7 @@ def said(run):
 
 def reports(run):
     summary = summarize(run)
-    return text_reports(run, summary, Contents.of(run, summary))
+    return text_reports(run, summary, Contents.of(run, summary, Draft.of(run)))
 
 
 def awkward_run():

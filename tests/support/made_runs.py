@@ -39,7 +39,9 @@ def record(patient, right=True, *, provider="a", key=None, raw=None, outcome="ok
         "options": options(),
         "prediction": raw and normalize(raw),
     }
-    return Record(provider, patient_id, key=key, raw=raw, outcome=outcome, **{**defaults, **more})
+    return Record(
+        provider=provider, patient_id=patient_id, key=key, raw=raw, outcome=outcome, **{**defaults, **more}
+    )
 
 
 def marked(pattern, **more):

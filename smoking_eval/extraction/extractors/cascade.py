@@ -1,10 +1,11 @@
 """`type = cascade`: a second provider answers only the notes that the first is unsure of."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from smoking_eval.extraction.extractors import Extractor
 from smoking_eval.run.evaluation import Say
@@ -82,14 +83,14 @@ def _stage_latency(answer: Prediction) -> float | None:
 
 
 def _kept(first: Prediction) -> Prediction:
-    return dataclasses.replace(first, sent_on=False, review_reasons=None, usd=stage_cost(first))
+    return replace(first, sent_on=False, review_reasons=None, usd=stage_cost(first))
 
 
 def _sent_on(first: Prediction, second: Prediction) -> Prediction:
     """The second's answer, with what both cost."""
     usage = Counter(first.usage or {})
     usage.update(second.usage or {})
-    return dataclasses.replace(
+    return replace(
         second,
         sent_on=True,
         stale=first.stale or second.stale,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.mistakes import Mistake, WrongDecision
 from smoking_eval.extraction.report.blocks import Block, Table
+from smoking_eval.extraction.report.draft import Draft
 from smoking_eval.extraction.report.paper import cohort, prompts
 from smoking_eval.extraction.summary import Summary
 
@@ -15,13 +16,12 @@ class Contents:
     decided: list[WrongDecision]
     cohort: Table
     prompts: list[Block]
+    draft: Draft
 
     @classmethod
-    def of(cls, run: ScoredRun, summary: Summary) -> "Contents":
+    def of(cls, run: ScoredRun, summary: Summary, draft: Draft) -> "Contents":
         shown = summary.presentation
-        cases = (case for case in run.cases if not all(case.right.values()))
-        decided = [each for case in cases for each in shown.wrong_decisions(case)]
-        return cls(run.mistakes, decided, cohort(run, shown), list(prompts(run.manifest, shown)))
+        return cls(run.mistakes, draft.decided, cohort(run, shown), list(prompts(run.manifest, shown)), draft)
 
     @property
     def for_paper(self) -> dict[str, list[Block]]:

@@ -3,74 +3,73 @@
 import csv
 import functools
 import io
+import itertools
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from smoking_eval.extraction import review
+from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.fields import show
-from smoking_eval.extraction.mistakes import Mistake
 from smoking_eval.files.plain import csv_text, printable
 from smoking_eval.run.records import Record
 
 # An empty cell would read back as null, which may be right.
 _UNREADABLE = "(unreadable)"
 _WHO = ("provider", "trial", "patient_id")
+_USAGE = ("model", "input_tokens", "output_tokens", "usd", "latency_s", "outcome", "error")
 
 
-def predictions_csv(records: Sequence[Record], task_fields: Iterable[str]) -> str:
-    """In the form that `file:` reads, where a row with an `error` and no values is a missing prediction."""
-    by_note = _several_notes(records)
-    # An empty cell reads back as null, so a field that no provider supplied gets no column.
-    supplied = {name for record in records for name in (*(record.raw or ()), *record.unreadable)}
-    fields = [name for name in task_fields if name in supplied]
-    rows = (
-        [
-            *_who(record, by_note),
-            *(
-                _UNREADABLE if name in record.unreadable else (record.prediction or {}).get(name)
-                for name in fields
+class Spreadsheets:
+    """Filled a case at a time. Each provider's rows go together."""
+
+    def __init__(self, specs: Sequence[str], task_fields: Iterable[str], by_note: bool) -> None:
+        """`by_note` is whether notes have ids of their own, beside their patients'."""
+        self._fields = list(task_fields)
+        self._who = (*_WHO, "note_id") if by_note else _WHO
+        self._supplied: set[str] = set()
+        self._predictions: dict[str, list[list[object]]] = {spec: [] for spec in specs}
+        self._errors = {spec: io.StringIO() for spec in specs}
+
+    def add(self, case: Case) -> None:
+        record = case.record
+        who = (record.provider, record.trial, record.person, record.patient_id)[: len(self._who)]
+        self._supplied.update(record.raw or (), record.unreadable)
+        self._predictions[record.provider].append(csv_cells([*who, *_prediction(record, self._fields)]))
+        _write(
+            self._errors[record.provider],
+            (
+                csv_cells([*who, each.field, each.expected, each.predicted, each.cause, each.detail])
+                for each in case.mistakes
             ),
-            record.served_model,
-            *_tokens(record.usage),
-            *(amount and round(amount, 12) for amount in (record.usd, record.latency_s)),
-            record.outcome,
-            (record.error or record.outcome) if record.prediction is None else None,
-            *review.as_columns(
-                [review.NO_ANSWER] if record.prediction is None else record.review_reasons
-            ).values(),
-        ]
-        for record in records
-    )
-    usage = ("model", "input_tokens", "output_tokens", "usd", "latency_s", "outcome", "error")
-    return csv_table([*_who_heads(by_note), *fields, *usage, *review.COLUMNS], rows)
+        )
+
+    def predictions_csv(self) -> str:
+        """As `file:` reads it: a row with an `error` and no values is a missing prediction."""
+        heads = [*self._who, *self._fields, *_USAGE, *review.COLUMNS]
+        # An empty cell reads back as null, so a field that no provider supplied gets no column.
+        kept = [True] * len(heads)
+        kept[len(self._who) : len(self._who) + len(self._fields)] = map(
+            self._supplied.__contains__, self._fields
+        )
+        rows = itertools.chain([heads], *self._predictions.values())
+        return _write(io.StringIO(), (itertools.compress(row, kept) for row in rows)).getvalue()
+
+    def errors_csv(self) -> str:
+        heads = _write(io.StringIO(), [[*self._who, "field", "expected", "predicted", "cause", "detail"]])
+        return "".join(part.getvalue() for part in (heads, *self._errors.values()))
 
 
-def errors_csv(records: Sequence[Record], mistakes: Iterable[Mistake]) -> str:
-    by_note = _several_notes(records)
-    rows = (
-        [
-            *_who(each.record, by_note),
-            each.field,
-            each.expected,
-            each.predicted,
-            each.cause,
-            each.detail,
-        ]
-        for each in mistakes
-    )
-    return csv_table([*_who_heads(by_note), "field", "expected", "predicted", "cause", "detail"], rows)
-
-
-def _several_notes(records: Sequence[Record]) -> bool:
-    return any(record.person != record.patient_id for record in records)
-
-
-def _who_heads(by_note: bool) -> tuple[str, ...]:
-    return (*_WHO, "note_id") if by_note else _WHO
-
-
-def _who(record: Record, by_note: bool) -> tuple[object, ...]:
-    return (record.provider, record.trial, record.person, *([record.patient_id] if by_note else []))
+def _prediction(record: Record, fields: Sequence[str]) -> list[object]:
+    answer = record.prediction
+    return [
+        *(_UNREADABLE if name in record.unreadable else (answer or {}).get(name) for name in fields),
+        record.served_model,
+        *_tokens(record.usage),
+        *(amount and round(amount, 12) for amount in (record.usd, record.latency_s)),
+        record.outcome,
+        (record.error or record.outcome) if answer is None else None,
+        *review.as_columns([review.NO_ANSWER] if answer is None else record.review_reasons).values(),
+    ]
 
 
 def _tokens(usage: dict[str, int] | None) -> tuple[int | None, int | None]:
@@ -79,12 +78,9 @@ def _tokens(usage: dict[str, int] | None) -> tuple[int | None, int | None]:
     return sum(usage.get(kind, 0) for kind in ("input", "cache_read", "cache_write")), usage.get("output", 0)
 
 
-def csv_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(heads)
-    writer.writerows(map(csv_cells, rows))
-    return text.getvalue()
+def _write(text: io.StringIO, rows: Iterable[Iterable[object]]) -> io.StringIO:
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text
 
 
 def csv_cells(row: Iterable[object]) -> list[object]:

@@ -4,7 +4,6 @@ from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.report.contents import Contents
 from smoking_eval.extraction.report.latex import render_latex, render_table
 from smoking_eval.extraction.report.markdown import render_markdown
-from smoking_eval.extraction.report.spreadsheets import errors_csv, predictions_csv
 from smoking_eval.extraction.summary import Summary
 
 
@@ -14,6 +13,6 @@ def text_reports(run: ScoredRun, summary: Summary, contents: Contents) -> dict[s
         "report.md": render_markdown(run, summary, contents),
         "table.tex": render_latex(summary),
         "cohort.tex": render_table(contents.cohort, f"{summary.dataset.name}: the cohort."),
-        "predictions.csv": predictions_csv(run.records, summary.presentation.scoring.task.fields),
-        "errors.csv": errors_csv(run.records, contents.wrong),
+        "predictions.csv": contents.draft.sheets.predictions_csv(),
+        "errors.csv": contents.draft.sheets.errors_csv(),
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.cases import score_run
+from smoking_eval.extraction.report.draft import Draft
 from smoking_eval.extraction.report.publish import write_reports
 from smoking_eval.extraction.report.terminal import render_summary, render_verdict
 from smoking_eval.extraction.saved_runs.checking import Checked, check_run
@@ -71,9 +72,8 @@ def _beside(folder: Path, manifest: Manifest) -> Path:
 def _publish(checked: Checked, run: Run, folder: Path, *, plots: bool, verbose: bool) -> str:
     scored = score_run(run, checked.task)
     summary = summarize(scored)
-    write_reports(
-        folder, scored, summary, checked.questions_by_id, plots=plots, same_scores=run is checked.run
-    )
+    draft = Draft.of(scored, checked.questions_by_id)
+    write_reports(folder, scored, summary, draft, plots=plots, same_scores=run is checked.run)
     return "\n".join(
         [
             render_summary(summary, brief=not verbose),

@@ -1,7 +1,6 @@
 """A finished run scored against a corrected key. The answers stay as they were given."""
 
 import copy
-import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -134,7 +133,7 @@ def _manifest(old: Manifest, key: Key, task: Task) -> Manifest:
 def _record(checked: Checked, record: Record, row: KeyRow, scoring: Scoring) -> Record:
     questions = checked.selection.questions_by_id.get(record.patient_id) if checked.selection else None
     task, options = scoring.task, questions.options if questions else record.options
-    rescored = dataclasses.replace(
+    rescored = replace(
         record,
         key=row.key,
         decisions={},

@@ -1,7 +1,8 @@
 """Accuracy by sex, age band and the key's categorical audit columns."""
 
+import functools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.labelling.provenance import is_provenance
@@ -38,7 +39,7 @@ def subgroup_columns(records: Sequence[Record], cluster_by: str | None) -> list[
     return known + [name for name in audit if _categorical(notes, name, chosen=name == cluster_by)]
 
 
-def groups_of(record: Record, column: str, bands: AgeBands) -> Collection[str]:
+def groups_of(record: Record, column: str, bands: AgeBands) -> Sequence[str]:
     """The groups of one column that hold this record: several when its cell lists `;` tags."""
     if column == SEX and record.inputs.get("sex") is not None:
         return (str(record.inputs["sex"]),)
@@ -72,8 +73,9 @@ def _any_input(notes: Sequence[Record], name: str) -> bool:
     return any(note.inputs.get(name) is not None for note in notes)
 
 
-def _tags(cell: str) -> Collection[str]:
-    return {tag for part in cell.split(";") if (tag := part.strip())}
+@functools.lru_cache(maxsize=1024)
+def _tags(cell: str) -> tuple[str, ...]:
+    return tuple(sorted({tag for part in cell.split(";") if (tag := part.strip())}))
 
 
 def _categorical(notes: Sequence[Record], column: str, *, chosen: bool) -> bool:

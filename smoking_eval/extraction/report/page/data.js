@@ -3,6 +3,7 @@
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
+data.notes.forEach((note, number) => { note.groups = data.note_groups[number]; });
 const decisionLabels = new Map(data.decisions);
 const cases = data.cases.map(([note, provider, trial, answer, mistakes, decisions]) => ({
   note: data.notes[note],

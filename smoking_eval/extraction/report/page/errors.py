@@ -1,10 +1,11 @@
 """What the error browser needs, and no more: only wrong answers, and each note and list of options once."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
+from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.fields import show
+from smoking_eval.extraction.html_page import EncodedList, encode
 from smoking_eval.extraction.mistakes import CAUSES, Mistake, WrongDecision
 from smoking_eval.extraction.notes import INPUTS
 from smoking_eval.extraction.questions import Questions, code_of
@@ -18,103 +19,98 @@ from smoking_eval.files.plain import printable
 from smoking_eval.run.folder import Run
 from smoking_eval.run.records import Json, Record, Value
 
+Key = TypeVar("Key")
+
 _CAUSE_NUMBERS = {cause: number for number, cause in enumerate(CAUSES)}
 
 
-class _Numbering(dict[Hashable, int]):
+class _Numbering(dict[Key, int]):
     """Numbers each distinct value as it is first asked for."""
 
-    def __missing__(self, value: Hashable) -> int:
+    def __missing__(self, value: Key) -> int:
         self[value] = len(self)
         return self[value]
 
 
-def browser_data(
-    run: Run,
-    summary: Summary,
-    names: Names,
-    wrong: Sequence[Mistake],
-    decided: Sequence[WrongDecision],
-    questions_by_id: Mapping[str, Questions] | None,
-) -> Json:
+class ErrorBrowser:
     """`data.js` names the parts of each list."""
-    private, presentation = run.manifest.private, summary.presentation
-    scoring, labels = presentation.scoring, presentation.labels()
-    questions = {} if private else questions_by_id or {}
-    packer = _Packer(
-        presentation, list(next(iter(summary.providers.values())).subgroups), questions, list(names)
-    )
-    by_record: dict[int, tuple[list[Mistake], list[WrongDecision]]] = defaultdict(lambda: ([], []))
-    for mistake in wrong:
-        by_record[id(mistake.record)][0].append(mistake)
-    for decision in decided:
-        by_record[id(decision.record)][1].append(decision)
-    cases = [packer.case(*errors) for errors in by_record.values()]
-    notes = {record.patient_id: record for record in run.records}
-    groups = [
-        (labels.get(each.name, each.name), each.fields) for each in scoring.task.metrics if not each.counts
-    ]
-    groups.insert(0, ("The main fields", tuple(scoring.task.main_fields)))
-    return {
-        "unit": presentation.unit,
-        "providers": [printable(name) for name in names.values()],
-        "fields": scoring.fields,
-        "field_groups": [
-            (label, scored)
-            for label, fields in groups
-            if 1 < len(scored := [name for name in fields if name in scoring.fields]) < len(scoring.fields)
-        ],
-        "cues": [presentation.cue(name) for name in scoring.fields],
-        "decisions": [(name, labels.get(name, name)) for name in scoring.decision_names],
-        "causes": list(CAUSES.items()),
-        "trials": run.manifest.trials,
-        "private": private,
-        "quotes_evidence": scoring.task.quotes_evidence,
-        "ids": list(map(printable, notes)),
-        "people": list(
-            dict.fromkeys(printable(each.person) for each in notes.values() if each.person not in notes)
-        ),
-        "answer_key": editable_key(run, notes, presentation, questions) if cases and not private else None,
-        "groups": list(packer.groups),
-        "menus": list(packer.menus),
-        "notes": packer.notes,
-        "cases": sorted(cases, key=lambda case: (packer.notes[case[0]]["id"], *case[1:3])),
-    }
 
-
-class _Packer:
     def __init__(
-        self,
-        presentation: Presentation,
-        columns: Sequence[str],
-        questions_by_id: Mapping[str, Questions],
-        specs: list[str],
+        self, specs: Sequence[str], presentation: Presentation, questions_by_id: Mapping[str, Questions]
     ) -> None:
-        self.scoring = presentation.scoring
-        self._bands = presentation.age_bands
-        self.notes: list[Json] = []
-        self._note_numbers = _Numbering()
-        self.groups = _Numbering()
-        self.menus = _Numbering()
-        self._columns = columns
-        self._questions_by_id = questions_by_id
         self._specs = specs
+        self._presentation = presentation
+        self._scoring = presentation.scoring
+        self._questions_by_id = questions_by_id
+        self._notes = EncodedList()
+        self._note_numbers = _Numbering[str]()
+        self._cases: dict[tuple[str, int, int], str] = {}  # by the order in which the page lists them
+        self._menus = _Numbering[str]()
         self._label_menus: dict[Hashable, int] = {}
 
-    def case(self, mistakes: Sequence[Mistake], decided: Sequence[WrongDecision]) -> tuple[Any, ...]:
-        record = mistakes[0].record if mistakes else decided[0].record
+    def add(self, case: Case, decided: Sequence[WrongDecision]) -> None:
+        record, provider = case.record, self._specs.index(case.record.provider)
         number = self._note_numbers[record.patient_id]
-        if number == len(self.notes):
-            self.notes.append(self._note(record))
+        if number == len(self._notes):
+            self._notes.append(encode(self._note(record)))
         answer = record.prediction or {}
-        return (
+        packed = (
             number,
-            self._specs.index(record.provider),
+            provider,
             record.trial,
-            [answer.get(name) for name in self.scoring.fields] if answer else None,
-            [self._mistake(mistake) for mistake in mistakes],
+            [answer.get(name) for name in self._scoring.fields] if answer else None,
+            [self._mistake(mistake) for mistake in case.mistakes],
             [(each.name, each.kind, printable(each.expected), printable(each.predicted)) for each in decided],
         )
+        self._cases[printable(record.patient_id), provider, record.trial] = encode(packed)
+
+    def data(self, run: Run, summary: Summary, names: Names) -> Json:
+        private, presentation, scoring = run.manifest.private, self._presentation, self._scoring
+        labels = presentation.labels()
+        notes = {record.patient_id: record for record in run.records}
+        columns = list(next(iter(summary.providers.values())).subgroups)
+        groups = _Numbering[tuple[str, str]]()
+        note_groups = [
+            [
+                groups[column, name]
+                for column in columns
+                for name in groups_of(notes[id], column, presentation.age_bands)
+            ]
+            for id in self._note_numbers
+        ]
+        editable = self._cases and not private
+        return {
+            "unit": presentation.unit,
+            "providers": [printable(name) for name in names.values()],
+            "fields": scoring.fields,
+            "field_groups": list(self._field_groups(labels)),
+            "cues": [presentation.cue(name) for name in scoring.fields],
+            "decisions": [(name, labels.get(name, name)) for name in scoring.decision_names],
+            "causes": list(CAUSES.items()),
+            "trials": run.manifest.trials,
+            "private": private,
+            "quotes_evidence": scoring.task.quotes_evidence,
+            "ids": list(map(printable, notes)),
+            "people": list(
+                dict.fromkeys(printable(each.person) for each in notes.values() if each.person not in notes)
+            ),
+            "answer_key": editable_key(run, notes, presentation, self._questions_by_id) if editable else None,
+            "groups": [(printable(column), printable(name)) for column, name in groups],
+            "note_groups": note_groups,
+            "menus": EncodedList(self._menus),
+            "notes": self._notes,
+            "cases": EncodedList(self._cases[place] for place in sorted(self._cases)),
+        }
+
+    def _field_groups(self, labels: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
+        task, scored = self._scoring.task, self._scoring.fields
+        metrics = [
+            (labels.get(each.name, each.name), each.fields) for each in task.metrics if not each.counts
+        ]
+        for label, fields in (("The main fields", task.main_fields), *metrics):
+            group = [name for name in fields if name in scored]
+            if 1 < len(group) < len(scored):
+                yield label, group
 
     def _note(self, record: Record) -> Json:
         questions = self._questions_by_id.get(record.patient_id)
@@ -125,11 +121,6 @@ class _Packer:
                 printable(str(value)) if value is not None else None
                 for value in map(record.inputs.get, INPUTS)
             ],
-            "groups": [
-                self.groups[printable(column), printable(name)]
-                for column in self._columns
-                for name in sorted(groups_of(record, column, self._bands))
-            ],
             "pieces": cut_at(questions.note.readable, questions.proposal.evidence) if questions else None,
             "quotes": quotes(record.audit),
         }
@@ -137,7 +128,7 @@ class _Packer:
     def _mistake(self, mistake: Mistake) -> tuple[Any, ...]:
         record, field = mistake.record, mistake.field
         facts = (
-            self.scoring.fields.index(field),
+            self._scoring.fields.index(field),
             _CAUSE_NUMBERS[mistake.cause],
             mistake.expected,
             mistake.predicted,
@@ -151,7 +142,7 @@ class _Packer:
         return (*facts, self._menu(record, field, offered), chosen, _chances(record, field, len(offered)))
 
     def _menu(self, record: Record, field: str, offered: list[Value]) -> int:
-        if not self.scoring.task.fields[field].options:
+        if not self._scoring.task.fields[field].options:
             return self._new_menu(record, field, offered)
         # A label's options are the same for every note with that answer.
         alike = (field, show(record.key[field]), *map(show, offered))
@@ -165,15 +156,14 @@ class _Packer:
         meanings = {}
         if questions and questions.options:
             meanings = dict(zip(map(show, questions.options[field]), questions.meanings(field), strict=True))
-        return self.menus[
-            tuple(
-                (
-                    printable(meanings.get(show(value)) or show(value)),
-                    int(self.scoring.matches(field, value, record.key, record.accepted)),
-                )
-                for value in offered
+        menu = [
+            (
+                printable(meanings.get(show(value)) or show(value)),
+                int(self._scoring.matches(field, value, record.key, record.accepted)),
             )
+            for value in offered
         ]
+        return self._menus[encode(menu)]
 
 
 def _chances(record: Record, field: str, count: int) -> list[float | None] | None:
