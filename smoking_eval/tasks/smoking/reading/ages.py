@@ -1,5 +1,7 @@
 """Joins tokens into the points in time that ages name: "at 50", "ages 18-40", "age started: 20"."""
 
+from msgspec.structs import replace
+
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.rewriting import UNITS, Found, point, span
@@ -46,7 +48,7 @@ def labelled_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     if is_span and len(ages) == 1 and (tokens[end].tag, tokens[end + 1].tag) == ("AND", "AMOUNT"):
         ages, end = span(anchor.at_age(amount), anchor.at_age(tokens[end + 1].value)), end + 2
     cues = [token for token in tokens[i + 1 : at] if token.tag not in ("AT", "WHEN")]
-    return [*cues, *ages[:-1], ages[-1]._replace(text=tokens[i].text)], end
+    return [*cues, *ages[:-1], replace(ages[-1], text=tokens[i].text)], end
 
 
 def bare_age(tokens: list[Token], i: int, anchor: Anchor) -> Found:

@@ -1,7 +1,8 @@
 """Numbers as notes give them: exact, approximate, bounded or a range, and arithmetic that keeps that."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 # When amounts combine, the result takes the first of these kinds that any of them has.
 _KINDS = ("range", "lower_bound", "upper_bound", "approximate", "exact")
@@ -11,7 +12,7 @@ def _looser(first: str, second: str) -> str:
     return first if first == second else min(first, second, key=_KINDS.index)
 
 
-class Amount(NamedTuple):
+class Amount(Struct, frozen=True, order=True):
     low: float
     high: float
     kind: str = "exact"

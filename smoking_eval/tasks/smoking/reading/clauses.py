@@ -1,7 +1,8 @@
 """Cuts a sentence into short clauses, each of which has one subject and one substance."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
 from smoking_eval.tasks.smoking.reading.sentences import Sentence
@@ -29,8 +30,7 @@ _THINGS_QUIT = frozenset(WORDS["things quit"])
 _FINITE_OTHER = ("drinks", "vapes", "chews", "drank", "vaped", "chewed")
 
 
-@dataclass(slots=True)
-class Clause:
+class Clause(Struct):
     sentence: Sentence
     opener: str  # the tag that began it; empty at the start of a sentence
     tokens: list[Token]

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from smoking_eval.tasks.smoking.reading.clauses import NAMES, SUBJECTS, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.continuation import says_how_many_now
 from smoking_eval.tasks.smoking.reading.facts import HINT, LIKELY, PLAIN, STRONG, Vote
@@ -159,7 +161,7 @@ def interpret(clause: Clause) -> Said:
     )
     if negatable and (negation := find_negation(tokens, clause)):
         said = read_denial(negation, tokens, tags)
-        return said._replace(votes=votes + said.votes)
+        return replace(said, votes=votes + said.votes)
     if negatable:
         tokens = before_negated_tail(tokens)
         tags = tags_of(tokens)

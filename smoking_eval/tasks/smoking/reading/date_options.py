@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
+from msgspec.structs import replace
+
 from smoking_eval.tasks.smoking.reading.events import Events, shifted
 from smoking_eval.tasks.smoking.reading.facts import Link
 from smoking_eval.tasks.smoking.reading.lexicon import Token
@@ -32,7 +34,7 @@ def _near(tokens: list[Token], anchor: Anchor) -> Iterator[Point | None]:
         if since and all(other.tag != "RATE" for other in tokens[max(i - 2, 0) : i + 1]):
             yield anchor.before_visit(*token.value)
         elif before.tag == "RELATIVE" and (birth := birth_of(tokens[i : i + 10], anchor)):
-            yield birth._replace(derivation=f"birth of the {before.text}")
+            yield replace(birth, derivation=f"birth of the {before.text}")
 
 
 def _far(links: list[Link], events: Events) -> Iterator[Point | None]:

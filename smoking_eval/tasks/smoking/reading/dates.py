@@ -1,5 +1,7 @@
 """Joins tokens into points in time: calendar dates, holidays, "last May", ages and birthdays."""
 
+from msgspec.structs import replace
+
 from smoking_eval.tasks.smoking.reading.ages import bare_age, labelled_age
 from smoking_eval.tasks.smoking.reading.amounts import exactly
 from smoking_eval.tasks.smoking.reading.lexicon import Token
@@ -85,7 +87,7 @@ def _yearly(tokens: list[Token], i: int, anchor: Anchor, day: int | None = None)
         return [Token("WORD", None, token.text)], i + 1
     if found is None:
         return [Token("VAGUE")], at
-    return [point(anchor.on(found, "the last such date before the visit")._replace(form="event"))], at
+    return [point(replace(anchor.on(found, "the last such date before the visit"), form="event"))], at
 
 
 def _dashed_years(tokens: list[Token], i: int, anchor: Anchor) -> Found:

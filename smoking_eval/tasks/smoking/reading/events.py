@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from smoking_eval.tasks.smoking.reading.clauses import tags_of
 from smoking_eval.tasks.smoking.reading.event_names import CHILDREN, GENERAL, NAMES, RELATED, named_events
 from smoking_eval.tasks.smoking.reading.facts import Link
@@ -27,7 +29,7 @@ def shifted(event: Point, link: Link, anchor: Anchor) -> Point | None:
     )
     if link.offset:
         source += f" {'+' if link.offset > 0 else '-'} {abs(link.offset):g} {unit_name(link.unit)}"
-    return anchor.on(day, source)._replace(form="event", offset=bool(link.offset))
+    return replace(anchor.on(day, source), form="event", offset=bool(link.offset))
 
 
 class Events(Search):
@@ -45,7 +47,7 @@ class Events(Search):
                 if birth and not named and birth.ago == self.anchor.age:
                     continue  # the patient's own age
                 if birth and birth.day and (day := birth.day.shifted(then, YEAR) if then else birth.day):
-                    return [(birth._replace(day=day), sentence)]
+                    return [(replace(birth, day=day), sentence)]
         return []
 
     def _last_spoken_of(self, home: Sentence) -> list[Meaning]:

@@ -1,6 +1,8 @@
 """The steps of a smoking history, as read from the patient's clauses."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from smoking_eval.tasks.smoking.reading.amounts import Amount
 from smoking_eval.tasks.smoking.reading.clauses import Clause
@@ -25,7 +27,7 @@ Claim = Literal[
 Vote = tuple[Claim, float]  # what a clause says of the status, and with what weight
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True):
     """A quit dated by something else: "2 years after his stroke", "that year"."""
 
     tokens: list[Token]  # what names the event; empty for the time last spoken of
@@ -36,7 +38,7 @@ class Link(NamedTuple):
 MeasureKind = Literal["total", "rate", "years", "factor", "whole"]
 
 
-class Measure(NamedTuple):
+class Measure(Struct, frozen=True):
     """Pack-years, packs a day, years smoked, a multiplier of the rate, or the years of all periods."""
 
     kind: MeasureKind
@@ -47,7 +49,7 @@ class Measure(NamedTuple):
 StepKind = Literal["start", "change", "end", "quit", "restart", "next"]
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True):
     """A turn in the history, and its time if one is given. "next" only says that another period follows."""
 
     kind: StepKind
@@ -59,7 +61,7 @@ class Step(NamedTuple):
         return self.value if isinstance(self.value, Point) else None
 
 
-class Interval(NamedTuple):
+class Interval(Struct, frozen=True):
     """A "break" between periods, the time "later" than the last step, or time "idle": a break or a quit."""
 
     kind: Literal["break", "later", "idle"]
@@ -67,7 +69,7 @@ class Interval(NamedTuple):
     clause: Clause
 
 
-class Status(NamedTuple):
+class Status(Struct, frozen=True):
     kind: Literal["vote"]
     value: Vote
     clause: Clause
@@ -76,7 +78,7 @@ class Status(NamedTuple):
 Fact = Measure | Step | Interval | Status
 
 
-class History(NamedTuple):
+class History(Struct, frozen=True):
     """What the facts come to."""
 
     facts: list[Fact]

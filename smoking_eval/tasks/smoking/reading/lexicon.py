@@ -8,10 +8,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from smoking_eval.tasks.smoking.reading.tags import tag_set
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     tag: str
     value: Any = None
     text: str = ""
@@ -96,7 +98,7 @@ def phrases_from(first_word: str) -> Trie:
         for word in words[1:]:
             node = node.setdefault(word, {})
         text = " ".join(words)
-        node[None] = [Token(tag, value, text) for tag, value, _ in tokens]
+        node[None] = [Token(token.tag, token.value, text) for token in tokens]
     return root
 
 

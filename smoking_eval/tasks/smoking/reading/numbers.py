@@ -25,7 +25,8 @@ def _number(tokens: list[Token], i: int) -> tuple[float, int] | None:
         at = i + 1 + (following.tag == "AND")
         if tokens[at].tag == "NUMBER":
             return 100 + tokens[at].value, at + 1
-    if [item[:2] for item in tokens[i + 1 : i + 4]] == [("OPEN", None), token[:2], ("CLOSE", None)]:
+    repeated = [("OPEN", None), (token.tag, token.value), ("CLOSE", None)]
+    if following.tag == "OPEN" and [(each.tag, each.value) for each in tokens[i + 1 : i + 4]] == repeated:
         return token.value, i + 4  # "two (2)"
     at = i + 1 + (following.tag in ("AND", "DASH"))
     of_packs = tokens[at + 1].tag in ("PACKS", "A")  # "from age 18 half a pack" is no mixed number

@@ -25,7 +25,7 @@ def _values(amount: Amount, derivation: str) -> Iterator[Candidate]:
 
 
 def _first(amounts: Iterable[Amount | None]) -> list[Amount]:
-    distinct = {amount[:2]: amount for amount in amounts if amount and amount.high > 0}
+    distinct = {(amount.low, amount.high): amount for amount in amounts if amount and amount.high > 0}
     return list(distinct.values())[:_MOST_FACTORS]
 
 

@@ -1,8 +1,9 @@
 """Calculates pack-years as a sum over smoking periods, leaving out the breaks."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly, total
 from smoking_eval.tasks.smoking.reading.facts import Fact, Interval, point_of
@@ -14,7 +15,7 @@ _YOUNGEST_SMOKER = 5
 Term = tuple[Amount, Amount]  # packs a day, and years
 
 
-class Sum(NamedTuple):
+class Sum(Struct, frozen=True):
     terms: tuple[Term, ...]
 
     @property
@@ -25,7 +26,7 @@ class Sum(NamedTuple):
         return " + ".join(f"{rate} packs/day x {years} years" for rate, years in self.terms)
 
 
-class Gaps(NamedTuple):
+class Gaps(Struct, frozen=True):
     """The breaks that the note mentions anywhere."""
 
     dated: tuple[tuple[Point, Point], ...] = ()
@@ -58,8 +59,8 @@ def find_gaps(facts: list[Fact], is_current: bool) -> Gaps:
 def _later(when: Point, years: Amount) -> Point:
     step = years.middle
     day = when.day.shifted(step, 365) if when.day else None
-    return when._replace(
-        day=day, age=when.age and when.age + step, ago=None if when.ago is None else when.ago - step
+    return replace(
+        when, day=day, age=when.age and when.age + step, ago=None if when.ago is None else when.ago - step
     )
 
 

@@ -1,9 +1,11 @@
 """Arranges facts into accounts: each is one telling of the history, as a list of smoking periods."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from smoking_eval.tasks.smoking.reading.amounts import Amount, total
 from smoking_eval.tasks.smoking.reading.clauses import Clause
@@ -13,7 +15,7 @@ from smoking_eval.tasks.smoking.reading.times import Point, is_before, years_bet
 MOST_PERIODS = 10
 
 
-class _Pair(NamedTuple):
+class _Pair(Struct, frozen=True):
     """A rate with the years that its own clause gives."""
 
     kind: Literal["pair"]
@@ -22,8 +24,7 @@ class _Pair(NamedTuple):
     clause: Clause
 
 
-@dataclass
-class Period:
+class Period(Struct):
     rate: Amount | None = None
     years: Amount | None = None
     start: Point | None = None
@@ -43,8 +44,7 @@ class Period:
         return self.rate is None and not self.timed
 
 
-@dataclass
-class Account:
+class Account(Struct):
     passage: int
     stale: bool
     periods: list[Period] = field(default_factory=lambda: [Period()])
@@ -167,7 +167,7 @@ def _paired(facts: list[Fact]) -> Iterator[Fact | _Pair]:
         rates, years = ([f for f in own if isinstance(f, Measure) and f.kind == k] for k in ("rate", "years"))
         count = min(len(rates), len(years))
         if count and len(years) > count and own.index(years[0]) < own.index(rates[0]):
-            yield years[0]._replace(kind="whole")
+            yield replace(years[0], kind="whole")
             own, years = [fact for fact in own if fact is not years[0]], years[1:]
         partner = {id(rate): length for rate, length in zip(rates[len(rates) - count :], years, strict=False)}
         bound = {id(length) for length in partner.values()}

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.rewriting import Found, Rule, point
@@ -124,7 +126,7 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
         if "FOR" not in (tokens[i - 2].tag, tokens[i - 1].tag):
             return [Token("DURATION", Duration(amount, unit)), relation], end + 1
     if following.tag == "SINCE" and _is_time_since_quit(amount, tokens, i):
-        return [point(anchor.before_visit(amount, unit)._replace(form="idle"))], end + 1
+        return [point(replace(anchor.before_visit(amount, unit), form="idle"))], end + 1
     earlier = following.text in ("prior", "previous", "previously", "earlier")
     earlier |= following.text == "before" and tokens[end + 1].tag in ("", "COMMA", "STOP", "CLOSE", "AND")
     if earlier and tokens[i - 2].tag == "FOR":
@@ -159,7 +161,7 @@ def _amount(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     if tokens[at + 1].tag == "AGO_FIELD" and "bound" not in amount.kind and tokens[at + 2].tag != "COLON":
         if tokens[i - 1].tag == "FOR":  # "1 ppd for 6 yrs quit 2011"
             return [Token("DURATION", Duration(amount, YEAR)), unit], at + 2
-        return [unit, point(anchor.before_visit(amount, YEAR)._replace(form="idle"))], at + 2
+        return [unit, point(replace(anchor.before_visit(amount, YEAR), form="idle"))], at + 2
     if unit.tag == "PACK_YEARS" and "/" in unit.text:
         return _packs_a_year(*_and_a_half(amount, tokens, at + 1))
     if unit.tag == "PACK_YEARS" or (unit.text == "pa" and _names_smoking(tokens[:i])):  # paquets-années

@@ -84,7 +84,7 @@ def read_note(note: Note) -> Reading:
     )
     rate = None if status == "never" else last_rate(accounts)
     history = History(
-        facts, steps, status, inferred, contested, total, calculated and calculated.amount, quit_at
+        facts, steps, status, inferred, contested, total, calculated.amount if calculated else None, quit_at
     )
     values = ten_fields(status, total, history.calculated, quit_at)
     reasons, confidence = review.review(history, values, clauses, setting)

@@ -1,20 +1,18 @@
 """What reading a note yields."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from smoking_eval.run.records import Values
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """A value that the note could support, and how it was derived."""
 
     value: float | str
     derivation: str
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """The rules' answer, and the wider set of values that a model may choose from."""
 
     values: Values  # all ten fields, consistent under the policy

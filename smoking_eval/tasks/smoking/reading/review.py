@@ -87,7 +87,8 @@ def _is_near_limit(history: History, values: Values, anchor: Anchor) -> bool:
         moved = dict(values)
         if (amount := history.pack_years).kind in ("approximate", "range"):
             rough = amount.middle * (1 + side * _ROUGHNESS)
-            moved["pack_years"] = rough if amount.kind == "approximate" else amount[side > 0]
+            end = amount.high if side > 0 else amount.low
+            moved["pack_years"] = rough if amount.kind == "approximate" else end
             moved["pack_years_lower"] = moved["pack_years_upper"] = None
         if (when := history.quit_at) and when.day and when.day.month is None:
             slack = when.spread + (when.kind != "exact")

@@ -1,6 +1,7 @@
 """Turns clauses into facts, giving each time and amount the role that the cue before it implies."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, LINKS, Clause
@@ -38,8 +39,7 @@ _STEP_OF: dict[str, StepKind] = {"QUIT": "quit", "START": "start", "RESTART": "r
 _VERBS = tag_set("SMOKED SMOKES HAS_SMOKED")
 
 
-@dataclass
-class _Reader:
+class _Reader(Struct):
     anchor: Anchor
     clause: Clause
     said: Said
@@ -91,7 +91,7 @@ class _Reader:
 
     def date_cue(self, when: Point | Link) -> None:
         if self.open_cue is not None and isinstance(cue := self.facts[self.open_cue], Step):
-            self.facts[self.open_cue], self.open_cue = cue._replace(value=when), None
+            self.facts[self.open_cue], self.open_cue = replace(cue, value=when), None
         elif self.role:
             self.step(self.role, when)
 

@@ -1,6 +1,6 @@
 """Decides which clauses are about the patient's own cigarettes, and what negation or advice reaches them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from smoking_eval.tasks.smoking.reading.clauses import (
     ABOUT_SMOKING,
@@ -104,8 +104,7 @@ def _is_about_something_else(clauses: list[Clause]) -> bool:
     return any(t.tag in ("WORD", "RELATIVE") and len(t.text) > 1 for c in clauses for t in c.tokens)
 
 
-@dataclass
-class Scope:
+class Scope(Struct):
     """What carries over from clause to clause within a run of sentences."""
 
     subjects: Subjects

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from smoking_eval.tasks.smoking.reading.clauses import tags_of
 from smoking_eval.tasks.smoking.reading.event_names import named_events
@@ -44,8 +45,7 @@ def _nearest_point(tokens: list[Token], i: int) -> tuple[float, Point] | None:
     return best
 
 
-@dataclass
-class Search:
+class Search(Struct):
     sentences: list[Sentence]
     anchor: Anchor
     _parsed: dict[int, list[Token]] = field(default_factory=dict)

@@ -2,7 +2,8 @@
 
 import re
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from smoking_eval.tasks.smoking.reading.lexicon import MONTHS, WORDS
 
@@ -37,7 +38,7 @@ _LABEL = re.compile(r"\s*[a-z0-9][a-z0-9/&()' -]{0,36}:")
 _UNFINISHED = frozenset(WORDS["no end of a sentence"])
 
 
-class Sentence(NamedTuple):
+class Sentence(Struct, frozen=True, order=True):
     start: int
     end: int
     text: str  # in lower case, with plain punctuation

@@ -1,8 +1,9 @@
 """What kind of document a note is, where that changes what its words on smoking mean."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from smoking_eval.tasks.smoking.reading.lexicon import WORDS
 from smoking_eval.tasks.smoking.reading.sentences import Sentence
@@ -32,8 +33,7 @@ _FIRST = re.compile(rf"\b(?:{_NUMBERED}(?:1|one|i){_NO_COUNT}|first (?:case|pati
 _SECOND = re.compile(rf"\b(?:{_NUMBERED}(?:2|two|ii){_NO_COUNT}|second (?:case|patient)\b)")
 
 
-@dataclass
-class Setting:
+class Setting(Struct, dict=True):
     anchor: Anchor
 
     @cached_property

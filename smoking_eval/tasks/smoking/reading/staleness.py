@@ -1,6 +1,6 @@
 """Marks the clauses that are copied, old or said to be wrong, and those said to come from this visit."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, SUBJECTS, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.tags import tag_set
@@ -67,8 +67,7 @@ def _tells_of_smoking(clause: Clause) -> bool:
     return told and not clause.stale and clause.tags.isdisjoint(_NOT_A_HABIT)
 
 
-@dataclass
-class Staleness:
+class Staleness(Struct):
     """Follows copied blocks while a note is read in order."""
 
     line: int = -1  # a line whose label is stale

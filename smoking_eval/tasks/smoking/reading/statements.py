@@ -1,7 +1,8 @@
 """Reduces a clause to what it asserts: a field becomes a statement, and advice and conditions go."""
 
 from itertools import takewhile
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from smoking_eval.tasks.smoking.reading.clauses import CHANGES, NAMES, SUBJECTS, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.facts import HINT, LIKELY, Vote
@@ -16,7 +17,7 @@ _STATUS_LABEL = tag_set("TOBACCO SMOKING HISTORY SMOKER CIGARETTE SECTION")
 TIMES = tag_set("POINT DURATION AFTER WHEN VAGUE BEFORE BORN THAT_TIME NEXT_YEAR")
 
 
-class Said(NamedTuple):
+class Said(Struct, frozen=True):
     tokens: list[Token]  # what is asserted of the patient, for the timeline
     votes: list[Vote]
     stopped: bool = False  # "has not smoked since", "smoke-free for": any time given is that of a quit

@@ -1,5 +1,7 @@
 """Puts quits and restarts in order: which quits were only breaks, which still stand, and when they were."""
 
+from msgspec.structs import replace
+
 from smoking_eval.tasks.smoking.reading.events import Events
 from smoking_eval.tasks.smoking.reading.facts import Fact, Interval, Link, Step, point_of
 from smoking_eval.tasks.smoking.reading.search import Meaning
@@ -51,12 +53,12 @@ def date_quits(facts: list[Fact], events: Events, anchor: Anchor) -> tuple[list[
             found = events.resolve(fact.value, fact.clause.sentence) if links <= _MOST_LINKS else []
             found = [item for item in found if not anchor.is_future(item[0])]
             meanings += found
-            fact = fact._replace(value=found[0][0] if found else None)
+            fact = replace(fact, value=found[0][0] if found else None)
         elif fact.kind == "quit" and fact.value is None:
             ahead = _nearby(facts, i, 1)[:4]
             resumed = any(f.kind == "restart" or id(f) in breaks for f in ahead)
             if ahead and (idle := ahead[0]).kind == "idle" and not resumed:
-                fact = fact._replace(value=anchor.before_visit(*idle.value)._replace(form="idle"))
+                fact = replace(fact, value=replace(anchor.before_visit(*idle.value), form="idle"))
         dated += [fact, Step("restart", None, fact.clause)] if id(fact) in breaks else [fact]
     return dated, meanings
 

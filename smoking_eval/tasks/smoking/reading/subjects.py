@@ -1,6 +1,6 @@
 """Follows who is being spoken of: the patient, or someone else."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from smoking_eval.tasks.smoking.reading.clauses import ABOUT_SMOKING, CHANGES, LINKS, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.lexicon import Token
@@ -39,8 +39,7 @@ def _describes(clause: Clause, previous: Clause) -> bool:
     return clause.opener == "WHO" or (aside and previous.tags.isdisjoint({"PER", "QUIT"}))
 
 
-@dataclass
-class Subjects:
+class Subjects(Struct):
     sex: str | None  # the patient's
     relative: Token | None = None  # the last relative to be a subject
     anyone_named: bool = False

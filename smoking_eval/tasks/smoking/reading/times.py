@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from math import floor
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from smoking_eval.extraction.notes import Note
 from smoking_eval.tasks.smoking.reading import heading
@@ -63,7 +64,7 @@ def calendar_day(year: int, month: int | None = None, day: int | None = None) ->
     return Day(year, month, day) if EARLIEST < year < LATEST else None
 
 
-class Point(NamedTuple):
+class Point(Struct, frozen=True):
     """A moment that the note names. It is known by at least one of its date, age and distance."""
 
     form: str  # how the note gives it: "date", "age", "ago", "idle", "event" or "now"
@@ -106,8 +107,7 @@ def is_before(first: Point, second: Point) -> bool:
 _FULL_YEAR = re.compile(r"\b2[0-2][0-9]{2}(?=-[0-9]{1,2}-[0-9])|(?:(?<=[0-9]/)|(?<= in ))2[0-2][0-9]{2}\b")
 
 
-@dataclass
-class Anchor:
+class Anchor(Struct, dict=True):
     """The visit date, age and birth date: from the note's columns, or else from its text."""
 
     note: Note
