@@ -3,7 +3,6 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator
-from email.message import Message
 from typing import Any
 
 from smoking_eval.errors import InputError
@@ -84,6 +83,8 @@ def _id(reference: Json | None) -> str | None:
 
 
 def _text(attachments: list[Json]) -> str:
+    from email.message import Message  # slow to import, and most runs read no FHIR
+
     texts = []
     for attachment in attachments:
         header = Message()

@@ -1,15 +1,19 @@
-"""Room on disk for rows that must be grouped or looked up, in memory that does not grow with them."""
+"""Room on disk for rows that must be grouped or looked up, in memory that does not grow with them.
+
+Every run imports this module and few use it, so pickle and sqlite3 are imported on use.
+"""
 
 import os
-import pickle
-import sqlite3
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from smoking_eval.errors import StorageError
+
+if TYPE_CHECKING:
+    import sqlite3
 
 T = TypeVar("T")
 _IN_MEMORY = 1 << 20
@@ -26,6 +30,8 @@ class Spool(Generic[T]):
             self.append(item)
 
     def append(self, item: T) -> None:
+        import pickle
+
         try:
             self._file.seek(0, os.SEEK_END)
             self._file.write(pickle.dumps(item))
@@ -35,6 +41,8 @@ class Spool(Generic[T]):
         self._length += 1
 
     def __iter__(self) -> Iterator[T]:
+        import pickle
+
         place = 0
         for _ in range(self._length):
             self._file.seek(place)
@@ -43,8 +51,10 @@ class Spool(Generic[T]):
 
 
 @contextmanager
-def scratch_database(schema: str) -> Iterator[sqlite3.Connection]:
+def scratch_database(schema: str) -> Iterator["sqlite3.Connection"]:
     """SQLite keeps it in a 2 MB cache and a temporary file, which is gone even after a kill."""
+    import sqlite3
+
     try:
         with closing(sqlite3.connect("", check_same_thread=False)) as database:
             database.executescript(f"PRAGMA journal_mode = OFF; {schema}")

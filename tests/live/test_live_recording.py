@@ -140,7 +140,7 @@ from smoking_eval.cli import main
 used, network = [], ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto")
 sys.addaudithook(lambda event, _: event in network and used.append(event))
 status = main({["run", *arguments]})
-print(status, used, {{"vcr", "pytest", "matplotlib", "openpyxl", "lxml"}} & set(sys.modules))
+print(status, used, {{"vcr", "pytest", "matplotlib", "openpyxl", "lxml", "sqlite3"}} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     return done.stdout.splitlines()[-1]

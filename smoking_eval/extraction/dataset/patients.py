@@ -1,10 +1,11 @@
 """Birth dates, sex and deaths, from tables with a row a patient; and the dates of FHIR encounters."""
 
 import dataclasses
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import ENCOUNTERS, PATIENTS, ReadOptions
@@ -18,6 +19,9 @@ from smoking_eval.files.scratch import scratch_database
 from smoking_eval.files.table import Table
 from smoking_eval.run.formats import count
 
+if TYPE_CHECKING:
+    import sqlite3
+
 _SCHEMA = """
 CREATE TABLE patients (form TEXT, id TEXT, birth TEXT, sex TEXT, died TEXT, PRIMARY KEY (form, id))
 WITHOUT ROWID;
@@ -28,14 +32,19 @@ CREATE TABLE encounters (id TEXT PRIMARY KEY, day TEXT) WITHOUT ROWID;
 class Register:
     """What an export's other files say, looked up on disk however large they are."""
 
-    def __init__(self, database: sqlite3.Connection, options: ReadOptions) -> None:
-        self._database, self._options = database, options
+    def __init__(self, stack: ExitStack, options: ReadOptions) -> None:
+        self._stack, self._options = stack, options
         self._files: list[Path] = []
         self._has_encounters = False
         self._unlisted = self._rough_ages = 0
         self._doubts = Tally()
         self._warnings: list[str] = []
         self.remarks: list[str] = []
+
+    @cached_property
+    def _database(self) -> "sqlite3.Connection":
+        """Opened on first use, since most datasets have no such files."""
+        return self._stack.enter_context(scratch_database(_SCHEMA))
 
     def add_patients(self, paths: Sequence[Path], *, named: bool = False) -> None:
         """A file that was only found beside the notes, and not `named`, may be about something else."""
@@ -124,6 +133,8 @@ class Register:
             self._database.execute(f"REPLACE {insert}", (*row, *vars(both).values()))
 
     def find(self, name: str) -> Patient | None:
+        if not self._files:
+            return None
         rows = self._database.execute("SELECT * FROM patients WHERE form = ?", (id_form(name),)).fetchall()
         for _, listed, *facts in rows:
             if listed == name or (len(rows) == 1 and same_id(listed, name)):
@@ -133,5 +144,5 @@ class Register:
 
 @contextmanager
 def open_register(options: ReadOptions) -> Iterator[Register]:
-    with scratch_database(_SCHEMA) as database:
-        yield Register(database, options)
+    with ExitStack() as stack:
+        yield Register(stack, options)

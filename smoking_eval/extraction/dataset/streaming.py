@@ -1,7 +1,6 @@
 """Notes one at a time, in memory that does not grow with their number."""
 
 import shutil
-import sqlite3
 import sys
 import tempfile
 from collections import Counter
@@ -10,6 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from smoking_eval.errors import InputError, StorageError
 from smoking_eval.extraction.dataset.columns import (
@@ -41,6 +41,9 @@ from smoking_eval.extraction.notes import Note
 from smoking_eval.files.plain import one_line
 from smoking_eval.files.scratch import scratch_database
 from smoking_eval.run.evaluation import Say
+
+if TYPE_CHECKING:
+    import sqlite3
 
 Row = Note | BadRow
 _SCHEMA = """
@@ -90,7 +93,7 @@ def good_notes(rows: Iterator[Row], bad: Tally) -> Iterator[Note]:
 
 class _Reading:
     _register: Register
-    _seen: sqlite3.Connection
+    _seen: "sqlite3.Connection"
 
     def __init__(self, options: ReadOptions, say: Say, warn: Say) -> None:
         self._options, self._say, self._warn = options, say, warn
