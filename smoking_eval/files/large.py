@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import json
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -66,16 +65,9 @@ def _parquet(path: Path, where: str) -> Iterator[Table]:
 
 @contextmanager
 def _opened(path: Path, where: str) -> Iterator[IO[bytes]]:
-    try:
-        with path.open("rb") as stream:
-            zipped = stream.peek(2).startswith(text.GZIP_MAGIC)
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if zipped else stream
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{where}: the gzip file is damaged or cut short") from None
-    except FileNotFoundError:
-        raise InputError(f"{where}: no such file") from None
-    except OSError as error:
-        raise InputError(f"{where}: cannot be read: {error.strerror or error}") from None
+    with text.read_errors(where), path.open("rb") as stream:
+        zipped = stream.peek(2).startswith(text.GZIP_MAGIC)
+        yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if zipped else stream
 
 
 class _Text:

@@ -1,4 +1,4 @@
-"""Keeps users' text from acting as anything but text."""
+"""Text for messages and outputs: users' words made harmless, and amounts and counts."""
 
 import re
 

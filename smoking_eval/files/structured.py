@@ -1,4 +1,4 @@
-"""JSON, within limits of size and nesting."""
+"""JSON, within limits of size and nesting, and TOML."""
 
 import json
 import sys

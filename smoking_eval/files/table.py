@@ -34,9 +34,8 @@ class Table:
     counts: Counter[str] = field(default_factory=Counter)  # of what was joined or left out
     broken: bool = False  # whether reading stopped at the last unreadable row
     has_patients: bool = False  # whether a file of FHIR notes holds its Patient resources too
-    files: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # if several: the number before each one's rows
+    # For several files as one table: the number before each one's rows, and its name.
+    files: list[tuple[int, str]] = field(default_factory=list)
 
     def place(self, number: int) -> str:
         before, where = next((file for file in reversed(self.files) if file[0] < number), (0, self.where))

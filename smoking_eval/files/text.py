@@ -7,6 +7,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -20,28 +21,30 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 def read_bytes(path: Path, limit: int = DEFAULT) -> bytes:
     """The file's content, gunzipped if need be. `limit` holds both before and after."""
-    try:
+    where = str(path)
+    with read_errors(where):
         if path.is_dir():
-            raise InputError(f"{path}: this is a folder, and a file is needed")
+            raise InputError(f"{where}: this is a folder, and a file is needed")
         if path.stat().st_size > limit:
-            raise too_large(str(path), limit)
+            raise too_large(where, limit)
         with path.open("rb") as stream:
-            return read_stream(stream, str(path), limit)
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
-
-
-def read_stream(stream: IO[bytes], where: str, limit: int = DEFAULT) -> bytes:
-    """As `read_bytes`, for a stream such as standard input."""
-    data = _read_within(stream, where, limit)
-    if not data.startswith(GZIP_MAGIC):
+            data = _read_within(stream, where, limit)
+        if data.startswith(GZIP_MAGIC):
+            return _read_within(gzip.GzipFile(fileobj=io.BytesIO(data)), where, limit)
         return data
+
+
+@contextmanager
+def read_errors(where: str) -> Iterator[None]:
+    """Turns a failure to read or gunzip a file into an InputError."""
     try:
-        return _read_within(gzip.GzipFile(fileobj=io.BytesIO(data)), where, limit)
-    except (OSError, EOFError, zlib.error):
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{where}: the gzip file is damaged or cut short") from None
+    except FileNotFoundError:
+        raise InputError(f"{where}: no such file") from None
+    except OSError as error:
+        raise InputError(f"{where}: cannot be read: {error.strerror or error}") from None
 
 
 def read_text(path: Path, limit: int = DEFAULT) -> str:
