@@ -1,4 +1,4 @@
-"""What the commands that call providers share: options, configuration and messages."""
+"""What the commands share: options, configuration and messages."""
 
 import argparse
 import os

@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeVar
 
 from smoking_eval.cli.arguments import say
@@ -27,34 +26,21 @@ def drive(
         if evaluation.gates:
             say("No gate is judged, since nothing is run.")
         return Exit.PASSED
-    with awaited(lambda: evaluation.start(None), evaluation.cancel, jobs, wait, unit) as interrupts:
+    with Interrupts() as interrupts:
+        try:
+            evaluation.start(None)
+            for job in with_progress(jobs, len(jobs), unit):
+                wait(job)
+            interrupts.hold()  # so that one interrupt cannot break into the writing of the results
+        except KeyboardInterrupt:
+            evaluation.cancel()
+            say(NOTICE)
         conclusion = evaluation.finish(partial=False)
     gates = [*map(str, conclusion.gates), *([NONE_JUDGED] if conclusion.lacks_gate else [])]
     print(printable("\n".join([conclusion.text, *gates, *filter(None, [conclusion.verdict])])))
     if interrupts.seen:
         return Exit.INTERRUPTED
     return Exit.PASSED if conclusion.passed else Exit.FAILED
-
-
-@contextmanager
-def awaited(
-    start: Callable[[], None],
-    cancel: Callable[[], None],
-    items: Sequence[Item],
-    wait: Callable[[Item], object],
-    unit: str,
-) -> Iterator[Interrupts]:
-    """Enters once every item is done, or the work is cancelled. One interrupt cannot break into the body."""
-    with Interrupts() as interrupts:
-        try:
-            start()
-            for item in with_progress(items, len(items), unit):
-                wait(item)
-            interrupts.hold()
-        except KeyboardInterrupt:
-            cancel()
-            say(NOTICE)
-        yield interrupts
 
 
 def with_progress(items: Iterable[Item], total: int | None, unit: str) -> Iterator[Item]:

@@ -7,7 +7,7 @@ from smoking_eval.cli.parser import Parser
 from smoking_eval.errors import Exit, InputError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.hashing import digest
-from smoking_eval.files.plain import printable
+from smoking_eval.files.plain import count, printable
 from smoking_eval.tasks.smoking.cohort.hard.tables import hard_files
 from smoking_eval.tasks.smoking.cohort.tables import (
     DEFAULT_PATIENTS,
@@ -49,7 +49,7 @@ def main(argv: Sequence[str]) -> int:
         )
     for path in changed:
         write_atomic(path, contents[path])
-    cohort = f"{options.patients:,} fictional patient{'s' * (options.patients != 1)} (seed {options.seed})"
+    cohort = f"{count(options.patients, 'fictional patient')} (seed {options.seed})"
     print(
         printable(f"Wrote {cohort} to {options.out}" if changed else f"{options.out} already holds {cohort}")
     )
