@@ -6,10 +6,10 @@ from pathlib import Path
 
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset.columns import ReadOptions
-from smoking_eval.extraction.dataset.doubts import unread_columns, unscored_fields
+from smoking_eval.extraction.dataset.doubts import unscored_fields
 from smoking_eval.extraction.dataset.exports import files_in
 from smoking_eval.extraction.dataset.ids import pair_ids
-from smoking_eval.extraction.dataset.keys import read_answers
+from smoking_eval.extraction.dataset.keys import answers_in, open_key
 from smoking_eval.extraction.dataset.matching import complain_of_strays, index_by_id
 from smoking_eval.extraction.dataset.streaming import load_notes
 from smoking_eval.extraction.notes import Dataset, LabelledNote, Note, Source
@@ -28,10 +28,10 @@ def load_charts(name: str, source: Path, gold: Path, options: ReadOptions, as_of
         chart = charts.setdefault(note.patient_id, [])
         if _day(note) <= as_of:
             chart.append(note)
-    answers = read_answers(gold, options)
+    answers = answers_in(open_key(gold, options))
     sheet = answers.sheet
     if "patient_id" not in sheet:
-        sheet.complain_of_missing("patient_id column", "patient_id")
+        sheet.require("patient_id")
         raise InputError(*sheet.problems)
     rows = index_by_id(sheet, "patient_id")
     if len(rows) < len(set(sheet.ids.get("note_id", ()))):
@@ -60,9 +60,8 @@ def load_charts(name: str, source: Path, gold: Path, options: ReadOptions, as_of
         warnings.append(f"ignored {count(later, 'note')} dated after {as_of}")
     warnings += (
         *sheet.table.warnings,
-        *unread_columns(sheet, set(options.task.main_fields) - set(answers.fields)),
         *unscored_fields(sheet, answers.fields),
-        *options.task.key_warnings(sheet, [row.key for row in answers.rows], (), answers.profile),
+        *answers.warnings(()),
     )
     files = {"notes": source, "patients": options.patients}
     sources = [Source(role, str(path), _hash(path)) for role, path in files.items() if path]

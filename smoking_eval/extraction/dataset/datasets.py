@@ -13,7 +13,7 @@ from smoking_eval.extraction.dataset.doubts import (
     unread_columns,
     unscored_fields,
 )
-from smoking_eval.extraction.dataset.exports import each_name
+from smoking_eval.extraction.dataset.exports import other_than_text
 from smoking_eval.extraction.dataset.joining import join
 from smoking_eval.extraction.dataset.keys import Answers, answers_in, open_key
 from smoking_eval.extraction.dataset.notes import Notes, read_notes
@@ -53,7 +53,7 @@ def find_files(folder: Path) -> tuple[Path | None, Path | None]:
     if not folder.is_dir():
         cause = "this is a file; name it with --notes and --gold" if folder.exists() else "no such folder"
         raise InputError(f"{folder}: {cause}")
-    paths = sorted(folder / name for name in each_name(folder, "") if not name.endswith(".txt"))
+    paths = other_than_text(folder)
 
     def find(*stems: str) -> Path | None:
         for stem in stems:
@@ -95,7 +95,7 @@ def _load(name: str, notes_path: Path, gold: Path, options: ReadOptions) -> Data
         *notes.warnings,
         *key.table.warnings,
         *_doubts(notes, answers, sheets),
-        *options.task.key_warnings(key, [answer.key for answer in answers.rows], visits, answers.profile),
+        *answers.warnings(visits),
     ]
     sources = [Source("notes", str(notes_path), notes.sha256), Source("gold", str(gold), key.sha256)]
     if files := notes.patient_files:
@@ -117,8 +117,6 @@ def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Note
     notes = key = None
     try:
         notes = read_notes(notes_path, options)
-        if notes.sheet is not None:
-            notes.sheet.require_id()
         problems = list(notes.problems)
     except InputError as error:
         problems = list(error.problems)
@@ -136,9 +134,6 @@ def _read_both(notes_path: Path, gold: Path, options: ReadOptions) -> tuple[Note
 def _doubts(notes: Notes, answers: Answers, sheets: list[Sheet]) -> Iterator[str]:
     yield from damaged_notes(notes)
     yield from displaced_answers(answers.sheet, answers.fields)
-    yield from unread_columns(
-        answers.sheet, set(answers.sheet.options.task.main_fields) - set(answers.fields)
-    )
     yield from unscored_fields(answers.sheet, answers.fields)
     if not any("encounter_date" in sheet for sheet in sheets):
         for sheet in sheets:

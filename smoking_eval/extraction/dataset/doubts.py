@@ -33,8 +33,9 @@ def unread_columns(sheet: Sheet, missing: Collection[str]) -> Iterator[str]:
 
 
 def unscored_fields(key: Sheet, scored: Collection[str]) -> Iterator[str]:
-    """A misspelt column must not leave `complete` easier in silence. Lookalikes have their own warning."""
+    """A misspelt column must not leave `complete` easier in silence."""
     task = key.options.task
+    yield from unread_columns(key, set(task.main_fields).difference(scored))
     if absent := [name for name in task.main_fields if name not in (*scored, *task.columns.lookalikes)]:
         yield (
             f"{key.table.where}: not scored, for lack of a column: {some(absent)}; if one has another name,"

@@ -22,13 +22,13 @@ class Export:
 def find_export(source: Path, patients: Path | None) -> Export:
     """`source` is a table or a folder. `patients` replaces those that the export has."""
     if source.is_dir():
-        files = _tables(source)
+        files = other_than_text(source)
         notes = _named(files, _NOTES)
         if not notes and not any(each_name(source, ".txt")):
             notes = _named(files, "notes|part-.*")
     else:
         notes = [source]
-        files = _tables(source.parent) if source.is_file() and _named(notes, _NOTES) else []
+        files = other_than_text(source.parent) if source.is_file() and _named(notes, _NOTES) else []
     encounters = [path for path in _named(files, "encounter") if "json" in path.name.lower()]
     return Export(notes, patient_files(patients) if patients else _named(files, _PATIENTS), encounters)
 
@@ -36,7 +36,7 @@ def find_export(source: Path, patients: Path | None) -> Export:
 def patient_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    if not (found := _named(_tables(path), f"{_PATIENTS}|part-.*")):
+    if not (found := _named(other_than_text(path), f"{_PATIENTS}|part-.*")):
         raise InputError(f"{path}: the folder has no Patient, patients or person table")
     return found
 
@@ -56,7 +56,8 @@ def each_name(folder: Path, suffix: str) -> Iterable[str]:
         raise InputError(f"{folder}: cannot be read: {error.strerror or error}") from None
 
 
-def _tables(folder: Path) -> list[Path]:
+def other_than_text(folder: Path) -> list[Path]:
+    """What the folder holds beside its .txt files, of which there may be millions."""
     return sorted(folder / name for name in each_name(folder, "") if not name.lower().endswith(".txt"))
 
 

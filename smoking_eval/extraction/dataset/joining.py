@@ -13,8 +13,8 @@ from smoking_eval.extraction.dataset.matching import (
 from smoking_eval.extraction.dataset.notes import Notes
 from smoking_eval.extraction.dataset.patients import open_register
 from smoking_eval.extraction.dataset.people import NOBODY, merged
-from smoking_eval.extraction.dataset.problems import BadRow, Tally
-from smoking_eval.extraction.dataset.sheet import Sheet, counted
+from smoking_eval.extraction.dataset.problems import BadRow, Tally, counted
+from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.notes import INPUTS, Note
 
 

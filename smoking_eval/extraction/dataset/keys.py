@@ -1,7 +1,8 @@
 """An answer key: its scored fields, what else it accepts, and its audit columns."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,11 @@ class Answers:
     profile: str
     rows: list[KeyRow]
 
+    def warnings(self, visits: Sequence[date | None]) -> Iterable[str]:
+        """The task's own, given each row's visit date."""
+        keys = [row.key for row in self.rows]
+        return self.sheet.options.task.key_warnings(self.sheet, keys, visits, self.profile)
+
 
 def load_key(gold: Path, ids: Collection[str] | None, options: ReadOptions) -> Key:
     """The key's rows for `ids`, in their order. It may hold others too, and None asks for all."""
@@ -80,21 +86,18 @@ def _key(answers: Answers, gold: Path, ids: Collection[str] | None) -> Key:
     if sheet.problems:
         raise InputError(*sheet.problems)
     visits, people = sheet.inputs["encounter_date"], sheet.ids.get("patient_id")
-    warnings = options.task.key_warnings(sheet, [row.key for row in answers.rows], visits, answers.profile)
+    indexes = {name: rows[pairs[name]] for name in ids}
     return Key(
         answers.fields,
         answers.profile,
         Source("gold", str(gold), sheet.sha256),
-        (*sheet.table.warnings, *warnings),
-        {name: answers.rows[rows[pairs[name]]] for name in ids},
+        (*sheet.table.warnings, *answers.warnings(visits)),
+        {name: answers.rows[at] for name, at in indexes.items()},
         {
-            name: {
-                column: None if sheet.is_new(column) else of[rows[pairs[name]]]
-                for column, of in sheet.inputs.items()
-            }
-            for name in ids
+            name: {column: None if sheet.is_new(column) else of[at] for column, of in sheet.inputs.items()}
+            for name, at in indexes.items()
         },
-        {name: (people and people[rows[pairs[name]]]) or name for name in ids},
+        {name: (people and people[at]) or name for name, at in indexes.items()},
     )
 
 
@@ -115,10 +118,6 @@ def _as_key(sheet: Sheet) -> Sheet:
     sheet.require_id()
     _ = sheet.ids, sheet.inputs
     return sheet
-
-
-def read_answers(path: Path, options: ReadOptions) -> Answers:
-    return answers_in(open_key(path, options))
 
 
 def answers_in(sheet: Sheet) -> Answers:

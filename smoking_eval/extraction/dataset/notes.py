@@ -65,6 +65,7 @@ def note_text(raw: str) -> str:
 
 
 def read_notes(path: Path, options: ReadOptions) -> Notes:
+    """To be joined to an answer key, so a table must have ids."""
     export = find_export(path, options.patients)
     if not export.notes:
         notes = _from_folder(path, options)
@@ -75,22 +76,18 @@ def read_notes(path: Path, options: ReadOptions) -> Notes:
         with open_register(options) as register:
             register.add_encounters(export.encounters)
             register.date_notes(sheet.table)
-    notes = from_sheet(sheet)
-    notes.patient_files = export.patients or (export.notes if sheet.table.has_patients else [])
-    return notes
-
-
-def from_sheet(sheet: Sheet) -> Notes:
-    if NOTE not in sheet:
-        sheet.complain_of_missing(f"{NOTE} column", NOTE)
+    sheet.require(NOTE)
     _ = sheet.ids, sheet.inputs  # so that their problems are listed, whatever else stops the load
+    texts = sheet.read(NOTE, note_text)
+    sheet.require_id()
     return Notes(
         sheet.table.where,
         sheet.sha256,
-        sheet.read(NOTE, note_text),
+        texts,
         sheet.place,
         sheet,
         warnings=sheet.table.warnings,
+        patient_files=export.patients or (export.notes if sheet.table.has_patients else []),
     )
 
 

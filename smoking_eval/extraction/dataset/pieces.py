@@ -80,12 +80,8 @@ class Pieces:
     def _add(self, table: Table, rows: list[tuple[int, Row]]) -> None:
         if len(rows) == 1:
             table.add(*rows[0])
-            table.counts[HEADLESS] += self.line is not None and rows[0][1][self.line] not in (
-                "0",
-                "1",
-                "",
-                None,
-            )
+            line = None if self.line is None else rows[0][1][self.line]
+            table.counts[HEADLESS] += line not in ("0", "1", "", None)
             return
         try:
             versions = [tuple(_number(row[at], table.header[at]) for at in self.versions) for _, row in rows]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from smoking_eval.files.plain import one_line
@@ -54,6 +55,12 @@ class Tally:
                     f"{problem} (and {self._counts[kind] - 1:,} more like it: {', '.join(others)}, ...)"
                 )
         return lines
+
+
+def counted(where: str, counts: Mapping[str, int]) -> list[str]:
+    """One line on what was joined or left out, if anything was."""
+    told = [f"{what}: {number:,}" for what, number in counts.items() if number]
+    return [f"{where}: {'; '.join(told)}"] if told else []
 
 
 def quoted(cell: str, width: int) -> str:

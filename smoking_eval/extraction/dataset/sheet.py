@@ -161,9 +161,13 @@ class Sheet:
         headless = "" if self.positions else ", and if there is no header row, add one"
         self.complain(f"no {what}{found}; if yours has another name, pass --column {name}=NAME{headless}")
 
+    def require(self, name: str) -> None:
+        if name not in self:
+            self.complain_of_missing(f"{name} column", name)
+
     def require_id(self) -> None:
-        if not any(name in self for name in IDS):
-            self.complain_of_missing("patient_id column", "patient_id")
+        if "note_id" not in self:
+            self.require("patient_id")
 
     def read(self, name: str, parse: Callable[[str], T]) -> list[T | None]:
         """The column's values: None for a bad cell, and in every row if there is no such column."""
@@ -317,8 +321,3 @@ class Sheet:
             elif (doubt := f"{self.table.where}: {cause}") not in self.ambiguous_doubts:
                 self.ambiguous_doubts.append(doubt)
                 self.table.warnings.append(f"{doubt}; the first is read")
-
-
-def counted(where: str, counts: Mapping[str, int]) -> list[str]:
-    told = [f"{what}: {number:,}" for what, number in counts.items() if number]
-    return [f"{where}: {'; '.join(told)}"] if told else []

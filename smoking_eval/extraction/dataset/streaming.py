@@ -34,8 +34,8 @@ from smoking_eval.extraction.dataset.notes import (
 from smoking_eval.extraction.dataset.parts import SheetParts
 from smoking_eval.extraction.dataset.patients import Register, open_register
 from smoking_eval.extraction.dataset.people import NOBODY, unread_deaths
-from smoking_eval.extraction.dataset.problems import BadRow, Tally
-from smoking_eval.extraction.dataset.sheet import Sheet, counted
+from smoking_eval.extraction.dataset.problems import BadRow, Tally, counted
+from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.dataset.unscored import dataset_notes, lone_note
 from smoking_eval.extraction.notes import Note
 from smoking_eval.files.plain import one_line
@@ -130,27 +130,19 @@ class _Reading:
                 yield row if isinstance(row, BadRow) else register.complete(row, NOBODY, lambda: where)
             return
         self._files = [self._open(each, where if each == path else str(each)) for each in export.notes]
-        mixed = [
-            at for at, file in zip(export.notes, self._files, strict=True) if file.sample.table.has_patients
-        ]
+        samples = {at: file.sample for at, file in zip(export.notes, self._files, strict=True)}
+        mixed = [at for at, sample in samples.items() if sample.table.has_patients]
         register.add_patients(export.patients or mixed)
-        register.add_patients(
-            [
-                at
-                for at, file in zip(export.notes, self._files, strict=True)
-                if _has_rows_of_people(file.sample)
-            ]
-        )
+        register.add_patients([at for at, sample in samples.items() if _has_rows_of_people(sample)])
         register.add_encounters(export.encounters)
         yield from self._tables(where)
 
     def _open(self, path: Path, where: str) -> SheetParts:
         parts = SheetParts(path, NOTES, self._options, where)
         sample = parts.sample
-        if NOTE not in sample:
-            sample.complain_of_missing(f"{NOTE} column", NOTE)
-        if self._options.by_patient and "patient_id" not in sample:
-            sample.complain_of_missing("patient_id column", "patient_id")
+        sample.require(NOTE)
+        if self._options.by_patient:
+            sample.require("patient_id")
         for ours, theirs in self._options.columns.items():
             # The patients' file may be the one that has it.
             shared = self._options.patients and ours in ("patient_id", "sex")

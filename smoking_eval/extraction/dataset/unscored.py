@@ -35,8 +35,6 @@ def dataset_notes(
         return notes_path or folder, []
     # The key may hold the age, sex and visit date. Its answers are not read.
     notes, key = read_notes(notes_path or folder, options), open_key(gold, options)
-    if notes.sheet is not None:
-        notes.sheet.require_id()
     joined = join(notes, key)
     if problems := notes.problems + key.problems:
         raise InputError(*problems)
