@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from smoking_eval.extraction.html_page import render_page
-from smoking_eval.extraction.labelling import provenance
+from smoking_eval.extraction.labelling import EDITOR_SCRIPT, EDITOR_STYLE, provenance
 from smoking_eval.extraction.labelling.abstractions import Label, Paired
 from smoking_eval.extraction.labelling.agreement import Agreement, agreed_values, agreement_table
 from smoking_eval.extraction.labelling.form import Form
@@ -18,8 +18,6 @@ from smoking_eval.files.plain import file_name, printable
 from smoking_eval.run.records import Inputs, Values
 
 _ASSETS = Path(__file__).parent
-# For any page that edits fields.
-EDITOR_STYLE, EDITOR_SCRIPT = _ASSETS / "editor.css", _ASSETS / "editor.js"
 _DOCUMENT = re.compile(r"\{\\rtf|<(?:!doctype|\?xml|html|body|div|p|table)\b", re.IGNORECASE)
 
 Row = Mapping[str, object]  # of the exported answer key, by column

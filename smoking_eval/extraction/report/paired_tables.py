@@ -25,11 +25,7 @@ def paired_tables(summary: Summary, names: Names, *, brief: bool) -> Iterator[Bl
         )
     for pair in pairs if len(pairs) <= (1 if brief else _MOST_PAIRS_IN_FULL) else ():
         tests = pair.metrics
-        labels = {
-            name: label
-            for section in summary.presentation.metric_sections()
-            for name, label in section.items()
-        }
+        labels = summary.presentation.labels()
         unit = summary.presentation.unit
         yield f"A is {names[pair.first]}, and B is {names[pair.second]}. Counts are of {unit}s."
         yield from _table(

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from smoking_eval.extraction.cases import ScoredRun
 from smoking_eval.extraction.html_page import load_template, page_pieces
+from smoking_eval.extraction.labelling import EDITOR_SCRIPT, EDITOR_STYLE
 from smoking_eval.extraction.own_task import OwnTask
 from smoking_eval.extraction.report.contents import Contents
 from smoking_eval.extraction.report.details import causes, decision_table, details
@@ -17,7 +18,6 @@ from smoking_eval.extraction.report.verdict import verdict
 from smoking_eval.extraction.summary import Summary
 
 _ASSETS = Path(__file__).parent
-_EDITOR = _ASSETS.parent.parent / "labelling"
 _SCRIPTS = ("data.js", "note.js", "corrections.js", "case.js", "report.js")
 _FILES = {
     "summary.json": "every figure",
@@ -72,6 +72,6 @@ def render_html(
         "files": _FILES,
     }
     data = contents.draft.browser.data(run, summary, heads)
-    styles = [_ASSETS / "report.css", _EDITOR / "editor.css"]
-    scripts = [_EDITOR / "editor.js", *(_ASSETS / name for name in _SCRIPTS)]
+    styles = [_ASSETS / "report.css", EDITOR_STYLE]
+    scripts = [EDITOR_SCRIPT, *(_ASSETS / name for name in _SCRIPTS)]
     return page_pieces(_ASSETS / "report.html", styles, scripts, data, values)
