@@ -202,10 +202,18 @@ def test_history_joins_the_notes_after_a_spreadsheet_dropped_zeros_and_added_a_t
     assert "history.csv, row 5: rows of totals are no patients" in done.text
 
 
-def test_a_redcap_record_has_the_birth_and_death_of_its_other_rows(project):
+@pytest.mark.parametrize(
+    "header",
+    [
+        "record_id,redcap_repeat_instrument,redcap_repeat_instance,dob,death_date,note_date,note_text",
+        "Record ID,Repeat Instrument,Repeat Instance,Date of Birth,Date of Death,Note Date,Note Text",
+    ],
+    ids=["raw", "labels"],
+)
+def test_a_redcap_record_has_the_birth_and_death_of_its_other_rows(project, header):
     project.write(
         "notes.csv",
-        "record_id,redcap_repeat_instrument,redcap_repeat_instance,dob,death_date,note_date,note_text\n"
+        f"{header}\n"
         '1,,,1960-05-05,,,\n1,visit,1,,,2025-03-01,"Current smoker, 40 pack-years."\n'
         '2,visit,1,,,2025-03-01,"Current smoker, 40 pack-years."\n2,,,1961-05-05,2026-01-01,,\n',
     )

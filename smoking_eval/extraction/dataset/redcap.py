@@ -31,6 +31,12 @@ def flattened(sheet: Sheet) -> Sheet:
     return sheet
 
 
+def has_rows_by_form(sheet: Sheet) -> bool:
+    """Whether a record may have a row for each event or repeating form."""
+    titles = set(map(audit_name, sheet.table.header))
+    return not titles.isdisjoint(("redcap_event_name", "redcap_repeat_instrument", "repeat_instrument"))
+
+
 def by_abstractor(sheet: Sheet) -> dict[str, Sheet]:
     """Each person's rows, where several have answered the same notes; else nothing."""
     column = next((name for name in reversed(IDS) if name in sheet), None)
@@ -82,8 +88,7 @@ def _with_checkboxes_joined(sheet: Sheet) -> Sheet:
 
 def _without_other_forms(sheet: Sheet) -> Sheet:
     """An event or a repeating form has rows of its own, and a patient's id may be in only one of them."""
-    titles = set(map(audit_name, sheet.table.header))
-    if titles.isdisjoint(("redcap_event_name", "redcap_repeat_instrument", "repeat_instrument")):
+    if not has_rows_by_form(sheet):
         return sheet
     answers = [at for name, at in sheet.positions.items() if name in sheet.options.task.fields]
     answers += [at for at, title in enumerate(sheet.table.header) if title in _own_forms(sheet, answers)]

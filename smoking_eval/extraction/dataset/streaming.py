@@ -35,6 +35,7 @@ from smoking_eval.extraction.dataset.parts import SheetParts
 from smoking_eval.extraction.dataset.patients import Register, open_register
 from smoking_eval.extraction.dataset.people import NOBODY, unread_deaths
 from smoking_eval.extraction.dataset.problems import BadRow, Tally, counted
+from smoking_eval.extraction.dataset.redcap import has_rows_by_form
 from smoking_eval.extraction.dataset.sheet import Sheet
 from smoking_eval.extraction.dataset.unscored import dataset_notes, lone_note
 from smoking_eval.extraction.notes import Note
@@ -249,8 +250,8 @@ class _Reading:
 
 def _has_rows_of_people(sample: Sheet) -> bool:
     """REDCap gives a record's birth and death once, in a row of another form or event than its notes."""
-    several = not {"redcap_event_name", "redcap_repeat_instrument"}.isdisjoint(sample.table.header)
-    return several and "patient_id" in sample and any(name in sample for name in (*LIFE, *BIRTH_PARTS))
+    has_life = any(name in sample for name in (*LIFE, *BIRTH_PARTS))
+    return has_life and "patient_id" in sample and has_rows_by_form(sample)
 
 
 def _copy(pipe: Path | None, stack: ExitStack) -> Path:
