@@ -191,6 +191,12 @@ class IntegerField(NumberField, frozen=True, kw_only=True, tag="integer"):
             raise ValueError("is not a whole number")
         return parse_whole(text, -_LARGEST_INTEGER, _LARGEST_INTEGER)
 
+    def coerce(self, given: object) -> Value:
+        # As text, 2.125 would be read as 2,125.
+        if isinstance(given, float) and given % 1 > 0:
+            raise ValueError("is not a whole number")
+        return super().coerce(given)
+
     def _value_schema(self) -> Json:
         return {"type": "integer"}
 
@@ -245,7 +251,7 @@ class ListField(Field, frozen=True, kw_only=True, tag="list"):
         try:
             # pandas writes a list as Python does, with single quotes.
             items = json.loads(text) if text[1:].lstrip()[0] != "'" else ast.literal_eval(text)
-        except (ValueError, SyntaxError, RecursionError, MemoryError):
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             raise ValueError('is not a list; write a; b, or ["a", "b"]') from None
         return self.coerce(items)
 

@@ -184,3 +184,15 @@ def test_whatever_is_read_matches_itself_and_not_null_and_reads_back(field, cell
     assert field.matches(None, value, {}, rules) == field.matches(value, None, {}, rules) == (value is None)
     if not isinstance(value, float):  # numbers are shown to ten digits
         assert field.matches(field.parse(show(value), Notation()), value, {}, rules)
+
+
+def test_a_returned_fraction_is_no_integer_even_with_three_decimals():
+    field = IntegerField(name="x")
+    with pytest.raises(ValueError, match="is not a whole number"):
+        field.coerce(2.125)
+    assert [field.coerce(given) for given in (2125.0, "2,125", float("nan"))] == [2125, 2125, None]
+
+
+def test_a_list_that_python_cannot_build_is_a_bad_cell():
+    with pytest.raises(ValueError, match="is not a list"):
+        ListField(name="x").parse("['a', {['b']}]", Notation())
