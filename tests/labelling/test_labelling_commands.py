@@ -177,3 +177,22 @@ def test_a_field_may_have_the_name_of_one_of_the_pages_columns(heart):
     heart.task('format = 1\nname = "t"\n[fields.comment]\ntype = "text"')
     drawn(heart)
     assert data_of("a.html")["header"][2:5] == ["comment", "evidence", "labelling_comment"]
+
+
+def test_every_spelling_of_unsure_is_counted(smoking):
+    smoking.notes(4)
+    rows = [[f"MRN000{n}", "never", "a", cell] for n, cell in enumerate(["yes", "Yes", "TRUE", "no"], 1)]
+    save("gold.csv", [["patient_id", "smoking_status", "labelled_by", "unsure"], *rows])
+    assert smoking.run("--provider=rules").status == 0
+    assert "3 notes marked unsure" in (smoking.out / "report.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("flags", [[], ["--tolerance=0.5", "--date-precision=year"]])
+def test_a_corrected_answer_key_earns_no_advice_that_the_run_already_took(smoking, flags):
+    smoking.notes(30)
+    rows = [[f"MRN{n:04}", "former", n, "2010-01-01"] for n in range(1, 31)]
+    save("gold.csv", [[*HEADER, "quit_date"], *rows])
+    assert smoking.run("--provider=rules", *flags).status == 0
+    done = smoking.command("report", f"--out={smoking.out}", "--gold=gold.csv", "--no-plots")
+    assert done.status == 0
+    assert ["pass --tolerance" in done.text, "pass --date-precision" in done.text] == [not flags] * 2

@@ -8,7 +8,7 @@ from typing import Any
 from smoking_eval.errors import InputError
 from smoking_eval.extraction.dataset import Key, ReadOptions, load_abstractor_keys, load_key
 from smoking_eval.extraction.dataset.ids import intact, pair_ids
-from smoking_eval.extraction.labelling.provenance import column_names
+from smoking_eval.extraction.labelling.provenance import column_names, is_unsure
 from smoking_eval.extraction.notes import INPUTS, Note
 from smoking_eval.extraction.report.page.evidence import quotes
 from smoking_eval.files.plain import one_line
@@ -50,8 +50,9 @@ def load_paired(files: Sequence[Path], options: ReadOptions) -> Paired:
         row = key.rows[name]
         cell = {ours: row.audit.get(column, "") for ours, column in columns.items()}
         values, by = {each: row.key[each] for each in fields}, cell["labelled_by"] or abstractor
-        unsure = cell["unsure"].lower() in ("yes", "true", "1")
-        return Label(values, by, cell["labelled_at"], quotes(cell), cell["comment"], unsure)
+        return Label(
+            values, by, cell["labelled_at"], quotes(cell), cell["comment"], is_unsure(cell["unsure"])
+        )
 
     notes = []
     for name in first.rows:

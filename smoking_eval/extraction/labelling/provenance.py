@@ -27,6 +27,10 @@ def is_provenance(column: str) -> bool:
     return column.removeprefix(_PREFIX) in LABELLING + ADJUDICATION
 
 
+def is_unsure(cell: str) -> bool:
+    return cell.lower() in ("yes", "true", "1")
+
+
 def read_provenance(
     audits: Sequence[Mapping[str, str]], fields: Collection[str], *, private: bool
 ) -> Provenance | UnsetType:
@@ -49,7 +53,7 @@ def read_provenance(
         adjudicators=[] if private else people("adjudicated_by"),
         days=list(dict.fromkeys(days[:1] + days[-1:])),
         adjudicated=len(cells("adjudicated_at")),
-        unsure=cells("unsure").count("yes"),
+        unsure=sum(map(is_unsure, cells("unsure"))),
         agreement=_agreement(set(cells("agreement")), fields),
     )
 

@@ -38,12 +38,15 @@ def rescore(checked: Checked, gold: Path, say: Say, *, labelled_only: bool = Fal
             " code to run; add --task=FILE"
         )
     real_ids = _real_ids(checked)
+    chose_tolerance = old.scoring.tolerance != task.default_tolerance(old.dataset.profile)
     options = ReadOptions(
         task,
         parse_columns(old.dataset.columns, task),
         old.dataset.date_order,
         old.private,
         old.dataset.encoding,
+        tolerance=old.scoring.tolerance if chose_tolerance else None,
+        date_precision=old.scoring.date_precision,
         codes=parse_codes(old.dataset.codes, task),
         labelled_only=labelled_only,
     )
