@@ -4,8 +4,9 @@ import gzip
 import json
 from pathlib import Path
 
-from support.labelling import correct, download, rescored, rows_of
-from support.their_files import save
+from support.labelling import correct, data_of, download, rescored, rows_of
+from support.task_project import KEY, NOTES
+from support.their_files import changed, save
 
 RANGED = [
     "patient_id TOB pack_years_min pack_years_max quit_year_min quit_year_max uspstf2021 site".split(),  # noqa: SIM905
@@ -44,3 +45,9 @@ def test_a_private_page_holds_no_answer_key_and_says_what_to_do(smoking, visit):
     assert (page.locator(".opened").count(), page.locator(".edit").count()) == (1, 0)
     assert "Correct your own file" in page.inner_text("#errors")
     assert "MRN" not in page.content()
+
+
+def test_the_answer_key_of_newborns_keeps_their_age(heart):
+    save("notes.csv", changed(NOTES, age=[0, 0, 0]))
+    assert heart.saved(changed(KEY, stents=[9, 0, None])).status == 0
+    assert dict(data_of(heart.out / "report.html")["answer_key"]["columns"])["age"] == [0, 0, 0]

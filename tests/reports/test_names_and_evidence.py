@@ -13,6 +13,7 @@ DEEP = "file:../saved/by/the/other/team"
     [
         (["openai:gpt", "file:a/b.csv"], ["openai:gpt", "file:a/b.csv"]),
         ([f"{DEEP}/luna/predictions.jsonl.gz"], ["file:luna"]),
+        ([f"{DEEP}/luna/predictions.parquet"], ["file:luna"]),
         ([f"{DEEP}/v1/out.csv", f"{DEEP}/v2/out.csv"], ["file:v1", "file:v2"]),
         ([f"{DEEP}/out.csv", f"{DEEP}/out.tsv"], ["[1] file:out", "[2] file:out"]),
         (["python:our_package.extractors.smoking:extract"], ["python:extract"]),

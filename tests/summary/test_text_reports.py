@@ -263,3 +263,9 @@ def test_latency_and_tokens_say_how_many_answers_they_rest_on():
     run = run_of([record(1, latency_s=2.0, usage={"input": 900, "output": 60}), record(2), record(3)])
     assert "Latency, a: known for only 1 of 3 answers." in said(run)
     assert "| a | 1 | 900 | n/a | n/a | 60 | n/a | 0 |" in reports(run)["report.md"]
+
+
+def test_a_kind_of_difficulty_reads_100_percent_only_when_it_is_perfect():
+    records = marked("-" + "+" * 2999, audit={"difficulty": "long"})
+    records += [record(f"Q{number}", audit={"difficulty": "short"}) for number in range(10)]
+    assert "long 99.9% of 3,000 short 100.0% of 10" in said(run_of(records))

@@ -2,6 +2,7 @@
 
 from smoking_eval.extraction.report.headline import Row
 from smoking_eval.extraction.summary import Summary
+from smoking_eval.run.formats import percent
 
 COLUMN = "difficulty"
 _MOST_KINDS = 12
@@ -13,4 +14,6 @@ def by_difficulty(summary: Summary) -> list[Row]:
     kinds = [kind for kind in scores[0] if all(kind in each for each in scores)]
     if len(kinds) > _MOST_KINDS:
         return []
-    return [[kind, *(f"{each[kind].value:.1%} of {each[kind].total:,}" for each in scores)] for kind in kinds]
+    return [
+        [kind, *(f"{percent(each[kind].value)} of {each[kind].total:,}" for each in scores)] for kind in kinds
+    ]

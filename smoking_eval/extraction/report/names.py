@@ -11,7 +11,7 @@ from smoking_eval.run.formats import some
 Names = Mapping[str, str]
 
 _LONGEST = 30
-_EXTENSION = re.compile(r"(\.(csv|tsv|xlsx|jsonl?|gz))+$", re.I)
+_EXTENSION = re.compile(r"(\.(csv|tsv|xlsx|jsonl?|ndjson|parquet|gz))+$", re.I)
 
 
 def short_names(specs: Collection[str], longest: int = _LONGEST) -> dict[str, str]:

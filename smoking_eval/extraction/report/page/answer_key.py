@@ -26,7 +26,8 @@ def editable_key(
         columns["note_id"] = list(notes)
     # A folder of .txt files keeps these in its answer key. A work list's age is one of its answers.
     told = [] if dataset.as_of else [_told(record, questions.get(record.patient_id)) for record in records]
-    columns |= {name: cells for name in INPUTS if any(cells := [each.get(name) for each in told])}
+    given = [name for name in INPUTS if any(each.get(name) is not None for each in told)]
+    columns |= {name: [each.get(name) for each in told] for name in given}
     columns |= {name: [record.key[name] for record in records] for name in scoring.fields}
     accepted = [presentation.accepted_cells(record.accepted) for record in records]
     for rows in (accepted, [record.audit for record in records]):
