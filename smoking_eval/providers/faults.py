@@ -31,7 +31,7 @@ _TOO_LONG_WORDS = re.compile(
     r"input is too long"  # Bedrock
     r"|prompt is too long|maximum (context|model) length|too large for model|input token count.{0,20} exceeds"
     r"|exceeds? (the )?(available |model's )?context (size|window|length|limit)"
-    r"|input is too long for requested model|is longer than the (model's )?context length"  # Bedrock; Ollama
+    r"|is longer than the (model's )?context length"  # Ollama
 )
 _FILTER_WORDS = re.compile(r"content filtering policy|content exists risk|input was flagged")
 

@@ -31,7 +31,8 @@ def exceeded_limits(wire: str, url: str, prompt: Choose | Generate) -> Iterator[
         _OPTIONS: max(labels),
         _ENUMS: sum(labels),
     }
-    for what, limit in _LIMITS.get("azure" if is_azure(url) else wire, {}).items():
+    azure_openai = wire != "anthropic" and is_azure(url)  # Claude has its own limits on Azure too
+    for what, limit in _LIMITS.get("azure" if azure_openai else wire, {}).items():
         if sizes[what] > limit:
             yield f"{sizes[what]:,} {what}, and the limit is {limit:,}"
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 from support.wire_prompts import CHAT, CHOOSE, GENERATE, PAIRS, PROMPTS, body_of, options
 
-from smoking_eval.providers.base import Question
+from smoking_eval.providers.base import Generate, Question
+from smoking_eval.providers.limits import exceeded_limits
 from smoking_eval.providers.prompt import answer_schema, system_text, turns
 from smoking_eval.providers.registry import WIRE_FORMATS
 
@@ -123,3 +124,18 @@ def test_the_prompt_alone_says_what_to_write(prompt):
 def test_a_line_break_in_a_meaning_makes_no_further_option():
     prompt = replace(CHOOSE, questions=(Question("q", "Which?", options("one\nc2 = two")),))
     assert turns(prompt)[0]["content"].endswith("Options for q:\nc1 = one c2 = two")
+
+
+@pytest.mark.parametrize(
+    ("name", "excess"),
+    [
+        ("compatible", "101 fields, and the limit is 100"),
+        ("openai", "101 fields, and the limit is 100"),
+        ("anthropic", "101 fields that may be null, and the limit is 16"),
+    ],
+)
+def test_azures_schema_limit_is_for_its_openai_models_and_claude_keeps_its_own(name, excess):
+    nullable = {"anyOf": [{"type": "number"}, {"type": "null"}]}
+    prompt = Generate("", "", {"properties": {f"field{n}": nullable for n in range(101)}})
+    url = WIRE_FORMATS[name].url("https://clinic.services.ai.azure.com", "model")
+    assert list(exceeded_limits(name, url, prompt)) == [excess]
