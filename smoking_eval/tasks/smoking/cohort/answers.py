@@ -2,13 +2,13 @@
 
 from fractions import Fraction
 
+from smoking_eval.extraction.fields import DATE_LENGTHS, show
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking.cohort.facts import PACKS_A_DAY, Exposure, History, Person, Quantity
 from smoking_eval.tasks.smoking.cohort.makeup import RELATIVE_QUITS
 from smoking_eval.tasks.smoking.fields import FIELDS
 
 _KINDS_IN_ORDER = ("range", "lower_bound", "upper_bound", "approximate", "exact")
-_DATE_LENGTHS = {"year": 4, "month": 7, "day": 10}
 
 
 def pack_years(exposure: Exposure) -> Quantity | None:
@@ -18,7 +18,7 @@ def pack_years(exposure: Exposure) -> Quantity | None:
     kinds = [quantity.kind for period in periods for quantity in (period.rate.amount, period.years)]
     return Quantity(
         min(kinds, key=_KINDS_IN_ORDER.index),
-        sum((p.rate.amount.low * PACKS_A_DAY[p.rate.unit] * p.years.low for p in periods), Fraction()),
+        sum((p.rate.packs * p.years.low for p in periods), Fraction()),
         sum((p.rate.amount.high * PACKS_A_DAY[p.rate.unit] * p.years.high for p in periods), Fraction()),
     )
 
@@ -32,10 +32,10 @@ def near_twenty(exposure: Exposure) -> bool:
     return total is not None and 18 <= midpoint(total) <= 22
 
 
-def answer_key(history: History) -> Values:
-    key: Values = dict.fromkeys(FIELDS)
-    key["smoking_status"] = history.status
-    return key | _pack_year_fields(history) | _quit_fields(history)
+def answer_cells(history: History) -> list[str]:
+    """The ten fields, as the answer key's file holds them."""
+    values = {"smoking_status": history.status, **_pack_year_fields(history), **_quit_fields(history)}
+    return ["" if (value := values.get(name)) is None else show(value) for name in FIELDS]
 
 
 def scenario_tags(person: Person, history: History) -> list[str]:
@@ -77,7 +77,7 @@ def _quit_fields(history: History) -> Values:
     if quit is None or quit.precision is None:
         return {"quit_date_status": "not_documented"}
     return {
-        "quit_date": quit.day.isoformat()[: _DATE_LENGTHS[quit.precision]],
+        "quit_date": quit.day.isoformat()[: DATE_LENGTHS[quit.precision]],
         "quit_date_precision": quit.precision,
         "quit_date_basis": "relative" if quit.form in RELATIVE_QUITS else "stated",
         "quit_date_status": "documented",

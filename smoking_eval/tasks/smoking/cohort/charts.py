@@ -1,12 +1,13 @@
 """A life charted over years of visits, with a record of what the notes have truly told."""
 
+from calendar import monthrange
 from dataclasses import dataclass, field
 from datetime import date
 
 from smoking_eval.tasks.smoking.cohort.dice import Dice
+from smoking_eval.tasks.smoking.cohort.figures import month_name
 from smoking_eval.tasks.smoking.cohort.lives import Life, Spell, later
 
-_MONTHS = "January February March April May June July August September October November December"
 _VISITS = (
     "Blood pressure check. Readings at home are at goal; medication unchanged.",
     "Sore right knee after gardening. No swelling. Ice, rest and review in a month.",
@@ -98,9 +99,8 @@ def _tell_quit(dice: Dice, quit: date, day: date, chart: Chart, new_spell: bool)
         chart.quit = when = str(quit.year)
         first, last = date(quit.year, 1, 1), date(quit.year, 12, 31)
     elif precision == "month":
-        chart.quit, when = f"{quit:%Y-%m}", f"{_MONTHS.split()[quit.month - 1]} {quit.year}"
-        first = quit.replace(day=1)
-        last = date.fromordinal(date(quit.year + quit.month // 12, quit.month % 12 + 1, 1).toordinal() - 1)
+        chart.quit, when = f"{quit:%Y-%m}", f"{month_name(quit)} {quit.year}"
+        first, last = quit.replace(day=1), quit.replace(day=monthrange(quit.year, quit.month)[1])
     chart.quit_window = (max(first, chart.last_smoking or date.min), min(last, day))
     return when
 

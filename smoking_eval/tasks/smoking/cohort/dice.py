@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -17,6 +18,10 @@ class Dice:
     def between(self, low: int, high: int) -> int:
         """A whole number, both ends included."""
         return low + int(self.fraction() * (high - low + 1))
+
+    def day_in(self, year: int) -> date:
+        """One that every month and year has."""
+        return date(year, self.between(1, 12), self.between(1, 28))
 
     def pick(self, options: Sequence[T]) -> T:
         return options[self.between(0, len(options) - 1)]

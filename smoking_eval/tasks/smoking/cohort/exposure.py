@@ -6,15 +6,7 @@ from itertools import pairwise
 
 from smoking_eval.tasks.smoking.cohort.answers import near_twenty
 from smoking_eval.tasks.smoking.cohort.dice import Dice
-from smoking_eval.tasks.smoking.cohort.facts import (
-    PACKS_A_DAY,
-    Exposure,
-    Period,
-    Person,
-    Quantity,
-    Quit,
-    Rate,
-)
+from smoking_eval.tasks.smoking.cohort.facts import Exposure, Period, Person, Quantity, Quit, Rate
 from smoking_eval.tasks.smoking.cohort.makeup import STATED_QUITS
 
 _NEAR_THRESHOLD_SHARE = 0.14
@@ -56,13 +48,13 @@ def _draw(dice: Dice, person: Person, scenario: str, quit: Quit | None) -> Expos
     ended = _years_since_quit(person, quit)
     latest_start = min(dice.pick((19, 22, 30)), person.age - ended - _FEWEST_YEARS)
     began = person.age - dice.between(14, latest_start)
-    whole = _period(dice.pick(_ANY), began, ended)
+    whole = Period.of(dice.pick(_ANY), began, ended)
     match scenario.split("_", 1):
         case ["stated", "with_rate"]:
             period = replace(whole, rate=dice.pick(_ROUND))
             return Exposure(Quantity.of(_total(period)), (period,))
         case ["stated", "overrides_rate"]:
-            period = replace(whole, rate=dice.pick([rate for rate in _DAILY if _packs(rate) <= 0.5]))
+            period = replace(whole, rate=dice.pick([rate for rate in _DAILY if rate.packs <= 0.5]))
             total = Quantity.of(int(_total(period)) + dice.between(6, 20))
             return Exposure(total, lone_rate=period.rate, lone_years=period.years)
         case ["stated", kind]:
@@ -77,7 +69,7 @@ def _draw(dice: Dice, person: Person, scenario: str, quit: Quit | None) -> Expos
         case ["smoking", "break"]:
             stopped = began - dice.between(5, began - ended - 10)
             resumed = stopped - dice.between(2, min(10, stopped - ended - 4))
-            periods = (_period(whole.rate, began, stopped), _period(whole.rate, resumed, ended))
+            periods = (Period.of(whole.rate, began, stopped), Period.of(whole.rate, resumed, ended))
             return Exposure(periods=periods, frame=_frame(dice, quit))
         case ["rate", "only"]:
             return Exposure(lone_rate=dice.pick(_ANY + _RANGES))
@@ -92,16 +84,8 @@ def _years_since_quit(person: Person, quit: Quit | None) -> int:
     return person.age - quit.count if quit.form == "quit_at_age" else person.visit.year - quit.day.year
 
 
-def _period(rate: Rate, began: int, ended: int) -> Period:
-    return Period(rate, Quantity.of(began - ended), began, ended)
-
-
-def _packs(rate: Rate) -> Fraction:
-    return rate.amount.low * PACKS_A_DAY[rate.unit]
-
-
 def _total(period: Period) -> Fraction:
-    return _packs(period.rate) * period.years.low
+    return period.rate.packs * period.years.low
 
 
 def _frame(dice: Dice, quit: Quit | None) -> str:
@@ -128,7 +112,7 @@ def _calculated(dice: Dice, period: Period, kind: str, quit: Quit | None) -> Exp
     if kind == "exact":
         frame = _frame(dice, quit)
         if quit and frame == "durations" and dice.chance(0.2):
-            period = _period(period.rate, period.ended + dice.between(4, 14), period.ended)
+            period = Period.of(period.rate, period.ended + dice.between(4, 14), period.ended)
         return Exposure(periods=(period,), frame=frame)
     rate = dice.pick(_ROUND)
     # Nobody who still smokes is described as having done so "for less than 40 years".
@@ -150,9 +134,9 @@ def _several_rates(dice: Dice, began: int, ended: int, frame: str) -> Exposure:
         changes.insert(0, dice.between(changes[0] + 3, began - 3))
     periods: list[Period] = []
     for start, end in pairwise([began, *changes, ended]):
-        used = [_packs(period.rate) for period in periods]
-        distinct = [rate for rate in _DAILY if all(abs(_packs(rate) - packs) * 4 >= 1 for packs in used)]
-        periods.append(_period(dice.pick(distinct), start, end))
+        used = [period.rate.packs for period in periods]
+        distinct = [rate for rate in _DAILY if all(abs(rate.packs - packs) * 4 >= 1 for packs in used)]
+        periods.append(Period.of(dice.pick(distinct), start, end))
     if frame == "durations" and dice.chance(0.2):
         periods[0] = replace(periods[0], years=replace(periods[0].years, kind="approximate"))
     return Exposure(periods=tuple(periods), frame=frame)

@@ -39,6 +39,11 @@ class Rate:
     amount: Quantity
     unit: str
 
+    @property
+    def packs(self) -> Fraction:
+        """A day. For a range, its low end."""
+        return self.amount.low * PACKS_A_DAY[self.unit]
+
 
 @dataclass(frozen=True)
 class Period:
@@ -48,6 +53,10 @@ class Period:
     years: Quantity
     began: int
     ended: int
+
+    @classmethod
+    def of(cls, rate: Rate, began: int, ended: int) -> "Period":
+        return cls(rate, Quantity.of(began - ended), began, ended)
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,12 @@ def rate(writer: Writer, smoked: Rate) -> str:
     return writer.say(amount.kind, n=words)
 
 
+def month_name(day: date) -> str:
+    return table("numbers")["months"][0].split()[day.month - 1]
+
+
 def calendar(writer: Writer, wording: str, day: date) -> str:
-    month = table("numbers")["months"][0].split()[day.month - 1]
+    month = month_name(day)
     return writer.say(
         wording,
         year=day.year,

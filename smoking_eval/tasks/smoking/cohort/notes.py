@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 
 from smoking_eval.tasks.smoking.cohort import figures
 from smoking_eval.tasks.smoking.cohort.clinic import describe_visit
@@ -18,13 +18,13 @@ _MOST_RETELLINGS = 100
 
 
 @dataclass(frozen=True)
-class Note:
+class WrittenNote:
     text: str
     evidence: tuple[str, ...]
     misspelled: bool
 
 
-def write_note(dice: Dice, slot: Slot, person: Person, history: History, context: str) -> Note:
+def write_note(dice: Dice, slot: Slot, person: Person, history: History, context: str) -> WrittenNote:
     writer = _writer(dice, slot, person)
     account = tell(writer, person, history)
     misspelled = False
@@ -47,15 +47,19 @@ def write_note(dice: Dice, slot: Slot, person: Person, history: History, context
     }
     tied_to_surgery = history.quit and history.quit.form == "quit_at_event"
     evidence = tuple(account + surgery if tied_to_surgery else account)
-    return Note(writer.page(template, **parts), evidence, misspelled)
+    return WrittenNote(writer.page(template, **parts), evidence, misspelled)
+
+
+def person_values(dice: Dice, person: Person) -> dict[str, Filling]:
+    """The pronouns, age and surname that any wording may use."""
+    words = {name: lines[0] for name, lines in table(person.sex).items()}
+    return {**words, "age": person.age, "surname": dice.pick(table("people")["surnames"][0].split())}
 
 
 def _writer(dice: Dice, slot: Slot, person: Person) -> Writer:
     voice = table("families")[slot.family][0]
-    values: dict[str, Filling] = {name: lines[0] for name, lines in table(person.sex).items()}
+    values = person_values(dice, person)
     values |= {
-        "age": person.age,
-        "surname": dice.pick(table("people")["surnames"][0].split()),
         "operation": dice.pick(table("people")["operations"]),
         "my": "my" if voice == "interview" else values["his"],
     }
@@ -104,7 +108,7 @@ def _background(writer: Writer, person: Person, history: History) -> dict[str, F
         social.append(writer.say("household"))
     chart = []
     if stale := history.stale:
-        entered = date(stale.year, dice.between(1, 12), dice.between(1, 28))
+        entered = dice.day_in(stale.year)
         chart.append(
             writer.say(
                 f"stale_{stale.claim}",

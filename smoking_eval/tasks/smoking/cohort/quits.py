@@ -12,7 +12,9 @@ _PRECISIONS = {"quit_year": "year", "quit_month": "month", "quit_day": "day"}
 
 
 def draw_quit(dice: Dice, person: Person, form: str) -> Quit:
-    if form in ("quit_months_ago", "quit_weeks_ago", "quit_days_ago"):
+    if form == "quit_months_ago":
+        return quit_months_ago(person.visit, dice.pick((2, 3, 4, 5, 6, 7, 8, 9, 10, 14, 18)))
+    if form in ("quit_weeks_ago", "quit_days_ago"):
         return _recent(dice, person.visit, form)
     years = _years_since(dice, person)
     if form in _PRECISIONS:
@@ -44,6 +46,11 @@ def draw_quit(dice: Dice, person: Person, form: str) -> Quit:
     return Quit(form, _day_in(dice, min(year, person.visit.year - 9)), None)
 
 
+def quit_months_ago(visit: date, months: int) -> Quit:
+    year, month = divmod(visit.year * 12 + visit.month - 1 - months, 12)
+    return Quit("quit_months_ago", date(year, month + 1, 15), "month", months)
+
+
 def _years_since(dice: Dice, person: Person) -> int:
     if dice.chance(0.2):
         return dice.pick((14, 15, 15, 16))
@@ -55,9 +62,5 @@ def _day_in(dice: Dice, year: int) -> date:
 
 
 def _recent(dice: Dice, visit: date, form: str) -> Quit:
-    if form == "quit_months_ago":
-        months = dice.pick((2, 3, 4, 5, 6, 7, 8, 9, 10, 14, 18))
-        year, month = divmod(visit.year * 12 + visit.month - 1 - months, 12)
-        return Quit(form, date(year, month + 1, 15), "month", months)
     count, days_each = (dice.between(2, 10), 7) if form == "quit_weeks_ago" else (dice.between(4, 20), 1)
     return Quit(form, visit - timedelta(count * days_each), "day", count)

@@ -5,8 +5,7 @@ import io
 import itertools
 from collections.abc import Iterator, Sequence
 
-from smoking_eval.extraction.fields import show
-from smoking_eval.tasks.smoking.cohort.answers import answer_key, scenario_tags
+from smoking_eval.tasks.smoking.cohort.answers import answer_cells, scenario_tags
 from smoking_eval.tasks.smoking.cohort.clinic import draw_context
 from smoking_eval.tasks.smoking.cohort.dice import Dice
 from smoking_eval.tasks.smoking.cohort.history import draw_history, draw_person
@@ -29,10 +28,7 @@ _KEY_COLUMNS = ("patient_id", *FIELDS, "format_family", "context", "scenario_tag
 def cohort_files(seed: int = DEFAULT_SEED, patients: int = DEFAULT_PATIENTS) -> dict[str, str]:
     """Each file's name and content."""
     inputs, keys = zip(*_rows(Dice(seed), patients), strict=True)
-    return {
-        "model_inputs.csv": csv_file([INPUT_COLUMNS, *inputs]),
-        "patient_profiles.csv": csv_file([_KEY_COLUMNS, *keys]),
-    }
+    return dataset_files([INPUT_COLUMNS, *inputs], [_KEY_COLUMNS, *keys])
 
 
 def _rows(dice: Dice, patients: int) -> Iterator[tuple[list[str], list[str]]]:
@@ -49,7 +45,7 @@ def _rows(dice: Dice, patients: int) -> Iterator[tuple[list[str], list[str]]]:
                 break
         written.add(note.text)
         patient_id = f"P{position:04}"
-        values = ["" if value is None else show(value) for value in answer_key(history).values()]
+        values = answer_cells(history)
         tags = scenario_tags(person, history) + (["misspelling"] if note.misspelled else [])
         yield (
             [patient_id, str(person.age), person.sex, person.visit.isoformat(), note.text],
@@ -57,7 +53,12 @@ def _rows(dice: Dice, patients: int) -> Iterator[tuple[list[str], list[str]]]:
         )
 
 
-def csv_file(rows: Sequence[Sequence[str]]) -> str:
+def dataset_files(notes: Sequence[Sequence[str]], answers: Sequence[Sequence[str]]) -> dict[str, str]:
+    """Each table starts with its header."""
+    return {"model_inputs.csv": _csv_file(notes), "patient_profiles.csv": _csv_file(answers)}
+
+
+def _csv_file(rows: Sequence[Sequence[str]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()

@@ -5,7 +5,7 @@ from datetime import date
 from smoking_eval.tasks.smoking.cohort.charts import Chart, draw_chart
 from smoking_eval.tasks.smoking.cohort.dice import Dice
 from smoking_eval.tasks.smoking.cohort.lives import Life, draw_life
-from smoking_eval.tasks.smoking.cohort.tables import csv_file
+from smoking_eval.tasks.smoking.cohort.tables import dataset_files
 
 AS_OF = date(2026, 1, 1)
 _FIFTEEN_YEARS_EARLIER = date(2011, 1, 1)
@@ -28,7 +28,7 @@ def timeline_files(seed: int, patients: int) -> dict[str, str]:
         person = [patient, str(life.born), str(life.died or ""), life.sex]
         notes += [[f"{patient}-{n}", *person, str(day), text] for n, (day, text) in enumerate(chart.notes, 1)]
         answers.append([patient, *_answers(life, chart, total)])
-    return {"model_inputs.csv": csv_file(notes), "patient_profiles.csv": csv_file(answers)}
+    return dataset_files(notes, answers)
 
 
 def _answers(life: Life, chart: Chart, total: float) -> list[str]:

@@ -14,7 +14,6 @@ from smoking_eval.tasks.smoking.cohort.hard.stories import (
     draw_quit,
     draw_total,
     loosely,
-    packs,
     smoked_by,
 )
 from smoking_eval.tasks.smoking.cohort.phrasebook import Writer, wordings
@@ -58,16 +57,16 @@ def draw_old_entry(dice: Dice, story: Story, years_ago: int) -> OldEntry | None:
     if years_ago < life[-1].ended or dice.chance(0.4):
         # The usual slips: one rate taken for a whole life, and years or a quit date misremembered.
         rate, years = dice.pick(begun).rate, max(2, years + dice.between(-9, 5))
-        total = max(1, round(packs(rate) * years))
+        total = max(1, round(rate.packs * years))
         if years_ago < life[-1].ended:
             stopped = max(years_ago + 1, stopped + dice.pick((-4, -3, -2, 2, 3, 4, 5)))
     right = pack_years(story.history.exposure)
     if right and _allows(right, total):
         return None
-    quit = day_in(dice, visit.year - stopped) if stopped > years_ago else None
+    quit = dice.day_in(visit.year - stopped) if stopped > years_ago else None
     if quit and story.history.quit and quit.year == story.history.quit.day.year:
         return None
-    return OldEntry(day_in(dice, visit.year - years_ago), rate, years, total, quit)
+    return OldEntry(dice.day_in(visit.year - years_ago), rate, years, total, quit)
 
 
 def _allows(right: Quantity, total: int) -> bool:
@@ -93,7 +92,7 @@ def ehr_table(writer: Writer, entry: OldEntry) -> list[str]:
         writer.fill(
             row,
             status="Former" if entry.quit else "Every Day",
-            ppd=f"{float(packs(entry.rate)):.2f}",
+            ppd=f"{float(entry.rate.packs):.2f}",
             years=entry.years,
             total=entry.total,
             quit=figures.calendar(writer, "full_date", entry.quit) if entry.quit else "--",
@@ -140,7 +139,3 @@ def _stopping(writer: Writer, person: Person, operation: Operation | None) -> tu
     if quit.form == "quit_at_event":
         quit = replace(quit, form="quit_year")
     return quit, when(writer, quit)
-
-
-def day_in(dice: Dice, year: int) -> date:
-    return date(year, dice.between(1, 12), dice.between(1, 28))

@@ -9,10 +9,11 @@ from smoking_eval.tasks.smoking.cohort.dice import Dice
 from smoking_eval.tasks.smoking.cohort.hard import lookalikes
 from smoking_eval.tasks.smoking.cohort.hard.account import Account, tell
 from smoking_eval.tasks.smoking.cohort.hard.lookalikes import Operation
-from smoking_eval.tasks.smoking.cohort.hard.stories import Story, packs, smoked_by
+from smoking_eval.tasks.smoking.cohort.hard.stories import Story, smoked_by
 from smoking_eval.tasks.smoking.cohort.hard.visit import describe_visit, draw_contexts
 from smoking_eval.tasks.smoking.cohort.makeup import STATED_QUITS
-from smoking_eval.tasks.smoking.cohort.phrasebook import Filling, Writer, layout, sentence, table, wordings
+from smoking_eval.tasks.smoking.cohort.notes import person_values
+from smoking_eval.tasks.smoking.cohort.phrasebook import Writer, layout, sentence, wordings
 
 _VOICES = {"long_office": "hard_prose", "long_letter": "hard_prose", "long_problems": "hard_brief"}
 _PLACES = ("history", "social", "plan")
@@ -21,7 +22,7 @@ _LEADING_PRONOUN = re.compile(r"^s?he ")
 
 
 @dataclass
-class Note:
+class LongNote:
     layout: str
     text: str = ""
     context: str = ""
@@ -29,12 +30,10 @@ class Note:
     evidence: list[str] = field(default_factory=list)
 
 
-def write_note(dice: Dice, story: Story) -> Note:
-    person, note = story.person, Note(dice.pick(list(_VOICES)))
+def write_note(dice: Dice, story: Story) -> LongNote:
+    person, note = story.person, LongNote(dice.pick(list(_VOICES)))
     operations = _operations(dice, story)
-    values: dict[str, Filling] = {name: lines[0] for name, lines in table(person.sex).items()}
-    values |= {"age": person.age, "surname": dice.pick(table("people")["surnames"][0].split())}
-    writer = Writer(dice, _VOICES[note.layout], values)
+    writer = Writer(dice, _VOICES[note.layout], person_values(dice, person))
     account = tell(writer, story, operations[0].name)
     dated, chart_table = _older_entries(writer, story, account, note)
     if "older_entry_stands" in note.difficulties:
@@ -76,12 +75,12 @@ def _of_the_story(story: Story, account: Account) -> set[str]:
         "relapse": account.tells_relapse,
         "quit_at_event": history.quit is not None and history.quit.form == "quit_at_event",
         "total_against_rate": history.scenario == "total_and_rate"
-        and abs(packs(life[-1].rate) * sum(each.years.low for each in life) - smoked_by(life, 0)) > 1,
+        and abs(life[-1].rate.packs * sum(each.years.low for each in life) - smoked_by(life, 0)) > 1,
     }
     return {name for name, holds in found.items() if holds}
 
 
-def _place(writer: Writer, account: Account, note: Note) -> dict[str, list[str]]:
+def _place(writer: Writer, account: Account, note: LongNote) -> dict[str, list[str]]:
     dice, passages = writer.dice, account.passages
     places: dict[str, list[str]] = {name: [] for name in _PLACES}
     order = dice.shuffled(_PLACES) if dice.chance(0.6) else [dice.pick(_PLACES[:2])]
@@ -95,7 +94,7 @@ def _place(writer: Writer, account: Account, note: Note) -> dict[str, list[str]]
 
 
 def _older_entries(
-    writer: Writer, story: Story, account: Account, note: Note
+    writer: Writer, story: Story, account: Account, note: LongNote
 ) -> tuple[list[tuple[date, str]], list[str]]:
     """Earlier visits' paragraphs, which carry only their dates, and the chart's tobacco table."""
     dice, history, year = writer.dice, story.history, story.person.visit.year
@@ -122,7 +121,7 @@ def _older_entries(
             note.difficulties.add("copied_text")
     remarks = dict.fromkeys(ages[: dice.between(0, 2)], "") | remarks
     dated = [
-        (lookalikes.day_in(dice, year - ago), f"{writer.fill(complaint)} {remark}".strip())
+        (dice.day_in(year - ago), f"{writer.fill(complaint)} {remark}".strip())
         for (ago, remark), complaint in zip(remarks.items(), complaints, strict=False)
     ]
     return dated, chart_table
@@ -131,7 +130,7 @@ def _older_entries(
 def _operations(dice: Dice, story: Story) -> list[Operation]:
     """In different years. A quit that is tied to an event is tied to the first."""
     quit, year = story.history.quit, story.person.visit.year
-    days = [lookalikes.day_in(dice, year - ago) for ago in dice.shuffled(range(2, 27))[:5]]
+    days = [dice.day_in(year - ago) for ago in dice.shuffled(range(2, 27))[:5]]
     if quit and quit.form == "quit_at_event":
         first = quit.day.replace(year=quit.day.year - quit.count)
         days = [first, *(day for day in days if day.year != first.year)]
@@ -139,7 +138,7 @@ def _operations(dice: Dice, story: Story) -> list[Operation]:
     return list(map(Operation, days, names))
 
 
-def _surgeries(writer: Writer, story: Story, operations: list[Operation], note: Note) -> list[str]:
+def _surgeries(writer: Writer, story: Story, operations: list[Operation], note: LongNote) -> list[str]:
     quit = story.history.quit
     tied = quit and quit.form == "quit_at_event"
     by_month = quit.precision == "month" if quit and tied else writer.dice.chance(0.25)
@@ -151,7 +150,7 @@ def _surgeries(writer: Writer, story: Story, operations: list[Operation], note: 
 
 
 def _other_people_and_substances(
-    writer: Writer, story: Story, social: list[str], operations: list[Operation], note: Note
+    writer: Writer, story: Story, social: list[str], operations: list[Operation], note: LongNote
 ) -> list[str]:
     """Adds to the social history, after the patient's own account, and returns the family history."""
     dice, person = writer.dice, story.person

@@ -1,22 +1,13 @@
 """Draws what a patient really smoked, and how much of it this visit's account tells."""
 
 from dataclasses import dataclass, replace
-from datetime import date
 from fractions import Fraction
 
 from smoking_eval.tasks.smoking.cohort.dice import Dice
-from smoking_eval.tasks.smoking.cohort.facts import (
-    PACKS_A_DAY,
-    Exposure,
-    History,
-    Period,
-    Person,
-    Quantity,
-    Quit,
-    Rate,
-)
+from smoking_eval.tasks.smoking.cohort.facts import Exposure, History, Period, Person, Quantity, Quit, Rate
 from smoking_eval.tasks.smoking.cohort.history import draw_person
 from smoking_eval.tasks.smoking.cohort.makeup import STATED_QUITS
+from smoking_eval.tasks.smoking.cohort.quits import quit_months_ago
 
 # Few never smokers and unknowns, since one guess gets all ten of their fields right.
 _STATUSES = {"former": 48, "current": 32, "never": 11, "unknown": 9}
@@ -84,22 +75,18 @@ def draw_periods(dice: Dice, began: int, ended: int, count: int) -> tuple[Period
     """Up to `count` periods of two years or more, each at a new rate. A break may come before the last."""
     periods: list[Period] = []
     for left in range(min(count, (began - ended) // 6 or 1), 0, -1):
-        rate = dice.pick([each for each in _RATES if not periods or packs(each) != packs(periods[-1].rate)])
+        rate = dice.pick([each for each in _RATES if not periods or each.packs != periods[-1].rate.packs])
         until = ended if left == 1 else dice.between(ended + 4 * (left - 1), began - 4)
-        periods.append(Period(rate, Quantity.of(began - until), began, until))
+        periods.append(Period.of(rate, began, until))
         began = until
         if left == 2 and dice.chance(0.55):
             began -= dice.between(2, min(8, until - ended - 2))
     return tuple(periods)
 
 
-def packs(rate: Rate) -> Fraction:
-    return rate.amount.low * PACKS_A_DAY[rate.unit]
-
-
 def smoked_by(life: tuple[Period, ...], years_ago: int) -> int:
     """Whole pack-years."""
-    return max(1, round(sum(packs(p.rate) * max(0, p.began - max(p.ended, years_ago)) for p in life)))
+    return max(1, round(sum(p.rate.packs * max(0, p.began - max(p.ended, years_ago)) for p in life)))
 
 
 def _person(dice: Dice) -> Person:
@@ -113,11 +100,9 @@ def _person(dice: Dice) -> Person:
 def draw_quit(dice: Dice, person: Person) -> Quit:
     form, visit = dice.weighted(_QUITS), person.visit
     if form == "quit_months_ago":
-        months = dice.between(2, 18)
-        year, month = divmod(visit.year * 12 + visit.month - 1 - months, 12)
-        return Quit(form, date(year, month + 1, 1), "month", months)
+        return quit_months_ago(visit, dice.between(2, 18))
     ago = dice.between(2, min(dice.pick((9, 17, 24)), person.age - 38))
-    day = date(visit.year - ago, dice.between(1, 12), dice.between(1, 28))
+    day = dice.day_in(visit.year - ago)
     if form == "quit_at_event":
         later = dice.pick((0, 0, 0, 2, 3))
         return Quit(form, day, "month" if not later and dice.chance(0.4) else "year", later)

@@ -1,7 +1,6 @@
 """The hard cohort as the text of its two CSV files."""
 
-from smoking_eval.extraction.fields import show
-from smoking_eval.tasks.smoking.cohort.answers import answer_key, scenario_tags
+from smoking_eval.tasks.smoking.cohort.answers import answer_cells, scenario_tags
 from smoking_eval.tasks.smoking.cohort.dice import Dice
 from smoking_eval.tasks.smoking.cohort.hard.notes import write_note
 from smoking_eval.tasks.smoking.cohort.hard.stories import draw_story
@@ -9,7 +8,7 @@ from smoking_eval.tasks.smoking.cohort.tables import (
     DEFAULT_PATIENTS,
     DEFAULT_SEED,
     INPUT_COLUMNS,
-    csv_file,
+    dataset_files,
 )
 from smoking_eval.tasks.smoking.fields import FIELDS
 
@@ -28,18 +27,9 @@ def hard_files(seed: int = DEFAULT_SEED, patients: int = DEFAULT_PATIENTS) -> di
         if len(note.text.split()) not in _WORDS or not note.difficulties:
             continue
         patient_id = f"H{len(inputs):04}"
-        values = ["" if value is None else show(value) for value in answer_key(story.history).values()]
+        values = answer_cells(story.history)
         tags, evidence = ";".join(scenario_tags(person, story.history)), " | ".join(note.evidence)
         inputs.append([patient_id, str(person.age), person.sex, person.visit.isoformat(), note.text])
-        keys.append(
-            [
-                patient_id,
-                *values,
-                note.layout,
-                note.context,
-                tags,
-                evidence,
-                ";".join(sorted(note.difficulties)),
-            ]
-        )
-    return {"model_inputs.csv": csv_file(inputs), "patient_profiles.csv": csv_file(keys)}
+        difficulty = ";".join(sorted(note.difficulties))
+        keys.append([patient_id, *values, note.layout, note.context, tags, evidence, difficulty])
+    return dataset_files(inputs, keys)
