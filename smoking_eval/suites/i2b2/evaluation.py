@@ -90,11 +90,11 @@ class I2b2Evaluation:
     def preview(self) -> None:
         """Nothing is bought, so there is nothing to estimate."""
 
-    def start(self, keys: Sequence[JobId] | None) -> None:
+    def start(self, jobs: Sequence[JobId] | None) -> None:
         """Nothing is left to begin."""
 
-    def result(self, key: JobId) -> DocumentResult:
-        system, name = key
+    def result(self, job: JobId) -> DocumentResult:
+        system, name = job
         self._asked.add((system, name))
         document = self._documents[system, name]
         sections = dict(zip(self._scores.track.sections, document.counts, strict=True))

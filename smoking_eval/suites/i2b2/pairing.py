@@ -27,7 +27,7 @@ def pair_files(system_paths: Sequence[Path], gold_path: Path) -> Pairing:
     warnings: list[str] = []
     gold_files = _list(gold_path, problems, warnings)
     system_files = {path: _list(path, problems, warnings) for path in system_paths}
-    # Files that are not named as the challenge's are pair up by their whole names.
+    # Files with names unlike the challenge's are paired by their whole names.
     other_names = {path.stem for path in gold_files if not _GOLD_NAME.fullmatch(path.name)}
     if other_names.isdisjoint(path.stem for files in system_files.values() for path in files):
         other_names = set()

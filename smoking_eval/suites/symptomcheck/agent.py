@@ -11,10 +11,11 @@ from smoking_eval.calls.storing import save
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
 from smoking_eval.files.plain import file_name
+from smoking_eval.providers.base import Json
 from smoking_eval.providers.function import describe_exception, load_function, names_taken, run_function
 from smoking_eval.providers.prompt import turns
 from smoking_eval.suites.symptomcheck.agent_source import source_digest
-from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Json, Turn
+from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Turn
 from smoking_eval.suites.symptomcheck.speakers import TurnRequest
 
 # An agent that fails this often before it has ever answered is broken, and patients cost money.

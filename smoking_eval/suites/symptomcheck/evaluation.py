@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from smoking_eval.errors import InputError
 from smoking_eval.files.hashing import digest_json
+from smoking_eval.providers.base import Json
 from smoking_eval.run.calling import RECORDING_AGAIN, Calling
 from smoking_eval.run.evaluation import Conclusion, JobId, Say
 from smoking_eval.run.gates import AMOUNTS as SHARED_AMOUNTS
@@ -24,7 +25,7 @@ from smoking_eval.run.spending import amounts, nested_work, spending_lines
 from smoking_eval.suites.symptomcheck.consulting import Consulting
 from smoking_eval.suites.symptomcheck.planning import judged_again, new_run, role_specs
 from smoking_eval.suites.symptomcheck.protocol import Participants, converse
-from smoking_eval.suites.symptomcheck.records import DOCTOR, SUITE, Consultation, Json
+from smoking_eval.suites.symptomcheck.records import DOCTOR, SUITE, Consultation
 from smoking_eval.suites.symptomcheck.report.text import (
     heading,
     render_agreement,

@@ -5,6 +5,7 @@ from dataclasses import replace
 import msgspec
 from msgspec import Struct
 
+from smoking_eval.providers.base import Json
 from smoking_eval.suites.symptomcheck.diagnoses import read_diagnoses
 from smoking_eval.suites.symptomcheck.protocol import patient_named
 from smoking_eval.suites.symptomcheck.records import (
@@ -14,7 +15,6 @@ from smoking_eval.suites.symptomcheck.records import (
     PATIENT,
     Consultation,
     Failure,
-    Json,
     Run,
     Turn,
     check_position,

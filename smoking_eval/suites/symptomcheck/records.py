@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from smoking_eval.providers.base import Usage
+from smoking_eval.providers.base import Json, Usage
 from smoking_eval.suites.symptomcheck.vignettes import Vignette
-
-Json = dict[str, Any]
 
 SUITE = "symptomcheck"
 DOCTOR, PATIENT, JUDGE = ROLES = ("doctor", "patient", "judge")

@@ -15,7 +15,7 @@ from smoking_eval.errors import InputError, StorageError
 from smoking_eval.files.atomic import write_atomic
 from smoking_eval.files.plain import file_name
 from smoking_eval.files.structured import read_json
-from smoking_eval.providers.base import Usage
+from smoking_eval.providers.base import Json, Usage
 from smoking_eval.suites.symptomcheck.original import Heading, read_original
 from smoking_eval.suites.symptomcheck.records import (
     DOCTOR,
@@ -23,7 +23,6 @@ from smoking_eval.suites.symptomcheck.records import (
     SUITE,
     Consultation,
     Failure,
-    Json,
     Run,
     Turn,
     check_position,

@@ -6,8 +6,8 @@ from typing import Protocol
 from smoking_eval.calls.caller import Caller, Reply, Request
 from smoking_eval.calls.endpoint import hash_parts
 from smoking_eval.errors import InputError
-from smoking_eval.providers.base import Chat
-from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Json, Turn
+from smoking_eval.providers.base import Chat, Json
+from smoking_eval.suites.symptomcheck.records import SUITE, Failure, Turn
 
 
 @dataclass(frozen=True)

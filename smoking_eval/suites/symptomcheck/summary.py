@@ -5,6 +5,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
+from smoking_eval.providers.base import Json
 from smoking_eval.stats.descriptive import mean, percentile, ratio, rounded
 from smoking_eval.stats.intervals import clustered_interval
 from smoking_eval.suites.symptomcheck.records import (
@@ -15,7 +16,6 @@ from smoking_eval.suites.symptomcheck.records import (
     ROLES,
     UNREADABLE,
     Consultation,
-    Json,
     Run,
     Turn,
 )

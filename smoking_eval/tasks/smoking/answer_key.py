@@ -43,7 +43,7 @@ def read_key(sheet: Sheet) -> KeyColumns:
         name: sheet.read_answers(name) for name in (CORE_FIELDS if ranged else FIELDS) if name in sheet
     }
     for name in NUMBER_FIELDS:
-        _check_plausible(sheet, name, key.get(name, []))
+        check_plausible(sheet, name, key.get(name, []))
     if "quit_date" in key and "quit_date_precision" in sheet:
         precisions = [squeezed(cell or "") for cell in sheet.cells("quit_date_precision")]
         key["quit_date"] = list(map(at_stated_precision, key["quit_date"], precisions))
@@ -57,10 +57,10 @@ def read_key(sheet: Sheet) -> KeyColumns:
     return KeyColumns(key, rows, ACCEPTED_RANGES)
 
 
-def _check_plausible(sheet: Sheet, name: str, column: list[Any]) -> None:
+def check_plausible(sheet: Sheet, name: str, column: list[Any], most: int = MAX_PACK_YEARS) -> None:
     for index, number in enumerate(column):
-        if number is not None and number > MAX_PACK_YEARS:
-            sheet.complain_of_cell(name, index, f"is over {MAX_PACK_YEARS}; leave a missing value empty")
+        if number is not None and number > most:
+            sheet.complain_of_cell(name, index, f"is over {most}; leave a missing value empty")
 
 
 def _accepted(sheet: Sheet, key: _Columns) -> _Columns:
@@ -93,7 +93,7 @@ def _spans(sheet: Sheet, name: str) -> list[Any] | None:
         for end in (low, high)
     ]
     if name == "pack_years":
-        _check_plausible(sheet, high, ends[1])
+        check_plausible(sheet, high, ends[1])
     spans: list[Any] = []
     for index, span in enumerate(zip(*ends, strict=True)):
         spans.append(None if None in span else list(span))

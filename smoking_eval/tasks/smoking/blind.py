@@ -5,12 +5,13 @@ The rules were fitted to both bundled cohorts. To lower its score, change the co
 
 from collections.abc import Sequence
 
-from smoking_eval.extraction.questions import Questions, code_of
+from smoking_eval.extraction.questions import Questions
 from smoking_eval.extraction.task import Candidate
 from smoking_eval.run.manifest import ProviderInfo
 from smoking_eval.run.records import Prediction, Values
 from smoking_eval.tasks.smoking.fields import FIELDS
 from smoking_eval.tasks.smoking.normalize import normalize
+from smoking_eval.tasks.smoking.rules import choose
 
 _FEW_OPTIONS = 8
 _MANY_NUMBERS = 13
@@ -25,16 +26,8 @@ class Blind:
         return False
 
     def answer(self, questions: Questions, trial: int) -> Prediction:
-        candidates, options = questions.proposal.candidates, questions.options
-        values = guess(candidates["pack_years"], candidates["quit_date"])
-        return Prediction(
-            outcome="ok",
-            options=options,
-            choices={name: code_of(offered.index(values[name])) for name, offered in options.items()},
-            raw=values,
-            usd=0.0,
-            latency_s=round(questions.proposing_s, 6),
-        )
+        candidates = questions.proposal.candidates
+        return choose(questions, guess(candidates["pack_years"], candidates["quit_date"]))
 
 
 def guess(numbers: Sequence[Candidate], dates: Sequence[Candidate]) -> Values:

@@ -5,6 +5,7 @@ from datetime import date
 
 from smoking_eval.extraction.dataset.columns import ReadOptions
 from smoking_eval.extraction.dataset.sheet import Sheet
+from smoking_eval.run.formats import some
 from smoking_eval.run.records import Values
 from smoking_eval.tasks.smoking.fields import TEN_FIELDS, precision_of
 
@@ -134,6 +135,5 @@ def _look_padded(days: list[str], finer: list[str]) -> bool:
 
 
 def _rows(sheet: Sheet, indexes: list[int]) -> str:
-    numbers = ", ".join(str(sheet.table.numbers[index]) for index in indexes[:3])
-    more = f" and {len(indexes) - 3:,} more" if len(indexes) > 3 else ""
-    return f"{sheet.table.where}, {sheet.table.unit}{'s' * (len(indexes) > 1)} {numbers}{more}"
+    numbers = some([str(sheet.table.numbers[index]) for index in indexes], 3)
+    return f"{sheet.table.where}, {sheet.table.unit}{'s' * (len(indexes) > 1)} {numbers}"

@@ -2,7 +2,8 @@
 
 from smoking_eval.run.records import Values
 
-GUIDELINES = ("uspstf2021", "acs2023")
+GUIDELINE_TITLES = {"uspstf2021": "USPSTF 2021", "acs2023": "ACS 2023"}
+GUIDELINES = tuple(GUIDELINE_TITLES)
 DECISIONS = ("eligible", "not_eligible", "insufficient")
 YOUNGEST, OLDEST = 50, 80
 LEAST_PACK_YEARS = 20

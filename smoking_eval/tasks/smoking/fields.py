@@ -147,5 +147,5 @@ def at_stated_precision(quit_date: Value, precision: Value) -> Value:
     """Undo the padding of a spreadsheet or a date type: 2015-03-01 at month precision is 2015-03."""
     if not isinstance(quit_date, str) or precision not in ("year", "month"):
         return quit_date
-    length = 4 if precision == "year" else 7
+    length = DATE_LENGTHS[precision]
     return quit_date[:length] if quit_date[length:] in ("-01", "-01-01") else quit_date

@@ -17,6 +17,7 @@ from smoking_eval.extraction.summary.subgroups import AgeBands
 from smoking_eval.run.formats import some
 from smoking_eval.run.records import Accepted, Record, Values
 from smoking_eval.stats.deviations import NumberError, number_error
+from smoking_eval.tasks.smoking.eligibility import GUIDELINE_TITLES, GUIDELINES
 from smoking_eval.tasks.smoking.fields import (
     ACCEPTED_RANGES,
     CORE_FIELDS,
@@ -26,7 +27,6 @@ from smoking_eval.tasks.smoking.fields import (
 )
 from smoking_eval.tasks.smoking.screening import RATES, Screening, screening
 
-_GUIDELINES = {"uspstf2021": "USPSTF 2021", "acs2023": "ACS 2023"}
 _METHODS = {
     "choose": "a model chooses each field from options that a shared parser proposes",
     "generate": "a model writes each field's value, with no candidates",
@@ -57,7 +57,7 @@ class SmokingPresentation(Presentation):
     option_names: ClassVar[Mapping[str, str]] = {"pack_years": "numbers", "quit_date": "dates"}
     accepted_from: ClassVar[Mapping[str, Sequence[str]]] = {
         **{f"{name}_{end}": [field] for name, field in _RANGES.items() for end in ("min", "max")},
-        **dict.fromkeys(_GUIDELINES, CORE_FIELDS),
+        **dict.fromkeys(GUIDELINES, CORE_FIELDS),
     }
 
     def coverage(self, records: Sequence[Record]) -> Coverage:
@@ -114,10 +114,10 @@ class SmokingPresentation(Presentation):
         if len(fields) > 1:
             main["complete"] = all_fields(fields)
         others = {name: name for name in fields if name not in main}
-        decisions = {name: f"{label} decision" for name, label in _GUIDELINES.items()}
+        decisions = {name: f"{label} decision" for name, label in GUIDELINE_TITLES.items()}
         rates = {
             f"{name}_{rate}": f"{guideline} {label}"
-            for name, guideline in _GUIDELINES.items()
+            for name, guideline in GUIDELINE_TITLES.items()
             for rate, label in RATES.items()
         }
         return self.supported(main | _PARTIAL, others, decisions | rates)
@@ -128,7 +128,7 @@ class SmokingPresentation(Presentation):
         }
 
     def headline_metrics(self) -> Section:
-        shown = {*self.plotted(), *_GUIDELINES}
+        shown = {*self.plotted(), *GUIDELINES}
         return {name: label for name, label in self.labels().items() if name in shown}
 
     def wrong_decisions(self, case: Case) -> Iterator[WrongDecision]:
@@ -156,7 +156,7 @@ class SmokingPresentation(Presentation):
         )
 
     def accepted_cells(self, accepted: Accepted) -> Values:
-        cells: Values = {name: "|".join(accepted[name] or ()) for name in _GUIDELINES if name in accepted}
+        cells: Values = {name: "|".join(accepted[name] or ()) for name in GUIDELINES if name in accepted}
         for name in (name for name in _RANGES if name in accepted):
             cells[f"{name}_min"], cells[f"{name}_max"] = accepted[name] or (None, None)
         return cells
@@ -229,4 +229,4 @@ def _all_wrong(result: Screening) -> str:
 
 def _screening(provider: ProviderSummary) -> list[tuple[str, Screening]]:
     results = (provider.decisions or {}).items()
-    return [(_GUIDELINES[name], result) for name, result in results if isinstance(result, Screening)]
+    return [(GUIDELINE_TITLES[name], result) for name, result in results if isinstance(result, Screening)]

@@ -2,7 +2,7 @@
 
 from smoking_eval.extraction.questions import Questions, code_of
 from smoking_eval.run.manifest import ProviderInfo
-from smoking_eval.run.records import Prediction
+from smoking_eval.run.records import Prediction, Values
 
 # The policy that it implements. In a checkout the bundled file itself may have been edited.
 POLICY_SHA256 = "b8080cca7e296175fa1ce4cf34bac21177762fae25d64826113d8ca812b5bbe0"
@@ -16,14 +16,21 @@ class Rules:
         return False
 
     def answer(self, questions: Questions, trial: int) -> Prediction:
-        values, options = dict(questions.proposal.answer or {}), questions.options
-        return Prediction(
-            outcome="ok",
-            options=options,
-            choices={name: code_of(offered.index(values[name])) for name, offered in options.items()},
-            raw=values,
-            confidence=dict(questions.proposal.confidence),
-            review_reasons=list(questions.proposal.review_reasons),
-            usd=0.0,
-            latency_s=round(questions.proposing_s, 6),
-        )
+        proposal = questions.proposal
+        prediction = choose(questions, dict(proposal.answer or {}))
+        prediction.confidence = dict(proposal.confidence)
+        prediction.review_reasons = list(proposal.review_reasons)
+        return prediction
+
+
+def choose(questions: Questions, values: Values) -> Prediction:
+    """A prediction, at no cost, of values that are each among their field's options."""
+    options = questions.options
+    return Prediction(
+        outcome="ok",
+        options=options,
+        choices={name: code_of(offered.index(values[name])) for name, offered in options.items()},
+        raw=values,
+        usd=0.0,
+        latency_s=round(questions.proposing_s, 6),
+    )

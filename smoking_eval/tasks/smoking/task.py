@@ -47,7 +47,7 @@ class Smoking(Task):
     def main_fields(self) -> Sequence[str]:
         return fields.CORE_FIELDS
 
-    # Its cassettes are named as they were before there were other tasks, so that nobody pays again.
+    # A cassette that names no task is this one's. Adding to its name would make everyone pay again.
     @property
     def suite(self) -> str:
         return "smoking"

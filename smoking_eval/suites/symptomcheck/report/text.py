@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import convert
 
 from smoking_eval.files.plain import one_line
+from smoking_eval.providers.base import Json
 from smoking_eval.run.formats import count, decimal, dollars, percent, points, score, seconds, some
-from smoking_eval.run.records import Json
 from smoking_eval.run.terminal import table, wrap
 from smoking_eval.stats.shares import Score
 from smoking_eval.suites.symptomcheck.prompts import MOST_MESSAGES

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from smoking_eval.tasks.smoking.eligibility import LEAST_PACK_YEARS
-from smoking_eval.tasks.smoking.history.finding import Finding, Total
+from smoking_eval.tasks.smoking.history.finding import Finding, Total, day_of
 from smoking_eval.tasks.smoking.history.spans import Span, years_between
-from smoking_eval.tasks.smoking.history.status import Status, daily_status, day_of
+from smoking_eval.tasks.smoking.history.status import Status, daily_status
 
 # Stands in for a rate that no note gives, only to ask whether the threshold is within reach.
 HEAVY_PACKS_A_DAY = 2.0

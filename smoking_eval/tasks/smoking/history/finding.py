@@ -70,6 +70,11 @@ class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.note_id if self.structured else f"note {self.note_id} ({self.day or 'undated'})"
 
 
+def day_of(finding: Finding) -> date:
+    """An undated note counts as older than any other."""
+    return finding.day or date.min
+
+
 def finding_of(
     questions: Questions, prediction: Prediction, skipped: bool = False, *, private: bool = False
 ) -> Finding:
@@ -124,9 +129,7 @@ def in_order(given: Iterable[Finding]) -> list[Finding]:
     """Undated first, then by date, and a repeated note once. No trace of the given order is left."""
     distinct: dict[Finding, Finding] = {}
     # Shorter ids first, so that 9 comes before 10.
-    ranked = sorted(
-        given, key=lambda each: (each.day or date.min, len(each.note_id), each.note_id, repr(each))
-    )
+    ranked = sorted(given, key=lambda each: (day_of(each), len(each.note_id), each.note_id, repr(each)))
     for each in ranked:
         distinct.setdefault(replace(each, note_id="", pseudonym=""), each)
     return list(distinct.values())

@@ -16,9 +16,9 @@ from smoking_eval.tasks.smoking.eligibility import (
 )
 from smoking_eval.tasks.smoking.history.age import Age, age_on
 from smoking_eval.tasks.smoking.history.exposure import Exposure, enough, pack_years
-from smoking_eval.tasks.smoking.history.finding import Finding, Total, in_order
+from smoking_eval.tasks.smoking.history.finding import Finding, Total, day_of, in_order
 from smoking_eval.tasks.smoking.history.spans import Span, years_before
-from smoking_eval.tasks.smoking.history.status import Quit, Status, day_of, last_quit, latest_status
+from smoking_eval.tasks.smoking.history.status import Quit, Status, last_quit, latest_status
 
 _YEARS = f"{MOST_YEARS_SINCE_QUITTING} years"
 _MOST_NAMED = 3

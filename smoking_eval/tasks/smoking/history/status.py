@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from smoking_eval.tasks.smoking.eligibility import MOST_YEARS_SINCE_QUITTING
-from smoking_eval.tasks.smoking.history.finding import Finding
+from smoking_eval.tasks.smoking.history.finding import Finding, day_of
 from smoking_eval.tasks.smoking.history.spans import Span, years_before
 
 # Of one day's notes, the one that keeps the patient in view of screening stands.
@@ -27,11 +27,6 @@ class Quit:
     words: str = "no quit date"
     sources: list[Finding] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # these matter only where the 15 years do
-
-
-def day_of(finding: Finding) -> date:
-    """An undated note counts as older than any other."""
-    return finding.day or date.min
 
 
 def daily_status(findings: Sequence[Finding]) -> list[Finding]:

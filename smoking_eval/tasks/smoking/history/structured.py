@@ -23,7 +23,7 @@ from smoking_eval.extraction.task import Task
 from smoking_eval.files.plain import one_line
 from smoking_eval.files.scratch import Spool, scratch_database
 from smoking_eval.run.records import Values
-from smoking_eval.tasks.smoking.answer_key import MAX_PACK_YEARS
+from smoking_eval.tasks.smoking.answer_key import MAX_PACK_YEARS, check_plausible
 from smoking_eval.tasks.smoking.fields import CORE_FIELDS, NUMBER_FIELDS, at_stated_precision
 from smoking_eval.tasks.smoking.history.finding import Finding, finding_from
 
@@ -124,7 +124,7 @@ def _findings(sheet: Sheet, register: Register, warnings: list[str]) -> Iterator
             birth_date=listed.birth_date or own.birth_date,
             died=listed.died or own.died,
         )
-        pseudonym = f"H{sheet.table.numbers[index]}"
+        pseudonym = f"H{numbers[index]}"
         yield replace(finding_from(note, values), structured=True, pseudonym=pseudonym)
 
 
@@ -134,12 +134,11 @@ def _rows(sheet: Sheet) -> list[Values]:
         for name in sheet.options.task.fields
         if name in sheet
     }
+    for name, most in _LIMITS.items():
+        check_plausible(sheet, name, columns.get(name, []), most)
     rows = []
     for index in range(len(sheet)):
         values = {name: column[index] for name, column in columns.items() if column[index] is not None}
-        for name, most in _LIMITS.items():
-            if isinstance(number := values.get(name), float) and number > most:
-                sheet.complain_of_cell(name, index, f"is over {most}; leave a missing value empty")
         quote = ", ".join(f"{name} {show(value)}" for name, value in values.items())
         rate, years = values.get(RATE), values.get(YEARS)
         if "pack_years" not in values and isinstance(rate, float) and isinstance(years, float) and rate:

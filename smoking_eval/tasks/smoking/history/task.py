@@ -17,6 +17,7 @@ from smoking_eval.extraction.scoring import Scoring
 from smoking_eval.extraction.task import KeyColumns, Task
 from smoking_eval.run.records import Decision, Inputs, Prediction, Record, Values
 from smoking_eval.tasks.smoking.eligibility import DECISIONS, GUIDELINES
+from smoking_eval.tasks.smoking.fields import CORE_FIELDS
 from smoking_eval.tasks.smoking.history.finding import finding_of
 from smoking_eval.tasks.smoking.history.row import latest_note_row, work_list_row
 from smoking_eval.tasks.smoking.rules import Rules
@@ -58,7 +59,7 @@ class _Notes(Smoking):
 class WorkList(PatientTask):
     @property
     def main_fields(self) -> Sequence[str]:
-        return ("smoking_status", "pack_years", "quit_date")
+        return CORE_FIELDS
 
     def reduce(self, provider: str, answers: Answers) -> Prediction:
         make_row = latest_note_row if provider == LATEST_NOTE else work_list_row

@@ -13,6 +13,7 @@ from smoking_eval.extraction.notes import Note
 from smoking_eval.files.scratch import Spool
 from smoking_eval.files.sorting import sorted_on_disk
 from smoking_eval.run.formats import count
+from smoking_eval.tasks.smoking.eligibility import GUIDELINE_TITLES
 from smoking_eval.tasks.smoking.history.finding import Finding, disguised, finding_from, lost_note
 from smoking_eval.tasks.smoking.history.row import Row, priority, work_list_row
 
@@ -48,7 +49,7 @@ class Counts:
             yield f"warning: no note has the id of {count(self.without_notes, 'patient')} in --history"
 
     def totals(self, as_of: date) -> Iterator[str]:
-        for name, decided in (("USPSTF 2021", self.uspstf2021), ("ACS 2023", self.acs2023)):
+        for name, decided in zip(GUIDELINE_TITLES.values(), (self.uspstf2021, self.acs2023), strict=True):
             yield (
                 f"{name}: {decided['eligible']:,} eligible, {decided['not_eligible']:,} not eligible,"
                 f" {decided['insufficient']:,} undecided"
