@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from smoking_eval.tasks.smoking.reading.events import Events, shifted
 from smoking_eval.tasks.smoking.reading.facts import Link
 from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.links import offset_link
 from smoking_eval.tasks.smoking.reading.relatives import birth_of
 from smoking_eval.tasks.smoking.reading.result import Candidate
 from smoking_eval.tasks.smoking.reading.times import Anchor, Point
@@ -20,8 +21,7 @@ _MOST_EVENTS = 10
 def _offsets(tokens: list[Token]) -> Iterator[Link]:
     for token, following in pairwise(tokens):
         if token.tag == "DURATION" and following.tag in ("AFTER", "BEFORE", "LATER"):
-            sign = -1 if following.tag == "BEFORE" or following.value == "earlier" else 1
-            yield Link([], sign * token.value.number.middle, token.value.unit)
+            yield offset_link(token.value, following, [])
 
 
 def _near(tokens: list[Token], anchor: Anchor) -> Iterator[Point | None]:

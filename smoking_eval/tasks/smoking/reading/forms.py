@@ -116,7 +116,7 @@ def _is_old(token: Token, anchor: Anchor) -> bool:
 
 
 def _plain_labels(tokens: list[Token], anchor: Anchor) -> list[Token]:
-    """As in "Tobacco (2019):" becomes a stale "Tobacco:", and "Tobacco - none" becomes "Tobacco: none"."""
+    """Turns "Tobacco (2019):" into a stale "Tobacco:", and "Tobacco - none" into "Tobacco: none"."""
     result: list[Token] = []
     opened = None
     for token in tokens:
@@ -187,7 +187,7 @@ def _as_label(tokens: list[Token]) -> list[Token]:
 
 
 def tidy(tokens: list[Token], anchor: Anchor) -> list[Token]:
-    tags = {token.tag for token in tokens}
+    tags = tags_of(tokens)
     while tokens and tokens[0].tag == "DASH":
         tokens = tokens[1:]
     if "AFTER_HEDGE" in tags:  # "+tob"

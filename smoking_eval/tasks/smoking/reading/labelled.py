@@ -13,21 +13,14 @@ from smoking_eval.tasks.smoking.reading.quantities import (
     read_total,
 )
 from smoking_eval.tasks.smoking.reading.rewriting import Found, Rule, point
+from smoking_eval.tasks.smoking.reading.tags import tag_set
 from smoking_eval.tasks.smoking.reading.times import YEAR, Anchor
 
 # What may stand between a field's unit and its value, as in "Years smoked (total): 30".
-_IN_LABEL = SMOKING_WORDS | {
-    "HISTORY",
-    "OPEN",
-    "CLOSE",
-    "SLASH",
-    "TOTAL_WORD",
-    "THEN",
-    "COMMA",
-    "WHEN",
-    "HEDGE",
-}
-_IN_LABEL |= {"AFTER", "RESTART", "CURRENT", "FORMER", "EVER", "DAYS", "PACKS", "PER", "IN", "EARLIER"}
+_IN_LABEL = SMOKING_WORDS | tag_set(
+    "HISTORY OPEN CLOSE SLASH TOTAL_WORD THEN COMMA WHEN HEDGE "
+    "AFTER RESTART CURRENT FORMER EVER DAYS PACKS PER IN EARLIER"
+)
 _BEFORE_VALUE = frozenset({"COLON", "QUESTION", "IS", "WAS", "DASH", "AT"})
 _NOT_A_FIELD_VALUE = frozenset({"DAYS", "PACKS", "PACK_YEARS", "CIGARETTE", "OLD"})
 
@@ -50,17 +43,13 @@ def _field_value(tokens: list[Token], i: int) -> int | None:
     label_end = at
     while tokens[at].tag in _BEFORE_VALUE:
         at += 1
-    if (
-        tokens[at].tag != "AMOUNT"
-        or (tokens[at + 1].tag in _NOT_A_FIELD_VALUE and tokens[at + 2].tag != "COLON")
-    ) and not (tokens[at].tag == "AMOUNT" and _field_value(tokens, at + 2)):
+    if tokens[at].tag != "AMOUNT":
         return None
-    return (
-        at
-        if at > label_end
-        or all(token.tag in SMOKING_WORDS or token.tag == "HISTORY" for token in tokens[i:at])
-        else None
-    )
+    has_own_unit = tokens[at + 1].tag in _NOT_A_FIELD_VALUE and tokens[at + 2].tag != "COLON"
+    if has_own_unit and not _field_value(tokens, at + 2):  # else that unit labels the next field
+        return None
+    adjoins = all(token.tag in SMOKING_WORDS or token.tag == "HISTORY" for token in tokens[i:at])
+    return at if at > label_end or adjoins else None
 
 
 def _label(tokens: list[Token]) -> list[Token]:

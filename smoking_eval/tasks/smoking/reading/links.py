@@ -5,6 +5,7 @@ from smoking_eval.tasks.smoking.reading.clauses import LINKS, Clause, tags_of
 from smoking_eval.tasks.smoking.reading.event_names import named_events
 from smoking_eval.tasks.smoking.reading.facts import Link
 from smoking_eval.tasks.smoking.reading.lexicon import Token
+from smoking_eval.tasks.smoking.reading.quantities import Duration
 from smoking_eval.tasks.smoking.reading.times import Anchor, Point
 
 _YOUNGEST_QUITTER = 13
@@ -41,6 +42,12 @@ def dates_the_event(clause: Clause) -> bool:
     return clause.opener == "WHICH" and not clause.ours and only_dates
 
 
+def offset_link(length: Duration, relation: Token, event: list[Token]) -> Link:
+    """The link in "2 years after his stroke", where "after" is the `relation`."""
+    sign = -1 if relation.tag == "BEFORE" or relation.value == "earlier" else 1
+    return Link(event, sign * length.number.middle, length.unit)
+
+
 def read_link(tokens: list[Token], i: int, anchor: Anchor) -> Link | Point | None:
     """The link that starts at `i`, in a clause where a quit still lacks its time."""
     token, rest = tokens[i], tokens[i + 1 :]
@@ -55,10 +62,7 @@ def read_link(tokens: list[Token], i: int, anchor: Anchor) -> Link | Point | Non
     ):
         if i and tokens[i - 1].tag == "FOR":
             return None
-        sign = -1 if rest[0].tag == "BEFORE" or rest[0].value == "earlier" else 1
-        return Link(
-            [] if rest[0].tag == "LATER" else rest[1:], sign * token.value.number.middle, token.value.unit
-        )
+        return offset_link(token.value, rest[0], [] if rest[0].tag == "LATER" else rest[1:])
     loosely = token.text in ("at", "around", "on") and "POINT" not in tags_of(rest)
     links = token.tag in LINKS or token.text in ("following", "during") or loosely
     return Link(rest) if links and _names_event(rest, anchor) else None

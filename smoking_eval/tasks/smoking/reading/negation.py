@@ -13,17 +13,13 @@ NEGATIONS = tag_set("NEG NEVER NO_LONGER")
 _DENIED_STEP: dict[str, Claim] = {"QUIT": "current", "RESTART": "former", "START": "never"}
 _BEFORE_TIME = tag_set("SINCE AFTER THAT_TIME FOR IN RECENT")
 _BARE = NAMES | NEGATIONS | tag_set("HISTORY IS WAS PATIENT IN OTHER SLASH OR REPORTS EVER CURRENT")
+_BARE |= tag_set("SINCE POINT START PRONOUN")
 
 
 def _trailing_negation(tokens: list[Token], i: int) -> Token | None:
     """As in "tobacco use denied"."""
     rest = tokens[i + 1 :]
-    if tokens[i].tag in ("SMOKES", "HAS_SMOKED", "RATE", "TOTAL") or not tags_of(rest) <= _BARE | {
-        "SINCE",
-        "POINT",
-        "START",
-        "PRONOUN",
-    }:
+    if tokens[i].tag in ("SMOKES", "HAS_SMOKED", "RATE", "TOTAL") or not tags_of(rest) <= _BARE:
         return None
     found = next((token for token in rest[:3] if token.tag in NEGATIONS), None)
     return found if found and rest[-1].tag != "OTHER" else None

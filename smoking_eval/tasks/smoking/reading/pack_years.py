@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly, total
 from smoking_eval.tasks.smoking.reading.facts import Fact, Interval, point_of
 from smoking_eval.tasks.smoking.reading.periods import Account, Period
-from smoking_eval.tasks.smoking.reading.times import Point, is_before, years_between
+from smoking_eval.tasks.smoking.reading.times import YEAR, Point, is_before, years_between
 
 _MOST_ACCOUNTS = 20
 _YOUNGEST_SMOKER = 5
@@ -58,7 +58,7 @@ def find_gaps(facts: list[Fact], is_current: bool) -> Gaps:
 
 def _later(when: Point, years: Amount) -> Point:
     step = years.middle
-    day = when.day.shifted(step, 365) if when.day else None
+    day = when.day.shifted(step, YEAR) if when.day else None
     return replace(
         when, day=day, age=when.age and when.age + step, ago=None if when.ago is None else when.ago - step
     )

@@ -7,13 +7,15 @@ from msgspec.structs import replace
 from smoking_eval.tasks.smoking.reading.amounts import Amount, exactly
 from smoking_eval.tasks.smoking.reading.lexicon import Token
 from smoking_eval.tasks.smoking.reading.rewriting import Found, Rule, point
-from smoking_eval.tasks.smoking.reading.times import YEAR, Anchor
+from smoking_eval.tasks.smoking.reading.tags import tag_set
+from smoking_eval.tasks.smoking.reading.times import MONTH, YEAR, Anchor
 
 CIGARETTE = 1 / 20
 _MOST_PACKS_A_DAY, MOST_YEARS, _MOST_PACK_YEARS = 10, 100, 500
 _MOST_MISWRITTEN = 150
 SMOKING_WORDS = frozenset({"CIGARETTE", "TOBACCO", "SMOKING", "SMOKED", "SMOKER"})
 _ASIDE = frozenset({"OPEN", "COMMA", "OR", "DASH", "SLASH", "COLON"})
+_AFTER_ONE_UNIT = tag_set("AGO AFTER BEFORE LATER AND AFTER_HEDGE FORMER ANOTHER")
 _AFTER_BARE_YEARS = frozenset({"", "COMMA", "STOP", "AND", "THEN", "BEFORE", "IS", "PRONOUN", "CLOSE", "BUT"})
 
 
@@ -23,7 +25,7 @@ class Duration(NamedTuple):
 
     @property
     def years(self) -> Amount:
-        return self.number.scaled(1 / 12 if self.unit == 30 else self.unit / YEAR)
+        return self.number.scaled(1 / 12 if self.unit == MONTH else self.unit / YEAR)
 
 
 def daily(tag: str, packs: Amount) -> Token:
@@ -135,7 +137,7 @@ def _duration(amount: Amount, tokens: list[Token], i: int, anchor: Anchor) -> Fo
         return [Token("DURATION", Duration(amount, unit)), Token("LATER", "earlier")], end + 1
     if following.tag == "AGO" or earlier:
         return [point(anchor.before_visit(amount, unit))], end + 1
-    if unit < 30 and (following.tag in ("PER", "SLASH", "A") and tokens[end + 1].tag == "DAYS"):
+    if unit < MONTH and (following.tag in ("PER", "SLASH", "A") and tokens[end + 1].tag == "DAYS"):
         return [Token("HABIT")], end + 2  # "3 days a week"
     return [Token("DURATION", Duration(amount, unit))], end
 
@@ -192,22 +194,10 @@ def _unitless(tokens: list[Token], i: int, at: int) -> Found:
 
 def _article(tokens: list[Token], i: int, anchor: Anchor) -> Found:
     """As in "a year ago" and "for a decade"; any other article is dropped."""
-    if (
-        tokens[i + 1].tag == "DAYS"
-        and tokens[i + 1].value > 1
-        and tokens[i - 1].tag not in ("FOR", "INHALED", "OTHER")
-    ) and tokens[i + 2].tag not in (
-        "AGO",
-        "AFTER",
-        "BEFORE",
-        "LATER",
-        "AND",
-        "AFTER_HEDGE",
-        "FORMER",
-        "ANOTHER",
-    ):
-        return [], i + 2
     if tokens[i + 1].tag == "DAYS":
+        counted = tokens[i - 1].tag in ("FOR", "INHALED", "OTHER") or tokens[i + 2].tag in _AFTER_ONE_UNIT
+        if tokens[i + 1].value > 1 and not counted:
+            return [], i + 2
         return _duration(exactly(1), tokens, i + 1, anchor)
     describes_relative = tokens[i - 1].tag == "COMMA" and tokens[i - 2].tag == "RELATIVE"
     return [Token("WHO")] if describes_relative else [], i + 1

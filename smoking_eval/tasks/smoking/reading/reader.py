@@ -49,7 +49,7 @@ def read_note(note: Note) -> Reading:
     read = list(read_clauses(sentences, triggers, setting))
     clauses = [clause for each in read for clause in each]
     told = read_facts(read, anchor)
-    facts, meanings = date_quits(told, events, anchor)
+    facts, meanings = date_quits(told, events)
     steps = standing(facts)
     status, inferred, contested = decide(facts, steps, setting)
     quit_at = final_quit(steps) if status == "former" else None

@@ -8,7 +8,7 @@ from smoking_eval.tasks.smoking.reading.event_names import LASTING, named_events
 from smoking_eval.tasks.smoking.reading.events import Events
 from smoking_eval.tasks.smoking.reading.facts import Fact, Link, point_of
 from smoking_eval.tasks.smoking.reading.lexicon import WORDS, Token
-from smoking_eval.tasks.smoking.reading.links import PAST_EVENT
+from smoking_eval.tasks.smoking.reading.links import PAST_EVENT, offset_link
 from smoking_eval.tasks.smoking.reading.search import Meaning
 from smoking_eval.tasks.smoking.reading.sentences import Sentence
 from smoking_eval.tasks.smoking.reading.tags import tag_set
@@ -54,7 +54,7 @@ def _tied_before(head: list[Token], last: bool) -> Link | None:
     event = _event(head)
     lead = head[: len(head) - len(event)][-2:]
     if event and [token.tag for token in lead] == ["DURATION", "AFTER"]:
-        return Link(event, lead[0].value.number.middle, lead[0].value.unit)
+        return offset_link(lead[0].value, lead[1], event)
     return Link(event) if event and (last or any(token.value == "moved" for token in head)) else None
 
 

@@ -26,13 +26,8 @@ class Said(Struct, frozen=True):
 def _is_nothing(value: list[Token]) -> bool:
     given = tags_of(value)
     first = next((token for token in value if token.tag not in ("PATIENT", "PRONOUN")), value[0])
-    return (first.tag == "NEG" or (first.tag == "AMOUNT" and first.value.high == 0)) and given <= {
-        "NEG",
-        "AMOUNT",
-        "REPORTS",
-        "PATIENT",
-        "PRONOUN",
-    }
+    is_none = first.tag == "NEG" or (first.tag == "AMOUNT" and first.value.high == 0)
+    return is_none and given <= SUBJECTS | {"NEG", "AMOUNT", "REPORTS"}
 
 
 def _is_diagnosis(label: list[Token]) -> bool:

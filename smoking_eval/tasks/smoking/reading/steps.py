@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from smoking_eval.tasks.smoking.reading.events import Events
 from smoking_eval.tasks.smoking.reading.facts import Fact, Interval, Link, Step, point_of
 from smoking_eval.tasks.smoking.reading.search import Meaning
-from smoking_eval.tasks.smoking.reading.times import Anchor, Point, is_before
+from smoking_eval.tasks.smoking.reading.times import Point, is_before
 
 _MOST_LINKS = 6  # each one searches the note
 _NEARBY = 12  # facts
@@ -38,14 +38,14 @@ def _was_a_break(facts: list[Fact], i: int, idle: Interval) -> bool:
     )
 
 
-def date_quits(facts: list[Fact], events: Events, anchor: Anchor) -> tuple[list[Fact], list[Meaning]]:
+def date_quits(facts: list[Fact], events: Events) -> tuple[list[Fact], list[Meaning]]:
     """The facts with each quit's link or idle time turned into a point, and all dates that links may mean.
 
     It adds the restart that "1 ppd for 9 years, off for 2, then 1 ppd for 5" leaves unsaid.
     """
     dated: list[Fact] = []
     meanings: list[Meaning] = []
-    links = 0
+    anchor, links = events.anchor, 0
     breaks = {id(f) for i, f in enumerate(facts) if f.kind == "idle" and _was_a_break(facts, i, f)}
     for i, fact in enumerate(facts):
         if isinstance(fact, Step) and isinstance(fact.value, Link):
