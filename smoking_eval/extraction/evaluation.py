@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib
+import threading
 import time
 from collections.abc import Sequence
 from functools import cached_property
@@ -82,6 +83,7 @@ class ExtractionEvaluation:
             Job(spec, name, trial) for spec in extractors for trial in trials for name in selection.notes
         ]
         self._cases: dict[Job, Case] = {}
+        self._lock = threading.Lock()  # so that no thread asks again for an answer that was just forgotten
         self._claim: Claim | None = None
         self._started = (now(), time.perf_counter())
 
@@ -150,25 +152,29 @@ class ExtractionEvaluation:
 
     def case(self, job: Job) -> Case:
         """Waits for the answer."""
-        if job not in self._cases:
-            answer = self._answer(job)
-            patient, questions = (
-                self._selection.notes[job.note_id],
-                self._selection.questions_by_id[job.note_id],
-            )
-            record = make_record(
-                job.provider,
-                job.trial,
-                patient,
-                questions,
-                answer,
-                self._scoring,
-                private=self._settings.private,
-            )
-            self._cases[job] = score(record, self._scoring, self._manifest.cluster_by)
-            if self._claim:
-                self._output.catch_up()
-        return self._cases[job]
+        asked, selection = self._asked([job]), self._selection
+        with self._lock:
+            if job in self._cases:
+                return self._cases[job]
+            coming = [self.answering.answer(each) for each in asked]
+        record = make_record(
+            job.provider,
+            job.trial,
+            selection.notes[job.note_id],
+            selection.questions_by_id[job.note_id],
+            self._combined(job, [each.result() for each in coming]),
+            self._scoring,
+            private=self._settings.private,
+        )
+        case = score(record, self._scoring, self._manifest.cluster_by)
+        with self._lock:
+            case = self._cases.setdefault(job, case)
+            # Not sooner, since a cascade shares its answers with the other providers.
+            if all(job._replace(provider=spec) in self._cases for spec in self._manifest.providers):
+                self.answering.forget(asked)
+        if self._claim:
+            self._output.catch_up()
+        return case
 
     def cancel(self) -> None:
         self._calling.cancel()
@@ -225,9 +231,8 @@ class ExtractionEvaluation:
             return jobs
         return [job._replace(note_id=name) for job in jobs for name in charts[job.note_id]]
 
-    def _answer(self, job: Job) -> Prediction:
+    def _combined(self, job: Job, answers: Sequence[Prediction]) -> Prediction:
         task, charts = self._settings.task, self._selection.charts
-        answers = [self.answering.answer(each).result() for each in self._asked([job])]
         if charts is None or not isinstance(task, PatientTask):
             return answers[0]
         return task.combine(job.provider, list(zip(charts[job.note_id].values(), answers, strict=True)))

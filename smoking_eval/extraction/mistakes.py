@@ -1,6 +1,6 @@
 """Each wrong field, and why it went wrong."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from smoking_eval.extraction.fields import show
 from smoking_eval.extraction.scoring import Scoring
@@ -27,8 +27,7 @@ CAUSES = {
 NO_ANSWER = "no answer"
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(Struct, frozen=True):
     record: Record
     field: str
     expected: str  # as people read it: `20`, `null`, `18 to 22`
@@ -37,8 +36,7 @@ class Mistake:
     detail: str  # the error, or the answer before normalization; may be empty
 
 
-@dataclass(frozen=True)
-class WrongDecision:
+class WrongDecision(Struct, frozen=True):
     record: Record
     name: str
     kind: str  # such as "missed", where the task tells its errors apart

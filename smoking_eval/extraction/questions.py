@@ -4,7 +4,7 @@ import dataclasses
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from smoking_eval.calls.endpoint import Endpoint, Identity, hash_parts
@@ -162,6 +162,7 @@ def document(note: Note) -> str:
     return "\n".join([*facts, "Note:", note.text])
 
 
+@cache
 def code_of(index: int) -> str:
     return f"c{index + 1}"
 

@@ -19,6 +19,7 @@ from smoking_eval.run.evaluation import Evaluation, JobId, Say
 from smoking_eval.run.gates import Gate
 from smoking_eval.run.options import CALL_OPTIONS, RECORD_MODE, SEED, Option, repeated
 from smoking_eval.run.settings import CallSettings
+from smoking_eval.run.tuning import rare_collections
 
 
 class Evaluations:
@@ -43,9 +44,10 @@ class Evaluations:
             if suite not in self.suites:
                 raise InputError(f"{suite.name} is not in this run, since only another suite was asked for")
             if suite not in self._opened:
-                self._opened[suite] = suite.open(
-                    self._typed, self.calls(), self.typed_gates(suite), self._say
-                )
+                with rare_collections():
+                    self._opened[suite] = suite.open(
+                        self._typed, self.calls(), self.typed_gates(suite), self._say
+                    )
             return self._opened[suite]
 
     def start(self, suite: Suite[Plan, Result], jobs: Sequence[JobId] | None) -> Evaluation[Plan, Result]:

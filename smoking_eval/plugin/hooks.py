@@ -1,5 +1,6 @@
 """Every hook. What differs between processes is left to the role: single, controller or worker."""
 
+import itertools
 import sys
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, suppress
@@ -22,7 +23,7 @@ from smoking_eval.plugin.worker import CHANNEL, Worker, serve
 from smoking_eval.run.current import enter_run, run_scope
 from smoking_eval.run.options import CALL_OPTIONS, JOB_OF, JOBS, RECORD_MODE, SEED, STRICT_GATES, declare
 from smoking_eval.run.settings import CallSettings
-from smoking_eval.run.tuning import tuned
+from smoking_eval.run.tuning import freeze_survivors, rare_collections, tuned
 
 # The first is in the run unless only others are asked for.
 SUITES: tuple[AnySuite, ...] = (extraction.SUITE, i2b2.SUITE, symptomcheck.SUITE)
@@ -34,6 +35,7 @@ OPTIONS = (
     *CALL_OPTIONS,
 )
 _SUITE_OF = {fixture: suite for suite in SUITES for fixture in suite.fixtures}
+_CASES_BETWEEN_COLLECTIONS = 200
 _RESTORE = pytest.StashKey[ExitStack]()
 
 
@@ -92,7 +94,21 @@ def _enter_run(config: pytest.Config, calls: Callable[[], CallSettings]) -> None
 def _tune(config: pytest.Config) -> None:
     is_command = list(config.invocation_params.args) == sys.argv[1:]  # and not a program's pytest.main([...])
     if restore := config.stash.get(_RESTORE, None):
-        restore.enter_context(tuned(then_exit=is_command or hasattr(config, "workerinput")))
+        then_exit = is_command or hasattr(config, "workerinput")
+        restore.enter_context(tuned(then_exit=then_exit))
+        if then_exit:
+            config.pluginmanager.register(GarbageHooks())
+
+
+class GarbageHooks:
+    """A long garbage collection stalls the calls, and pytest ends with one. Many short ones replace them."""
+
+    def __init__(self) -> None:
+        self._finished = itertools.count(1)
+
+    def pytest_runtest_logfinish(self) -> None:
+        if next(self._finished) % _CASES_BETWEEN_COLLECTIONS == 0:
+            freeze_survivors()
 
 
 class CaseHooks:
@@ -100,6 +116,7 @@ class CaseHooks:
 
     def __init__(self) -> None:
         self._made: dict[str, int] = {}  # how many cases, by test function
+        self._making = ExitStack()  # open from our first case until collection ends
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         fixtures = [name for name in metafunc.fixturenames if name in _SUITE_OF]
@@ -107,6 +124,7 @@ class CaseHooks:
             both = " and ".join(fixtures)
             pytest.fail(f"{metafunc.definition.nodeid}: {both} each make cases; ask for one", pytrace=False)
         for fixture in fixtures:
+            self._making.enter_context(rare_collections())
             plan = metafunc.config.stash[ROLE].plan(_SUITE_OF[fixture])
             cases = [] if plan is None else list(_SUITE_OF[fixture].fixtures[fixture](plan))
             self._made[metafunc.definition.nodeid] = len(cases)
@@ -136,6 +154,7 @@ class CaseHooks:
         alone = 0 < sum(map(len, ours.values())) == len(session.items)
         selections = {name: selection_of(items, self._made) for name, items in ours.items()}
         session.config.stash[ROLE].select(selections, alone)
+        self._making.close()
         if alone:
             _tune(session.config)
 

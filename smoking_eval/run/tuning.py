@@ -16,13 +16,29 @@ OPEN_FILES = 8192
 
 
 @contextmanager
+def rare_collections() -> Iterator[None]:
+    """Alone of these settings, it also applies while pytest loads a dataset and makes its cases."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def freeze_survivors() -> None:
+    """Under `tuned(then_exit=True)`: collect what is new now, so that no later collection is long."""
+    gc.collect()
+    gc.freeze()
+
+
+@contextmanager
 def tuned(*, then_exit: bool) -> Iterator[None]:
     """Restores each setting. Freezing cannot be undone in part, so is for a process that ends next."""
     with ExitStack() as restore:
         restore.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(SWITCH_INTERVAL_S)
-        restore.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        restore.enter_context(rare_collections())
         if then_exit:
             # Collections skip what exists now, such as thousands of cases, and at exit they skip everything.
             restore.callback(gc.unfreeze)

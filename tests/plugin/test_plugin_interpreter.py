@@ -1,5 +1,6 @@
 """Only our own command, or a run of our cases alone, tunes the interpreter, and each restores it."""
 
+import gzip
 import json
 import sys
 
@@ -114,3 +115,46 @@ def test_ctrl_c_in_code_made_from_a_string_still_ends_our_cases_with_status_2(pr
         "import signal\ndef pytest_runtest_call():\n    exec('signal.raise_signal(signal.SIGINT)')\n",
     )
     assert project.pytest(*LIVE).returncode == 2
+
+
+def test_garbage_that_a_case_leaves_is_still_finalized(project):
+    project.write(
+        "cases/test_smoking.py",
+        """
+import pytest
+
+class Leak:
+    def __del__(self):
+        raise ValueError("left open")
+
+@pytest.mark.parametrize("number", range(250))
+def test_leaks(smoking_result, number):
+    if number == 0:
+        leak = Leak()
+        leak.itself = leak
+""",
+    )
+    assert "ValueError: left open" in project.pytest().output
+
+
+def test_a_case_that_is_broken_off_while_its_reports_are_made_is_in_them_once(project):
+    """As by pytest-timeout's alarm, which fails one test and lets the run go on."""
+    project.write(
+        "cases/conftest.py",
+        """
+import pytest
+from smoking_eval.extraction.report.draft import Draft
+
+def add_and_fail(self, case, add=Draft.add):
+    add(self, case)
+    Draft.add = add
+    pytest.fail("timed out")
+
+Draft.add = add_and_fail
+""",
+    )
+    assert "timed out" in project.pytest("--out=out", "--record-mode=none").output
+    assert project.summary()["providers"]["rules"]["records"] == 1
+    rows = (project.folder / "out/predictions.csv").read_text("utf-8").splitlines()
+    records = gzip.decompress((project.folder / "out/records.jsonl.gz").read_bytes()).splitlines()
+    assert (len(rows), len(records)) == (2, 1)

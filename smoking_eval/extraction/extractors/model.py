@@ -1,6 +1,7 @@
 """A language model behind any wire format, called through cassettes."""
 
 import functools
+import sys
 
 from smoking_eval.calls.caller import Caller, PlannedRequest, Request
 from smoking_eval.calls.endpoint import Identity
@@ -121,9 +122,12 @@ class Model:
             prediction.outcome, prediction.error = "invalid", str(error)
             return
         prediction.outcome = "ok"
-        prediction.choices = {name: answer.fields[name] for name in options}
+        # A run keeps a few codes many times over.
+        prediction.choices = {name: sys.intern(answer.fields[name]) for name in options}
         prediction.probabilities = {
-            name: answer.probabilities[name] for name in options if name in answer.probabilities
+            name: {sys.intern(code): chance for code, chance in answer.probabilities[name].items()}
+            for name in options
+            if name in answer.probabilities
         }
         prediction.confidence = {
             name: answer.confidence[name] for name in options if name in answer.confidence

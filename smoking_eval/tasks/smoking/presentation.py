@@ -1,9 +1,10 @@
 """The words and sections that reports have for smoking history."""
 
-import dataclasses
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import ClassVar, cast
+
+from msgspec.structs import replace
 
 from smoking_eval.extraction.cases import Case
 from smoking_eval.extraction.mistakes import NO_ANSWER, WrongDecision
@@ -144,7 +145,7 @@ class SmokingPresentation(Presentation):
                 right = " or ".join(scoring.decisions(record)[name]["right"])
                 yield WrongDecision(record, name, kinds[0], right, made.get(name, NO_ANSWER))
             elif name in disagreeing:
-                yield dataclasses.replace(disagreeing[name], kind="wrong in another way")
+                yield replace(disagreeing[name], kind="wrong in another way")
 
     def cue(self, field: str) -> str:
         if field in PACK_YEAR_FIELDS:
