@@ -109,7 +109,7 @@ class Caller:
                 self.endpoint.require_api_key()
                 if self.context.mode != DISABLED:
                     self.context.cassettes.open_for_recording(self.endpoint.folder)
-                # Held until a reply is saved, so that a kill costs at most one call a worker.
+                # Held until a reply is synced, so that a kill or a full disk costs at most one call a worker.
                 self._unsaved = threading.Semaphore(self.context.workers)
                 self._sender = Sender(self.endpoint, self.context)
             return self._sender

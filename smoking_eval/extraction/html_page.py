@@ -27,16 +27,6 @@ def encode(value: object) -> str:
     return _COMPACT.encode(value).replace("<", "\\u003c")
 
 
-def render_page(
-    template: Path,
-    styles: Sequence[Path],
-    scripts: Sequence[Path],
-    data: Mapping[str, object],
-    values: Mapping[str, object],
-) -> str:
-    return "".join(page_pieces(template, styles, scripts, data, values))
-
-
 def page_pieces(
     template: Path,
     styles: Sequence[Path],

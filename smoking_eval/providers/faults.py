@@ -51,9 +51,9 @@ _BILLING = (Remedy.STOP, "the account is out of credit or over its spending limi
 _TOO_LONG = (Remedy.SKIP, "the request is too long for the model")
 _RATE_LIMIT = (Remedy.SLOW_DOWN, "a rate limit was reached")
 _BY_STATUS = {
-    401: (Remedy.STOP, "the key was refused"),
+    401: (Remedy.STOP, "the API key was refused"),
     402: _BILLING,
-    403: (Remedy.STOP, "access was denied: check the key and its permissions"),
+    403: (Remedy.STOP, "access was denied: check the API key and its permissions"),
     404: (Remedy.STOP, "the model or address was not found"),
     408: (Remedy.RETRY, "the server timed out"),
     409: (Remedy.RETRY, "the server met a conflict"),

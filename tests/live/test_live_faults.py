@@ -26,7 +26,7 @@ PASSING = {
     "error in 200": faults.error_in_200(),
 }
 FATAL = {
-    "the key was refused": faults.bad_key(),
+    "the API key was refused": faults.bad_key(),
     "out of credit": faults.quota(),
     "the request was rejected": faults.bad_schema(),
     "was not found": faults.raw(404, b"Not Found"),

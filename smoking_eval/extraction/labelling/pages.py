@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from smoking_eval.extraction.html_page import render_page
+from smoking_eval.extraction.html_page import page_pieces
 from smoking_eval.extraction.labelling import EDITOR_SCRIPT, EDITOR_STYLE, provenance
 from smoking_eval.extraction.labelling.abstractions import Label, Paired
 from smoking_eval.extraction.labelling.agreement import Agreement, agreed_values, agreement_table
@@ -135,10 +135,11 @@ def _render(task: Task, form: Form, notes: Sequence[PageNote], export: Row, show
         "columns": provenance.column_names(task.fields),
         "notes": notes,
     }
-    return render_page(
+    pieces = page_pieces(
         _ASSETS / "page.html",
         [_ASSETS / "page.css", EDITOR_STYLE],
         [EDITOR_SCRIPT, *(_ASSETS / name for name in ("work.js", "note.js", "page.js"))],
         msgspec.to_builtins(data),
         {"total": len(notes), "abstractors": (), "table": (), "notes_missing": False, **shown},
     )
+    return "".join(pieces)

@@ -7,19 +7,15 @@ from typing import TYPE_CHECKING
 from msgspec import UNSET, Struct, UnsetType, to_builtins
 
 from smoking_eval.extraction.cases import Case, ScoredRun
-from smoking_eval.extraction.cases import score as score
 from smoking_eval.extraction.privacy import dataset_name
-from smoking_eval.extraction.scoring import Scoring as Scoring
 from smoking_eval.extraction.summary import accuracy, calls
 from smoking_eval.extraction.summary.candidates import Coverage
-from smoking_eval.extraction.summary.candidates import candidate_coverage as candidate_coverage
 from smoking_eval.extraction.summary.cascades import Curve, Routing, curves, routing
 from smoking_eval.extraction.summary.clusters import Clusters, describe_clusters, shares
 from smoking_eval.extraction.summary.confidence import Confidence, confidence
 from smoking_eval.extraction.summary.pairs import PairTests, between_providers
 from smoking_eval.extraction.summary.review import Review, review
 from smoking_eval.extraction.summary.subgroups import Subgroups, subgroup_columns, subgroups
-from smoking_eval.run.folder import Run as Run
 from smoking_eval.run.gates import GateResult
 from smoking_eval.run.manifest import Execution, Manifest, ScoringInfo
 from smoking_eval.stats.classes import ClassScores, Retrieval

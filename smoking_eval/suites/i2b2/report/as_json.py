@@ -1,14 +1,13 @@
 """i2b2 scores as JSON values, unrounded. `docs/reference/i2b2.md` describes the format."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from smoking_eval.providers.base import Json
 from smoking_eval.run.gates import GateResult
 from smoking_eval.suites.i2b2.measures import Counts, Summary, measure
 from smoking_eval.suites.i2b2.scoring import DocumentScore, Scores, SystemScore
 from smoking_eval.version import __version__
 
-Json = dict[str, Any]
 FORMAT = 1
 # The command judges every gate, so `passed` tells its state.
 _GATE_FIELDS = ("kind", "metric", "threshold", "provider", "value", "passed")
