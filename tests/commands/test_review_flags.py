@@ -1,9 +1,9 @@
 import csv
-import dataclasses
 import json
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 import smoking_eval
 from smoking_eval.cli import main
@@ -41,7 +41,7 @@ def unsure_of_former(monkeypatch):
     def flagging(note):
         reading = read(note)
         unsure = reading.values["smoking_status"] == "former"
-        return dataclasses.replace(
+        return replace(
             reading,
             review_reasons=("of the note", "of the reader") if unsure else (),
             reader_reasons=("of the reader",),

@@ -1,6 +1,5 @@
 """Record modes, staleness, misses and the cassette format."""
 
-import dataclasses
 import json
 import os
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 import pytest
 import requests
 import vcr
+from msgspec.structs import replace
 from support.live_project import MODELS, only_for
 from support.smoking import reword_question
 from support.standin import KEY, faults
@@ -44,9 +44,7 @@ def test_a_stale_reply_means_what_it_meant_and_can_be_gated(project, server, mon
     assert project.run("--fail-over=stale=0").status == 0
 
     read = task.read_note
-    monkeypatch.setattr(
-        task, "read_note", lambda note: dataclasses.replace(read(note), pack_years=(), quit_dates=())
-    )
+    monkeypatch.setattr(task, "read_note", lambda note: replace(read(note), pack_years=(), quit_dates=()))
     result = project.run("--record-mode=none", "--fail-over=stale=0")
     assert (result.status, len(server.requests)) == (1, 4)
     assert "4 recordings made with other questions or candidates" in result.text
