@@ -112,7 +112,7 @@ class GarbageHooks:
 
 
 class CaseHooks:
-    """Make the cases, in whichever process collects."""
+    """Make the cases and their reports, in whichever process collects."""
 
     def __init__(self) -> None:
         self._made: dict[str, int] = {}  # how many cases, by test function
@@ -165,6 +165,10 @@ class CaseHooks:
         if call.excinfo and call.when == "call" and isinstance(call.excinfo.value, Verdict):
             return make_report(item, call, call.excinfo.value)
         return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        report.drop_unnumbered_frames(excinfo.tb)
 
 
 class RunHooks:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import TracebackType
 from xml.etree import ElementTree
 
 import pytest
@@ -189,3 +190,12 @@ def _add_gates(suite: ElementTree.Element, outcome: Outcome) -> None:
                 ElementTree.SubElement(case, tag).text = printable(message)
             else:
                 ElementTree.SubElement(case, tag, message=printable(message))
+
+
+def drop_unnumbered_frames(traceback: TracebackType) -> None:
+    """A signal can land on an instruction that belongs to no line, and pytest crashes on printing that."""
+    while (inner := traceback.tb_next) is not None:
+        if inner.tb_lineno is None:
+            traceback.tb_next = inner.tb_next
+        else:
+            traceback = inner

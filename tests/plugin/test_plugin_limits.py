@@ -100,6 +100,21 @@ def test_no_call_starts_after_a_signal_however_long_pytest_takes_to_stop(tmp_pat
     assert len(server.requests) == len(list(tmp_path.glob("cases/cassettes/*/*.json"))) == 2
 
 
+def test_an_interrupt_between_two_lines_of_code_ends_the_run_like_any_other(tmp_path):
+    project = Project(tmp_path, patients=2)
+    project.write(
+        "cases/conftest.py",
+        "def interrupted():\n"
+        "    raise KeyboardInterrupt\n"
+        "interrupted.__code__ = interrupted.__code__.replace(co_linetable=b'')\n"
+        "def pytest_runtest_logfinish():\n"
+        "    interrupted()\n",
+    )
+    done = finish(project.start("pytest", "cases"))
+    assert done.returncode == 2
+    assert "saving the replies in flight" in done.output
+
+
 @pytest.mark.parametrize(
     ("options", "calls"),
     [
