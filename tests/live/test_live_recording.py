@@ -134,11 +134,14 @@ def watched(*arguments):
     """The last line of a run in a new process: its status, its uses of the network, and what it loaded."""
     script = f"""
 import sys
+import filelock  # every run needs it, and some of its releases load sqlite3
+before = set(sys.modules)
 from smoking_eval.cli import main
 used, network = [], ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto")
 sys.addaudithook(lambda event, _: event in network and used.append(event))
 status = main({["run", *arguments]})
-print(status, used, {{"vcr", "pytest", "matplotlib", "openpyxl", "lxml", "sqlite3"}} & set(sys.modules))
+loaded = set(sys.modules) - before
+print(status, used, {{"vcr", "pytest", "matplotlib", "openpyxl", "lxml", "sqlite3"}} & loaded)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     return done.stdout.splitlines()[-1]
