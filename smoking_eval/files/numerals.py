@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from smoking_eval.errors import AmbiguousError
 
+AMBIGUOUS_WHOLE = "is ambiguous: its mark could set off decimals or thousands; write digits only"
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,. '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -44,5 +45,5 @@ def parse_whole(text: str, low: int, high: int) -> int:
     if not found:
         raise ValueError(f"is not a whole number from {low} to {high}")
     if len(found) > 1:
-        raise AmbiguousError("is ambiguous: its mark could set off decimals or thousands; write digits only")
+        raise AmbiguousError(AMBIGUOUS_WHOLE)
     return found[0]

@@ -193,6 +193,18 @@ def test_a_returned_fraction_is_no_integer_even_with_three_decimals():
     assert [field.coerce(given) for given in (2125.0, "2,125", float("nan"))] == [2125, 2125, None]
 
 
+@pytest.mark.parametrize(
+    ("decimal_commas", "doubtful", "grouped"), [(False, "2.125", "2,125"), (True, "2,125", "2.125")]
+)
+def test_an_integer_cell_with_the_files_decimal_mark_is_not_read_as_thousands(
+    decimal_commas, doubtful, grouped
+):
+    field, notation = IntegerField(name="x"), Notation(decimal_commas=decimal_commas)
+    with pytest.raises(ValueError, match="is ambiguous"):
+        field.parse(doubtful, notation)
+    assert [field.parse(cell, notation) for cell in (grouped, "2.125.000", "21.0")] == [2125, 2125000, 21]
+
+
 def test_a_list_that_python_cannot_build_is_a_bad_cell():
     with pytest.raises(ValueError, match="is not a list"):
         ListField(name="x").parse("['a', {['b']}]", Notation())
