@@ -14,6 +14,7 @@ from smoking_eval.calls.throttle import UNPROVEN_LIMIT, Throttle
 from smoking_eval.errors import InputError
 from smoking_eval.files.plain import dollars
 from smoking_eval.providers.base import Answer, Fault, Remedy, Usage
+from smoking_eval.providers.faults import http_fault
 
 # This many requests in a row that fail every retry mean that the provider is down.
 FEWEST_GIVEN_UP = 5
@@ -131,7 +132,7 @@ class Sender:
         wire = self._endpoint.wire
         headers, text = sent.scrub_request_ids(raw.headers), sent.scrub(raw.text, raw.headers)
         reply = parse_reply(text)
-        verdict = wire.read(kind, reply) if raw.status == 200 else wire.classify(raw.status, reply)
+        verdict = wire.read(kind, reply) if raw.status == 200 else http_fault(raw.status, reply)
         if isinstance(verdict, Fault) and self._context.private:
             verdict = replace(verdict, cause=verdict.private_cause, detail="")
         elif isinstance(verdict, Fault):

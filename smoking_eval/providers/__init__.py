@@ -1,1 +1,1 @@
-"""One module a wire format: build a request, read a reply, classify an error."""
+"""One module a wire format: build a request and read a reply. `faults` classifies errors for all."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Prompt, Usage
 from smoking_eval.providers.clouds import claude_url, is_entra_token, model_in_path, on_azure_host
-from smoking_eval.providers.faults import http_fault, unanswered
+from smoking_eval.providers.faults import unanswered
 from smoking_eval.providers.prompt import answer_schema, system_text, turns
 from smoking_eval.providers.reply import (
     count_at,
@@ -73,9 +73,6 @@ class Anthropic:
         outcome = "ok" if kind is Chat and stop == "stop_sequence" else _OUTCOMES.get(stop, "invalid")
         text = text_of_blocks(list_at(reply, "content"))
         return written_answer(kind, outcome, text, served_model(reply), usage)
-
-    def classify(self, status: int, reply: object) -> Fault:
-        return http_fault(status, reply)
 
 
 def body_at(url: str, body: Json) -> Json:

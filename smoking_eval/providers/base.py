@@ -134,6 +134,3 @@ class WireFormat(Protocol):
 
     def read(self, kind: type, reply: object) -> Answer | Fault:
         """Read the parsed JSON of a 200 response to a prompt of this kind. Never raises."""
-
-    def classify(self, status: int, reply: object) -> Fault:
-        """Classify any other status. `reply` is its parsed JSON, or None. Never raises."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from smoking_eval.providers.base import Answer, Chat, Choose, Fault, Generate, Json, Prompt
-from smoking_eval.providers.faults import http_fault, unanswered
+from smoking_eval.providers.faults import unanswered
 from smoking_eval.providers.prompt import answer_schema, system_text, turns
 from smoking_eval.providers.reply import (
     count_at,
@@ -95,6 +95,3 @@ class OpenAI:
             # A reasoning parser that sees no end of the thoughts files the whole answer under them.
             text = text_at(message, "reasoning_content") or text_at(message, "reasoning")
         return written_answer(kind, outcome, without_thoughts(text), served_model(reply), usage)
-
-    def classify(self, status: int, reply: object) -> Fault:
-        return http_fault(status, reply)

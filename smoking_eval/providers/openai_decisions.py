@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from smoking_eval.providers.base import Answer, Choose, Fault, Json, Prompt, Question
-from smoking_eval.providers.faults import http_fault, unanswered
+from smoking_eval.providers.faults import unanswered
 from smoking_eval.providers.openai import OpenAI, cache_only_system
 from smoking_eval.providers.prompt import document_text
 from smoking_eval.providers.reply import dig, inclusive_usage, list_at, probability_at, served_model, text_at
@@ -65,9 +65,6 @@ class OpenAIDecisions:
         refused = any(dig(answer, "type") == "refusal" for answer in answers)
         outcome = "refused" if refused else "ok" if fields else "invalid"
         return Answer(outcome, served_model(reply), usage, "", fields, probabilities, confidence)
-
-    def classify(self, status: int, reply: object) -> Fault:
-        return http_fault(status, reply)
 
 
 def _question(question: Question) -> Json:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from smoking_eval.providers.base import Answer, Choose, Fault, Json, Prompt, Usage
-from smoking_eval.providers.faults import http_fault, unanswered
+from smoking_eval.providers.faults import unanswered
 from smoking_eval.providers.prompt import document_text
 from smoking_eval.providers.reply import count_at, dig, probability_at, served_model, text_at
 from smoking_eval.providers.request import bearer, endpoint, overlay
@@ -60,9 +60,6 @@ class TypeSafe:
                 if (confidence := probability_at(answer, "confidence")) is not None
             },
         )
-
-    def classify(self, status: int, reply: object) -> Fault:
-        return http_fault(status, reply)
 
 
 def _usage(usage: object) -> Usage | None:

@@ -15,6 +15,7 @@ from support.wire_prompts import CHOOSE, GENERATE, NOTE, PAIRS, PROMPTS, ask, po
 from typesafe_sdk._schemas.models import HTTPValidationError, SystemOneResponse
 
 from smoking_eval.providers.base import Choose, Remedy, Usage
+from smoking_eval.providers.faults import http_fault
 from smoking_eval.providers.registry import WIRE_FORMATS
 
 REPLY_TYPES = {
@@ -118,7 +119,7 @@ def test_an_error_is_of_the_makers_type_and_has_its_remedy(name, fault, kind, ot
         ErrorObject.model_validate(reply["error"], extra="forbid")
     elif response.status_code == 422:  # the only error body that TypeSafe types
         HTTPValidationError.model_validate(reply, extra="forbid")
-    ours = WIRE_FORMATS[name].classify(response.status_code, reply)
+    ours = http_fault(response.status_code, reply)
     assert ours.remedy is remedy
     assert ours.detail
     assert "sk-" not in ours.cause

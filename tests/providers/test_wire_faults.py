@@ -3,6 +3,7 @@
 import pytest
 
 from smoking_eval.providers.base import Choose, Remedy
+from smoking_eval.providers.faults import http_fault
 from smoking_eval.providers.registry import WIRE_FORMATS
 
 RETRY, SLOW_DOWN, SKIP, STOP = Remedy.RETRY, Remedy.SLOW_DOWN, Remedy.SKIP, Remedy.STOP
@@ -26,9 +27,8 @@ def claude(code):
         (SKIP, [413]),
     ],
 )
-@pytest.mark.parametrize("name", WIRE_FORMATS)
-def test_a_bare_status(name, remedy, statuses):
-    assert {WIRE_FORMATS[name].classify(status, None).remedy for status in statuses} == {remedy}
+def test_a_bare_status(remedy, statuses):
+    assert {http_fault(status, None).remedy for status in statuses} == {remedy}
 
 
 @pytest.mark.parametrize(
@@ -57,12 +57,12 @@ def test_a_bare_status(name, remedy, statuses):
     ],
 )
 def test_an_error_that_says_more_than_its_status(status, reply, remedy):
-    assert WIRE.classify(status, reply).remedy is remedy
+    assert http_fault(status, reply).remedy is remedy
 
 
 def test_no_credit_is_named_though_claude_sends_a_400():
     reply = error("Your credit balance is too low to access the API.", type="invalid_request_error")
-    assert "out of credit" in WIRE_FORMATS["anthropic"].classify(400, reply).cause
+    assert "out of credit" in http_fault(400, reply).cause
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,6 @@ def test_an_error_inside_a_200(reply, remedy):
     ],
 )
 def test_the_servers_words_are_kept_apart_from_the_cause(reply, detail):
-    fault = WIRE.classify(422, reply)
+    fault = http_fault(422, reply)
     assert fault.detail == detail
     assert fault.cause.endswith("parameters (HTTP 422)")

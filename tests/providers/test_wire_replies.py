@@ -11,6 +11,7 @@ from support.standin import StandIn, Tokens, faults
 from support.wire_prompts import PAIRS, PROMPTS, ask, post
 
 from smoking_eval.providers.base import Answer, Chat, Choose, Generate, Usage
+from smoking_eval.providers.faults import http_fault
 from smoking_eval.providers.registry import WIRE_FORMATS
 
 COMPATIBLE = WIRE_FORMATS["compatible"]
@@ -159,7 +160,7 @@ def places(value):
 def assert_read_safely(reply, status=400):
     for name, kind in PAIRS:
         wire = WIRE_FORMATS[name]
-        for result in (wire.read(type(PROMPTS[kind]), reply), wire.classify(status, reply)):
+        for result in (wire.read(type(PROMPTS[kind]), reply), http_fault(status, reply)):
             assert result.usage is None or min(vars(result.usage).values()) >= 0
             json.dumps(vars(result), default=repr, allow_nan=False, ensure_ascii=False).encode()
 

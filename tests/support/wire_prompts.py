@@ -3,6 +3,7 @@
 import requests
 
 from smoking_eval.providers.base import Chat, Choose, Generate, Message, Option, Question
+from smoking_eval.providers.faults import http_fault
 from smoking_eval.providers.registry import WIRE_FORMATS
 from support.standin import KEY
 
@@ -67,4 +68,4 @@ def ask(server, name, prompt=CHOOSE, **more):
     reply = response.json() if response.headers["content-type"] == "application/json" else None
     if response.status_code == 200:
         return wire.read(type(prompt), reply)
-    return wire.classify(response.status_code, reply)
+    return http_fault(response.status_code, reply)

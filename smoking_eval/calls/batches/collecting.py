@@ -14,6 +14,7 @@ from smoking_eval.calls.endpoint import Identity
 from smoking_eval.errors import InputError
 from smoking_eval.providers.base import Fault, Generate, Remedy
 from smoking_eval.providers.batch import Result, Status
+from smoking_eval.providers.faults import http_fault
 
 _NEVER_RUN = Fault(Remedy.RETRY, "its batch expired or was cancelled before it ran")
 _LEFT_OUT = Fault(Remedy.SKIP, "its batch ended with no result for it")
@@ -64,9 +65,7 @@ class Collector:
             return
         wire, answered = endpoint.wire, result.status == 200
         # The kind of prompt changes how an answer is read, and not whether there is one.
-        verdict = (
-            wire.read(Generate, result.reply) if answered else wire.classify(result.status, result.reply)
-        )
+        verdict = wire.read(Generate, result.reply) if answered else http_fault(result.status, result.reply)
         usage = verdict.usage
         price = endpoint.price.in_batch(usage.all_input if usage else 0) if endpoint.price else None
         unbilled = not answered or (price is not None and price.free)

@@ -11,6 +11,7 @@ from smoking_eval.calls.http import Client, NoResponse
 from smoking_eval.calls.retries import PATIENCE_S, Backoff, RetryKind, asked_wait
 from smoking_eval.providers.base import Fault, Remedy
 from smoking_eval.providers.batch import BatchApi, Post, Result, Status
+from smoking_eval.providers.faults import http_fault
 from smoking_eval.providers.reply import dig, text_at
 
 _MOST_REPLY_BYTES = 2**30
@@ -135,7 +136,7 @@ class Remote:
         text = sent.scrub(response.text, response.headers)
         if 200 <= (status := response.status) < 300:
             return text
-        fault = self.shown(endpoint.wire.classify(status, parse_reply(text)))
+        fault = self.shown(http_fault(status, parse_reply(text)))
         # A gateway's error can hide a batch that was made. 529 is Anthropic's own refusal.
         unsure = status in (408, 409) or (status >= 500 and status != 529)
         cause = f"{fault.cause}; check {endpoint.what_to_check}" if status in (401, 403) else fault.cause
