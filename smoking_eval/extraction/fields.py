@@ -14,10 +14,9 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from smoking_eval.errors import AmbiguousError
 from smoking_eval.files import cells
 from smoking_eval.files.dates import Order, iso, parse_date
-from smoking_eval.files.numerals import AMBIGUOUS_WHOLE, parse_decimal, parse_whole, readings
+from smoking_eval.files.numerals import parse_decimal, parse_whole, readings
 from smoking_eval.providers.base import Json
 from smoking_eval.run.records import Accepted, Value
 
@@ -188,13 +187,9 @@ class IntegerField(NumberField, frozen=True, kw_only=True, tag="integer"):
     def parse(self, cell: str, notation: Notation) -> Value:
         if not (text := self._digits(cell)):
             return None
-        found = readings(text)
-        if not any(number.is_integer() for number in found):
+        if not any(number.is_integer() for number in readings(text)):
             raise ValueError("is not a whole number")
-        # The file's own decimal mark, as in 2.125, may set off a fraction that does not belong here.
-        if len(found) > 1 and ("," in text) == notation.decimal_commas:
-            raise AmbiguousError(AMBIGUOUS_WHOLE)
-        return parse_whole(text, -_LARGEST_INTEGER, _LARGEST_INTEGER)
+        return parse_whole(text, -_LARGEST_INTEGER, _LARGEST_INTEGER, decimal_commas=notation.decimal_commas)
 
     def coerce(self, given: object) -> Value:
         # Unlike its text, the number 2.125 is not ambiguous.

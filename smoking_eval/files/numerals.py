@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from smoking_eval.errors import AmbiguousError
 
-AMBIGUOUS_WHOLE = "is ambiguous: its mark could set off decimals or thousands; write digits only"
 _PLAIN = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,. '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -39,11 +38,16 @@ def parse_decimal(text: str, *, decimal_commas: bool = False) -> float:
     return found[0]
 
 
-def parse_whole(text: str, low: int, high: int) -> int:
-    """The one reading that is whole and in range, so that `2,015` and `2015.0` are the same year."""
-    found = [int(number) for number in readings(text) if number.is_integer() and low <= number <= high]
+def parse_whole(text: str, low: int, high: int, *, decimal_commas: bool | None = None) -> int:
+    """The one reading that is whole and in range, so that `2,015` and `2015.0` are the same year.
+
+    Where the file's decimal mark is given, it is never read as thousands: `2.125` may be a stray fraction.
+    """
+    possible = readings(text)
+    found = [int(number) for number in possible if number.is_integer() and low <= number <= high]
     if not found:
         raise ValueError(f"is not a whole number from {low} to {high}")
-    if len(found) > 1:
-        raise AmbiguousError(AMBIGUOUS_WHOLE)
+    has_decimal_mark = decimal_commas is not None and ("," in text) == decimal_commas
+    if len(possible if has_decimal_mark else found) > 1:
+        raise AmbiguousError("is ambiguous: its mark could set off decimals or thousands; write digits only")
     return found[0]
