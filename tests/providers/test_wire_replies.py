@@ -158,11 +158,10 @@ def places(value):
 
 
 def assert_read_safely(reply, status=400):
-    for name, kind in PAIRS:
-        wire = WIRE_FORMATS[name]
-        for result in (wire.read(type(PROMPTS[kind]), reply), http_fault(status, reply)):
-            assert result.usage is None or min(vars(result.usage).values()) >= 0
-            json.dumps(vars(result), default=repr, allow_nan=False, ensure_ascii=False).encode()
+    read = [WIRE_FORMATS[name].read(type(PROMPTS[kind]), reply) for name, kind in PAIRS]
+    for result in (*read, http_fault(status, reply)):
+        assert result.usage is None or min(vars(result.usage).values()) >= 0
+        json.dumps(vars(result), default=repr, allow_nan=False, ensure_ascii=False).encode()
 
 
 @pytest.mark.parametrize(
